@@ -1,0 +1,5 @@
+import sys
+
+from claimdash.cli import main
+
+sys.exit(main())
