@@ -1,0 +1,103 @@
+"""A Table's columns as plain arrays, and the seeded samples that keep searches quick on large files."""
+
+import numpy as np
+import pandas as pd
+
+from claimdash.table import Table, cached
+
+SAMPLE_ROWS = 20_000
+MICROSECONDS_A_DAY = 86_400e6
+
+
+def numbers(column: pd.Series, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """A number or date column as floats, with NaN for missing. Dates count days."""
+    values = column.to_numpy()[rows]
+    if values.dtype.kind == "M":
+        return np.where(np.isnat(values), np.nan, values.view("int64") / MICROSECONDS_A_DAY)
+    return values
+
+
+def codes(column: pd.Series, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+    """One integer for each distinct value, and -1 for missing."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column.array.codes[rows].astype(np.int64)
+    return pd.factorize(column.to_numpy()[rows])[0]
+
+
+def has_labels(table: Table, name: str) -> bool:
+    return table.kinds[name] not in ("number", "date")
+
+
+def label(value: object) -> str:
+    """A cell as the user would write it: 3, not 3.0."""
+    if isinstance(value, float):
+        return f"{value:.12g}"
+    return str(value.date()) if isinstance(value, pd.Timestamp) else str(value)
+
+
+def draw(rows: np.ndarray | int, size: int) -> np.ndarray:
+    """At most `size` of the rows, in a random order that is the same every time."""
+    available = rows if isinstance(rows, int) else len(rows)
+    return np.random.default_rng(0).choice(rows, min(size, available), replace=False)
+
+
+@cached
+def sample(table: Table) -> np.ndarray:
+    return draw(len(table), SAMPLE_ROWS)
+
+
+@cached
+def sampled_values(table: Table, name: str) -> np.ndarray:
+    """A sample of a number or date column's filled cells, in ascending order."""
+    values = numbers(table.frame[name], sample(table))
+    if len(table) > SAMPLE_ROWS and np.isnan(values).mean() > 0.9:
+        values = numbers(table.frame[name], draw(np.flatnonzero(table.frame[name].notna()), SAMPLE_ROWS))
+    return np.sort(values[~np.isnan(values)])
+
+
+@cached
+def sampled_distinct(table: Table, name: str) -> int:
+    values = sampled_values(table, name)
+    return int(np.count_nonzero(np.diff(values))) + 1 if len(values) else 0
+
+
+@cached
+def label_counts(table: Table, name: str) -> pd.Series:
+    """Rows for each value that occurs in a column of labels, commonest first."""
+    counts = table.frame[name].value_counts()
+    return counts[counts > 0]
+
+
+@cached
+def missing_shares(table: Table) -> pd.Series:
+    return pd.Series(
+        {name: column.isna().to_numpy().mean() for name, column in table.frame.items()}, dtype=float
+    )
+
+
+def is_whole(values: np.ndarray) -> bool:
+    return bool((values == np.round(values)).all())
+
+
+def ranks(values: np.ndarray) -> np.ndarray:
+    """Ranks from 1, with ties averaged. The values hold no NaN."""
+    _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (np.cumsum(counts) - (counts - 1) / 2)[position]
+
+
+def rank_correlation(first: np.ndarray, second: np.ndarray) -> float:
+    """Spearman's correlation on the rows that have both; 0 where there are too few or one is constant."""
+    both = ~(np.isnan(first) | np.isnan(second))
+    if both.sum() < 12:
+        return 0.0
+    one, other = (ranks(values[both]) - (both.sum() + 1) / 2 for values in (first, second))
+    scale = np.sqrt((one * one).sum() * (other * other).sum())
+    return float((one * other).sum() / scale) if scale else 0.0
+
+
+def forms_runs(labels: np.ndarray) -> bool:
+    """Whether equal labels lie together. With rows sorted by a value, that makes the labels bands of it."""
+    counts = np.bincount(labels + 1)
+    changes_by_chance = len(labels) - (counts @ counts) / max(len(labels), 1)
+    changes = np.count_nonzero(np.diff(labels))
+    return bool(changes_by_chance >= 20 and changes <= max(0.04 * changes_by_chance, 2))
