@@ -1,5 +1,6 @@
 """A result as pages, reports and the command line show it."""
 
+import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
@@ -16,6 +17,7 @@ class Chart:
 
     Title, caption and numbers hold plain text. The figure has no title, caption or house style yet: they
     are added where it is shown. Without a figure, the numbers are shown as a table. Their index is not.
+    `claim_rows` marks numbers that show single claims: a report holds those only if the user adds them.
     """
 
     key: str
@@ -24,3 +26,9 @@ class Chart:
     numbers: pd.DataFrame
     figure: go.Figure | None = None
     formats: Mapping[str, Format] = field(default_factory=dict)
+    claim_rows: bool = False
+
+    @property
+    def identity(self) -> str:
+        """The same for the same finding, so that a reworded title never lands on other numbers."""
+        return hashlib.sha256(repr((self.key, self.title, self.caption)).encode()).hexdigest()[:16]

@@ -38,6 +38,14 @@ class Style:
     currency: str = ""
     numbers: str = "1,234.56"
 
+    def __post_init__(self) -> None:
+        colour, logo = (
+            re.fullmatch("#[0-9a-fA-F]{6}", self.colour),
+            re.fullmatch("[A-Za-z0-9+/=]*", self.logo),
+        )
+        if not colour or not logo or self.numbers not in NUMBER_STYLES:
+            raise ValueError("A house style needs a #rrggbb colour, a base64 logo and a known number format.")
+
     @property
     def money_prefix(self) -> str:
         return self.currency + "\u00a0" if self.currency[-1:].isalpha() else self.currency

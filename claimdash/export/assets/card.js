@@ -1,0 +1,157 @@
+// Draws a chart's card: title, figure or table, caption and buttons. Needs Plotly and picture.js.
+// Text from a file only ever goes in as text nodes.
+function cardElement(name, properties, ...children) {
+  const made = Object.assign(document.createElement(name), properties);
+  made.append(...children);
+  return made;
+}
+
+// `page` has the title and heading level and, in the dashboard, `added` and the handlers that tell the server.
+function drawCard(root, json, page) {
+  const state = (root.cardState ??= {});
+  state.page = page;
+  if (state.json !== json) {
+    removeCard(root);
+    Object.assign(state, { json, card: JSON.parse(json), look: null });
+    state.title = cardElement(page.heading, { className: "card-title" });
+    state.body = state.card.figure ? plotBody(state) : tableBody(state);
+    const words = [state.card.caption, state.card.table?.note].filter(Boolean).join(" ");
+    const caption = cardElement("p", { className: "card-caption" }, words);
+    root.replaceChildren(state.title, state.body, caption, cardTools(state));
+  }
+  root.className = page.onPick ? "card card-clickable" : "card";
+  state.title.textContent = page.title;
+  if (state.card.figure) state.body.setAttribute("aria-label", `Chart: ${page.title}`);
+  state.add?.setAttribute("aria-pressed", page.added);
+  state.add?.replaceChildren(page.added ? "✓ In the report" : "Add to report");
+  return state.card.figure ? drawPlot(state) : undefined;
+}
+
+function removeCard(root) {
+  const state = root.cardState;
+  state?.watcher?.disconnect();
+  if (state?.card?.figure) Plotly.purge(state.body);
+}
+
+function plotBody(state) {
+  const body = cardElement("div", { className: "card-plot", role: "img" });
+  body.style.height = `${state.card.figure.layout.height}px`;
+  state.watcher = new ResizeObserver(() => drawPlot(state));
+  state.watcher.observe(body);
+  return body;
+}
+
+async function drawPlot(state) {
+  const { body } = state;
+  const color = getComputedStyle(body).color;
+  const look = `${body.clientWidth} ${color}`;
+  if (!body.clientWidth || look === state.look) return;
+  state.look = look;
+  const { data, layout } = structuredClone(state.card.figure);
+  const clear = "rgba(0,0,0,0)";
+  Object.assign(layout, { width: body.clientWidth, font: { color }, paper_bgcolor: clear, plot_bgcolor: clear });
+  layout.hoverlabel = { bgcolor: "#ffffff", font: { color: "#1c2430" }, namelength: -1 };
+  await Plotly.newPlot(body, data, layout, { displayModeBar: false, showSendToCloud: false, showTips: false });
+  body.on?.("plotly_click", ({ points: [point] }) => {
+    if (Number.isInteger(point.customdata)) state.page.onPick?.(point.customdata);
+  });
+}
+
+function tableBody(state) {
+  const { header, rows, numeric } = state.card.table;
+  const cell = (name) => (text, place) =>
+    cardElement(name, { className: numeric[place] ? "numeric" : text.length <= 12 ? "short" : "" }, text);
+  const lines = rows.map((row, position) => {
+    const line = cardElement("tr", {}, ...row.map(cell("td")));
+    if (!state.page.onPick) return line;
+    line.tabIndex = 0;
+    line.onclick = () => {
+      lines.forEach((other) => (other.ariaCurrent = other === line ? "true" : null));
+      state.page.onPick(position);
+    };
+    line.onkeydown = (event) => event.key === "Enter" && line.click();
+    return line;
+  });
+  const head = cardElement("thead", {}, cardElement("tr", {}, ...header.map(cell("th"))));
+  const table = cardElement("table", {}, head, cardElement("tbody", {}, ...lines));
+  return cardElement("div", { className: "card-table", tabIndex: 0 }, table);
+}
+
+function cardTools(state) {
+  const { card } = state;
+  const status = cardElement("span", { className: "card-status", role: "status" });
+  const button = (label, title, onclick) => cardElement("button", { type: "button", title, onclick }, label);
+  const sizes = Object.keys(PICTURE_SIZES).map((name) => new Option(`${name} size`, name));
+  const size = cardElement("select", { ariaLabel: "Size of the picture" }, ...sizes);
+  const picture = (make) => make(card, state.title.textContent, size.value);
+  const save = (blob, ending) => {
+    const href = URL.createObjectURL(blob);
+    cardElement("a", { href, download: `${card.name}.${ending}` }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60000);
+  };
+  const copy = async () => {
+    try {
+      const content = card.figure ? { "image/png": picture(pictureAsPng) } : tableForClipboard(state);
+      await navigator.clipboard.write([new ClipboardItem(content)]);
+      status.textContent = "Copied";
+    } catch {
+      status.textContent = `This browser won't copy here. Use ${card.figure ? "PNG" : "Numbers"}.`;
+    }
+    setTimeout(() => (status.textContent = ""), 5000);
+  };
+  const numbers = () => new Blob([Uint8Array.from(atob(card.csv), (letter) => letter.charCodeAt(0))]);
+  const tools = [button("Copy", "Copy, to paste into Word or an e-mail", copy)];
+  if (card.figure) {
+    tools.push(
+      button("PNG", "Save a sharp picture", async () => save(await picture(pictureAsPng), "png")),
+      button("SVG", "Save a drawing that scales", async () => save(await picture(pictureAsSvg), "svg")),
+    );
+  }
+  tools.push(button("Numbers", "Save the numbers, to open in Excel", () => save(numbers(), "csv")));
+  tools.push(...(card.figure ? [size] : []), status);
+  if (state.page.onTitle) tools.push(button("Reword", "Change the title", () => reword(state)));
+  state.add = state.page.onAdd && button("", "", () => state.page.onAdd(!state.page.added));
+  return cardElement("div", { className: "card-tools" }, ...tools, state.add ?? "");
+}
+
+function tableForClipboard(state) {
+  const { header, rows, numeric, note } = state.card.table;
+  // A spreadsheet would run pasted text that starts like a formula.
+  const safe = (text, isNumber) => (!isNumber && /^\s*[=+@-]./s.test(text) ? `'${text}` : text);
+  const lines = [header.map((text) => safe(text)), ...rows.map((row) => row.map((text, at) => safe(text, numeric[at])))];
+  const table = state.body.firstChild.cloneNode(true);
+  table.style.borderCollapse = "collapse";
+  for (const cell of table.querySelectorAll("th, td")) {
+    const isNumber = cell.className === "numeric";
+    const look = `border:1px solid #d9dee7;padding:3px 8px;text-align:${isNumber ? "right" : "left"}`;
+    cell.setAttribute("style", isNumber && cell.tagName === "TD" ? look : `${look};mso-number-format:"\\@"`);
+  }
+  const title = cardElement("p", {}, cardElement("b", {}, state.title.textContent));
+  const whole = cardElement("div", {}, title, table, cardElement("p", {}, `${state.card.caption} ${note}`));
+  const plain = lines.map((line) => line.map((text) => text.replace(/[\t\r\n]/g, " ")).join("\t")).join("\n");
+  return {
+    "text/html": new Blob([whole.outerHTML], { type: "text/html" }),
+    "text/plain": new Blob([plain], { type: "text/plain" }),
+  };
+}
+
+function reword(state) {
+  const { title } = state;
+  if (!title.isConnected) return;
+  const box = cardElement("input", { className: "card-title", value: title.textContent, maxLength: 200 });
+  box.ariaLabel = "Title. Leave it empty for the original";
+  box.onkeydown = (event) => {
+    if (event.key === "Escape") box.value = title.textContent;
+    if (event.key === "Enter" || event.key === "Escape") box.blur();
+  };
+  box.onblur = () => {
+    box.onblur = null;
+    box.replaceWith(title);
+    if (box.value === title.textContent) return;
+    title.textContent = box.value.trim() || title.textContent;
+    state.page.onTitle(box.value.trim());
+  };
+  title.replaceWith(box);
+  box.focus();
+  box.select();
+}

@@ -1,0 +1,42 @@
+"""A chart as the browser gets it. assets/card.js draws it, in the dashboard and in the HTML report."""
+
+import base64
+import re
+from dataclasses import asdict
+from pathlib import Path
+
+import plotly
+from plotly.io.json import to_json_plotly
+
+from claimdash.charts import theme
+from claimdash.charts.chart import Chart
+from claimdash.export import sheets
+from claimdash.export.cells import cells
+from claimdash.table import cached
+
+TABLE_ROWS = 300
+ASSETS = {
+    "plotly.min.js": Path(plotly.__file__).parent / "package_data" / "plotly.min.js",
+    **{path.name: path for path in Path(__file__).with_name("assets").iterdir()},
+}
+
+
+def file_name(text: str) -> str:
+    """A short name that every system takes for a file, without its ending."""
+    return "-".join(re.findall(r"\w+", text.lower()))[:60].rstrip("-") or "claimdash"
+
+
+@cached
+def card(chart: Chart, style: theme.Style) -> str:
+    """All that the browser needs to draw, copy and save the chart by itself, as JSON."""
+    return to_json_plotly(
+        {
+            "name": file_name(chart.key),
+            "caption": style.sentence(chart.caption),
+            "figure": None if chart.figure is None else theme.finish(chart, style),
+            "table": asdict(cells(chart, style, TABLE_ROWS)) if chart.figure is None else None,
+            "csv": base64.b64encode(sheets.to_csv(chart.numbers)).decode(),
+            "organisation": style.organisation,
+            "logo": style.logo,
+        }
+    )

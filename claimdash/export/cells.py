@@ -1,0 +1,77 @@
+"""A chart's numbers as text, the same on a page and in every document."""
+
+import datetime
+import re
+from dataclasses import dataclass
+from numbers import Real
+
+import numpy as np
+import pandas as pd
+
+from claimdash.charts import theme
+from claimdash.charts.chart import Chart, Format
+
+CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Cells:
+    header: list[str]
+    rows: list[list[str]]
+    numeric: list[bool]
+    note: str  # Says so if rows were left off.
+
+
+def printable(text: object) -> str:
+    """Text without the control codes that Office files cannot hold."""
+    return CONTROL.sub(" ", str(text))
+
+
+def cells(chart: Chart, style: theme.Style, most: int) -> Cells:
+    shown = chart.numbers.head(most)
+    columns = [_column(values, chart.formats.get(name), style) for name, values in shown.items()]
+    total = len(chart.numbers)
+    return Cells(
+        header=[printable(name) for name in shown.columns],
+        rows=[list(row) for row in zip(*columns, strict=True)],
+        numeric=[_is_numeric(values) for _, values in shown.items()],
+        note=style.sentence(f"The first {most:,} of {total:,} rows.") if total > most else "",
+    )
+
+
+def places(values: pd.Series, format: Format) -> int:
+    """One count of decimals for a whole column, so that its digits line up."""
+    sizes = np.abs(values.to_numpy(dtype=float, na_value=np.nan))
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    if format in ("number", "money") and np.all(sizes % 1 == 0):
+        return 0
+    return theme.decimals(float(np.median(sizes)) if len(sizes) else 0, format)
+
+
+def are_years(values: pd.Series) -> bool:
+    known = values.dropna()
+    return len(known) > 0 and bool((known.between(1900, 2100) & (known % 1 == 0)).all())
+
+
+def _is_numeric(values: pd.Series) -> bool:
+    return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
+
+
+def _column(values: pd.Series, format: Format | None, style: theme.Style) -> list[str]:
+    if _is_numeric(values) and format is None and are_years(values):
+        return ["" if pd.isna(value) else f"{value:.0f}" for value in values]
+    # Plain numbers in one column can be of any size, as in a summary of every column.
+    fixed = places(values, format) if _is_numeric(values) and format not in (None, "number") else None
+    return [_cell(value, format or "number", style, fixed) for value in values]
+
+
+def _cell(value: object, format: Format, style: theme.Style, fixed: int | None) -> str:
+    if pd.api.types.is_scalar(value) and pd.isna(value):
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return "Yes" if value else "No"
+    if isinstance(value, Real):
+        return theme.number(float(value), format, style, fixed)
+    if isinstance(value, datetime.datetime):
+        return value.isoformat(" ", "minutes").removesuffix(" 00:00")
+    return printable(value)

@@ -1,0 +1,79 @@
+"""What the user has decided about the report. It turns into JSON and back, for the project file."""
+
+import json
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+import plotly.io
+
+from claimdash.charts import draw_parts
+from claimdash.charts.chart import Chart
+from claimdash.charts.theme import Style
+from claimdash.errors import ClaimdashError
+
+
+@dataclass
+class Choices:
+    """`notes` are keyed by section, and `titles` and `added` by a chart's identity."""
+
+    title: str = ""
+    style: Style = field(default_factory=Style)
+    unticked: list[str] = field(default_factory=list)
+    notes: dict[str, str] = field(default_factory=dict)
+    titles: dict[str, str] = field(default_factory=dict)
+    added: dict[str, Chart] = field(default_factory=dict)
+
+    def title_of(self, chart: Chart) -> str:
+        return self.titles.get(chart.identity) or self.style.sentence(chart.title)
+
+    def to_json(self) -> dict[str, Any]:
+        added = [_chart_to_json(chart) for chart in self.added.values()]
+        return asdict(replace(self, added={})) | {"added": added}
+
+    @classmethod
+    def from_json(cls, saved: dict[str, Any]) -> "Choices":
+        try:
+            charts = [_chart_from_json(chart) for chart in saved.get("added", ())]
+            return cls(
+                title=str(saved.get("title", "")),
+                style=Style(**{name: str(value) for name, value in saved.get("style", {}).items()}),
+                unticked=[str(key) for key in saved.get("unticked", ())],
+                notes={key: str(note) for key, note in saved.get("notes", {}).items()},
+                titles={key: str(title) for key, title in saved.get("titles", {}).items()},
+                added={chart.identity: chart for chart in charts},
+            )
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            raise ClaimdashError(
+                "The report's choices in this project are damaged. Open another copy."
+            ) from error
+
+
+def _chart_to_json(chart: Chart) -> dict[str, Any]:
+    dates = chart.numbers.select_dtypes("datetime").columns
+    return {
+        "key": chart.key,
+        "title": chart.title,
+        "caption": chart.caption,
+        "numbers": json.loads(
+            chart.numbers.to_json(
+                orient="split", index=False, date_format="iso", double_precision=15, default_handler=str
+            )
+        ),
+        "dates": [str(name) for name in dates],
+        "figure": None
+        if chart.figure is None
+        else json.loads(plotly.io.to_json(chart.figure, validate=False)),
+        "formats": dict(chart.formats),
+        "claim_rows": chart.claim_rows,
+    }
+
+
+def _chart_from_json(saved: dict[str, Any]) -> Chart:
+    numbers = pd.DataFrame(saved["numbers"]["data"], columns=saved["numbers"]["columns"])
+    for name in saved["dates"]:
+        numbers[name] = pd.to_datetime(numbers[name], format="ISO8601")
+    drawn = saved["figure"]
+    figure = None if drawn is None else draw_parts.figure(drawn["data"], drawn["layout"])
+    key, title, caption = (str(saved[name]) for name in ("key", "title", "caption"))
+    return Chart(key, title, caption, numbers, figure, dict(saved["formats"]), bool(saved["claim_rows"]))

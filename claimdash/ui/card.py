@@ -1,0 +1,100 @@
+"""How a page shows a chart, and a list of claims."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from claimdash.charts.chart import Chart
+from claimdash.export import cards, sheets
+from claimdash.table import Table
+from claimdash.ui import workspace
+
+SCRIPT = Path(__file__).with_name("card.js").read_text(encoding="utf-8")
+LISTED_CLAIMS = 1000
+EXCEL_ROWS = 1_048_575
+
+
+def show(chart: Chart, clickable: bool = False, addable: bool = True) -> int | None:
+    """Draw the chart with its title, caption and buttons.
+
+    If `clickable`, gives the position of the last mark clicked, in the frame that the figure was drawn
+    from, or of the row clicked in a table.
+    """
+    report = workspace.current().report
+    key = "card-" + chart.key.encode().hex()
+    content = cards.card(chart, report.style)
+    picks = st.session_state.setdefault("card_picks", {})
+
+    def sent(name: str) -> Any:
+        return (st.session_state[key].get(name) or {}).get("value")
+
+    def reword() -> None:
+        if sent("title") is not None:
+            report.titles[chart.identity] = str(sent("title"))
+
+    def add() -> None:
+        if sent("add"):
+            report.added[chart.identity] = chart
+        elif sent("add") is not None:
+            report.added.pop(chart.identity, None)
+
+    def pick() -> None:
+        if sent("pick") is not None:
+            picks[key] = (hash(content), int(sent("pick")))
+
+    mount = st.components.v2.component("card", html="<div data-card></div>", js=SCRIPT, isolate_styles=False)
+    mount(
+        key=key,
+        data={
+            "key": chart.key,
+            "card": content,
+            "title": report.title_of(chart),
+            "added": chart.identity in report.added,
+            "addable": addable,
+            "clickable": clickable,
+        },
+        on_title_change=reword,
+        on_add_change=add,
+        on_pick_change=pick,
+    )
+    picked_on, position = picks.get(key, (None, None))
+    return position if picked_on == hash(content) else None
+
+
+def show_claims(table: Table, positions: np.ndarray, name: str) -> None:
+    """List the claims at these positions under their row numbers, with a download of them all."""
+    positions = np.asarray(positions, dtype=int)
+    if not len(positions):
+        st.caption("No claims.")
+        return
+    listed = table.claims(positions[:LISTED_CLAIMS])
+    # A category column would carry every one of the table's values to the browser.
+    listed = listed.astype(dict.fromkeys(listed.select_dtypes("category").columns, "str"))
+    days = [
+        column for column in table.columns("date") if listed[column].dt.normalize().equals(listed[column])
+    ]
+    st.dataframe(
+        listed,
+        height=min(300, 35 * len(listed) + 38),
+        column_config={column: st.column_config.DateColumn() for column in days},
+        placeholder="",
+    )
+    fits = len(positions) <= EXCEL_ROWS
+
+    def download() -> bytes:
+        claims = table.claims(positions).reset_index(allow_duplicates=True)
+        return sheets.to_xlsx({"Claims": claims}) if fits else sheets.to_csv(claims)
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.download_button(
+            f"Download {len(positions):,} claim{'s' * (len(positions) != 1)}",
+            download,
+            f"{cards.file_name(name)}.{'xlsx' if fits else 'csv'}",
+            key=f"claims-{name}",
+            on_click="ignore",
+            icon=":material/download:",
+        )
+        if len(positions) > LISTED_CLAIMS:
+            st.caption(f"The first {LISTED_CLAIMS:,} are listed.")

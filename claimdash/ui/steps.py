@@ -1,0 +1,88 @@
+"""The pages in order, the ways between them, and what a page says when it has nothing to show."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NoReturn
+
+import streamlit as st
+
+from claimdash.table import Table
+from claimdash.ui import workspace
+
+if TYPE_CHECKING:
+    from claimdash.modelling.run import Run
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    question: str
+    action: str
+
+    @property
+    def title(self) -> str:
+        return self.name.capitalize()
+
+    @property
+    def script(self) -> str:
+        return f"pages/{self.name}.py"
+
+
+STEPS = (
+    Step("data", "Was my file read right, and can I trust it?", "Open a claims file"),
+    Step("explore", "What is in each column, and what goes with the outcome?", "Explore the columns"),
+    Step("patterns", "Which groups, odd claims and rules are in it?", "Look for patterns"),
+    Step("train", "What do I predict, from what, and with which models?", "Train models"),
+    Step("compare", "Which model is best, by how much, and where is it wrong?", "Compare the models"),
+    Step("explain", "Why does the model say that?", "See what drives the model"),
+    Step("predict", "What about new claims, and which do we open first?", "Predict new claims"),
+    Step("report", "What do I hand to the committee?", "Make the report"),
+)
+
+
+def go(name: str) -> NoReturn:
+    st.switch_page(_step(name).script)
+
+
+def next_step(name: str) -> None:
+    """The button that ends a page."""
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        _button(name, f"Next: {_step(name).action}")
+
+
+def need_table() -> Table:
+    """The open table. Without one, the page says so and ends."""
+    table = workspace.current().table
+    if table is None:
+        _stop("No claims are open yet. Upload a spreadsheet, or try a sample.", "data")
+    return table
+
+
+def need_run() -> "Run":
+    """The run being looked at. Without one, the page says so and ends."""
+    need_table()
+    space = workspace.current()
+    if space.run is None and space.training:
+        _stop(
+            "The models are still training. This page fills in when they finish.",
+            "train",
+            "Watch the training",
+        )
+    if space.run is None:
+        _stop("No model has been trained on these claims yet. It takes one click.", "train")
+    return space.run
+
+
+def _step(name: str) -> Step:
+    return next(step for step in STEPS if step.name == name)
+
+
+def _button(name: str, label: str) -> None:
+    if st.button(label, type="primary", icon=":material/arrow_forward:", icon_position="right"):
+        go(name)
+
+
+def _stop(message: str, name: str, label: str = "") -> NoReturn:
+    with st.container(border=True, height=220, horizontal_alignment="center", vertical_alignment="center"):
+        st.markdown(message, text_alignment="center")
+        _button(name, label or _step(name).action)
+    st.stop()

@@ -1,0 +1,40 @@
+import pytest
+
+from tests.browser import driving
+
+
+@pytest.fixture(scope="package")
+def browser():
+    pytest.importorskip("playwright")
+    if not driving.find_browser():
+        pytest.skip("Browser tests need Chromium, Chrome or Edge on the PATH")
+    with driving.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def server():
+    with driving.Server() as server:
+        yield server
+
+
+@pytest.fixture
+def visit(browser, server):
+    """Makes visitors, each with a workspace of their own. A fault on any page fails the test."""
+    visitors = []
+    logged = len(server.log)
+
+    def visit(dark=False, at=server):
+        visitors.append(driving.Visitor(browser, at, dark))
+        return visitors[-1]
+
+    yield visit
+    for visitor in visitors:
+        visitor.context.close()
+    assert "Traceback" not in server.log[logged:], server.log[logged:]
+
+
+@pytest.fixture
+def visitor(visit):
+    """A new visitor, on the Data page."""
+    return visit().open()
