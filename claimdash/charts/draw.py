@@ -5,6 +5,7 @@ Categories and series keep the order in which they first appear. Escaping, wrapp
 sizing happen here. `colours` maps a series' name (or, with no series, a category) to its colour.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 
 import pandas as pd
@@ -49,7 +50,11 @@ def bars(
     longest = max((theme.text_width(text) for text in parts.texts(data[category])), default=0)
     if longest > 30 and longest > 3 * room and not (touching or line):
         horizontal = True
-    names = parts.labels(data[category], 36 if horizontal else room if room >= 10 else 30)
+    names = (
+        _side_labels(data[category])
+        if horizontal
+        else parts.labels(data[category], 12 if touching else room if room >= 10 else 30)
+    )
     along, across = ("x", "y") if horizontal else ("y", "x")
     shown = parts.template(along, format, data[value])
     digits = len(theme.number(data[value].abs().max(), format)) + 1
@@ -73,6 +78,8 @@ def bars(
         "bargap": 0.04 if touching else 0.25,
         "shapes": [parts.reference_line(mark.value, mark.label, along) for mark in references],
     }
+    if touching and not horizontal:
+        layout["xaxis"] |= {"tickangle": 0, "dtick": math.ceil(max(count, 1) * (min(longest, 12) + 1) / 90)}
     if stacked:
         layout["uniformtext"] = {"mode": "hide", "minsize": 11}
     if line:
@@ -100,7 +107,7 @@ def dots(
     references: Sequence[Reference] = (),
 ) -> go.Figure:
     """A dot for each value on a zoomed axis. `interval` names the columns of its low and high ends."""
-    names = parts.labels(data[category], 36 if horizontal else 14)
+    names = _side_labels(data[category]) if horizontal else parts.labels(data[category], 14)
     along, across = ("x", "y") if horizontal else ("y", "x")
     shown = parts.template(along, format, data[value])
     alone = horizontal and len(data) == len(names)
@@ -204,6 +211,11 @@ def _marks(
 
 def _own_colours(categories: pd.Series, colours: Colours) -> str | list[str]:
     return [colours.get(text, theme.MAIN) for text in parts.texts(categories)] if colours else theme.MAIN
+
+
+def _side_labels(categories: pd.Series) -> dict[str, str]:
+    """Among many rows, long labels stay on one line, so that the chart still fits a page."""
+    return parts.labels(categories, 36 if categories.nunique() <= 12 else 62)
 
 
 def _rows_height(names: dict[str, str], least: int) -> int:

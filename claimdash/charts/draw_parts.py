@@ -102,7 +102,7 @@ def value_axis(title: str, format: Format, log: bool = False) -> Json:
 
 def category_axis(made: Mapping[str, str], title: str = "", downward: bool = False) -> Json:
     axis: Json = {"type": "category", "categoryorder": "array", "categoryarray": list(made.values())}
-    axis |= {"showgrid": False, "title": {"text": label(title, 70, 2)}, "ticklabelstandoff": 4}
+    axis |= {"showgrid": False, "title": {"text": label(title, 70, 2)}}
     if downward:
         axis |= {"range": [len(made) - 0.5, -0.5], "dtick": 1}
     return axis
@@ -126,8 +126,7 @@ def reference_line(value: Any, text: str, axis: str) -> Json:
         f"{other}ref": f"{other} domain",
         f"{other}0": 0,
         f"{other}1": 1,
-        "line": {"color": theme.MUTED, "width": 2, "dash": "dash"},
-        "layer": "below",
+        "line": {"color": "#697382", "width": 2, "dash": "dash"},
         "name": label(text, 64, 2),
         "showlegend": bool(text),
     }

@@ -20,7 +20,8 @@ FONT = '"Source Sans", Calibri, Carlito, "Segoe UI", Arial, sans-serif'
 
 # From Okabe and Ito's and Paul Tol's palettes for colour-blind readers: those that show on dark too.
 PALETTE = (
-    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#8a6fd1", "#999933", "#a3405f", "#44bbaa",
+    "#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9",
+    "#d55e00", "#8a6fd1", "#999933", "#a3405f", "#44bbaa",
 )  # fmt: skip
 MODELS = ("forest", "svm", "boosting", "linear", "tree", "neighbours", "bayes", "neural", "ensemble")
 
@@ -149,7 +150,14 @@ def finish(chart: Chart, style: Style = PLAIN) -> dict[str, Any]:
     """The chart's figure in the house style, as Plotly's JSON, for white paper."""
     assert chart.figure is not None
     figure = _restyle(chart.figure.to_dict(), style)
-    axis = {"automargin": True, "gridcolor": GRID, "zerolinecolor": MUTED, "title": {"standoff": 10}}
+    axis = {
+        "automargin": True,
+        "gridcolor": GRID,
+        "zerolinecolor": MUTED,
+        "ticks": "",
+        "ticklabelstandoff": 4,
+    }
+    axis["title"] = {"standoff": 10, "font": {"size": 14}}
     figure["layout"].setdefault("height", 380)
     figure["layout"]["template"] = {
         "layout": {
@@ -159,7 +167,14 @@ def finish(chart: Chart, style: Style = PLAIN) -> dict[str, Any]:
             "colorway": list(PALETTE),
             "separators": NUMBER_STYLES[style.numbers],
             "margin": {"l": 12, "r": 24, "t": 24, "b": 12},
-            "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
+            "legend": {
+                "orientation": "h",
+                "x": 0,
+                "y": 1.02,
+                "yanchor": "bottom",
+                "traceorder": "normal",
+                "maxheight": 0.8,
+            },
             "hovermode": "closest",
             "dragmode": False,
             "xaxis": axis,

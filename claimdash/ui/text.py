@@ -8,7 +8,8 @@ ACTIVE = re.compile(r"(\S*(?:://|www\.|\S@\S|:[\w+/-]+:|->|<-|--|<=|>=|~=)\S*)",
 
 def plain(text: object) -> str:
     """Markdown that shows this text as typed, on one line."""
-    pieces = ACTIVE.split(" ".join(str(text).split()))
+    # Streamlit rewrites its icon prefix even in a code span, unless an invisible mark breaks it.
+    pieces = ACTIVE.split(" ".join(str(text).split()).replace(":material/", ":material\u2060/"))
     return "".join(_code(piece) if place % 2 else _escaped(piece) for place, piece in enumerate(pieces))
 
 
