@@ -8,9 +8,9 @@ from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
 import numpy as np
 import pandas as pd
 
+from claimdash.decisions import Kind, Reading
 from claimdash.errors import ClaimdashError
 
-Kind = Literal["number", "date", "category", "identifier", "text"]
 Severity = Literal["serious", "warning", "note"]
 
 Owner = TypeVar("Owner")
@@ -46,6 +46,7 @@ class Table:
     origin: pd.DataFrame = field(repr=False)
     digest: str
     findings: tuple[Finding, ...] = ()
+    reading: Reading = field(default_factory=Reading, repr=False)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -53,7 +54,8 @@ class Table:
     @property
     def caption(self) -> str:
         """The file and its rows, as every chart's caption starts."""
-        return f"{self.name}, {len(self):,} rows"
+        kept = " and ".join(map(str, self.reading.options.filters))
+        return f"{self.name}, {len(self):,} rows" + (f" where {kept}" if kept else "")
 
     def columns(self, *kinds: Kind) -> list[str]:
         return [name for name, kind in self.kinds.items() if not kinds or kind in kinds]

@@ -1,0 +1,108 @@
+"""The one way that frames become CSV or xlsx. Text stays text, and a frame's index is not written."""
+
+import datetime as dt
+import io
+import math
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import xlsxwriter
+from xlsxwriter.worksheet import Worksheet
+
+from claimdash.errors import ClaimdashError
+
+EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
+XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+# What a spreadsheet would calculate. A lone dash, a signed amount and a phone number are not that.
+FORMULA = re.compile(r"\s*(?:[=@].|[-+](?![-\s]*$|[\s$£€]*[\d.,' ]+(?:[eE][-+]?\d+)?[\s$£€%]*$))", re.DOTALL)
+
+
+def to_csv(frame: pd.DataFrame) -> bytes:
+    """UTF-8. CSV cannot mark a cell as text, so text that would run as a formula gets an apostrophe first."""
+    safe = pd.DataFrame({at: _for_csv(column) for at, (_, column) in enumerate(frame.items())})
+    header = [_inert(str(name)) for name in frame.columns]
+    text = safe.to_csv(index=False, header=header, lineterminator="\r\n")
+    # Excel needs the byte-order mark to read anything beyond ASCII.
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def _inert(value: object) -> object:
+    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
+
+
+def _for_csv(column: pd.Series) -> pd.Series:
+    column = column.reset_index(drop=True)
+    if column.dtype.kind == "f":
+        whole = (column.dropna() % 1 == 0).all() and not (column.abs() > 2**53).any()
+        return column.astype("Int64") if whole else column
+    return column if column.dtype.kind in "biumM" else column.map(_inert, na_action="ignore")
+
+
+def to_xlsx(sheets: Mapping[str, pd.DataFrame], number_formats: Mapping[str, str] | None = None) -> bytes:
+    output = io.BytesIO()
+    with xlsxwriter.Workbook(output, {"in_memory": True}) as workbook:
+        for name, frame in sheets.items():
+            write_sheet(workbook, name, frame, number_formats)
+    return output.getvalue()
+
+
+def write_sheet(
+    workbook: xlsxwriter.Workbook,
+    name: str,
+    frame: pd.DataFrame,
+    number_formats: Mapping[str, str] | None = None,
+    top_row: int = 0,
+) -> Worksheet:
+    """Add a sheet with a frozen header in `top_row`. Its name is changed only as far as Excel requires."""
+    if len(frame) + top_row >= EXCEL_ROWS or frame.shape[1] > EXCEL_COLUMNS:
+        raise ClaimdashError(
+            f"{len(frame):,} rows by {frame.shape[1]:,} columns is too much for Excel. Use CSV."
+        )
+    sheet = workbook.add_worksheet(_sheet_name(workbook, name))
+    heading = workbook.add_format({"bold": True, "bottom": 1, "bg_color": "#F1F3F5"})
+    day = workbook.add_format({"num_format": "yyyy-mm-dd"})
+    moment = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm"})
+    for at, (label, column) in enumerate(frame.items()):
+        pattern = (number_formats or {}).get(str(label))
+        figure = workbook.add_format({"num_format": pattern}) if pattern else None
+        _write_text(sheet, top_row, at, str(label), heading)
+        present = np.flatnonzero(column.notna())
+        values = column.iloc[present].tolist()
+        for row, value in zip((present + top_row + 1).tolist(), values, strict=True):
+            if isinstance(value, str):
+                _write_text(sheet, row, at, value)
+            elif isinstance(value, bool | np.bool_):
+                sheet.write_boolean(row, at, bool(value))
+            elif isinstance(value, int | float | np.number) and math.isfinite(value):
+                sheet.write_number(row, at, value, figure)
+            elif isinstance(value, dt.datetime) and value.year >= 1900:
+                sheet.write_datetime(row, at, value, moment if value.time() != dt.time() else day)
+            elif isinstance(value, dt.time):
+                sheet.write_datetime(row, at, value, workbook.add_format({"num_format": "hh:mm:ss"}))
+            else:
+                _write_text(sheet, row, at, str(value))
+        shown = [f"{value:,.2f}" if isinstance(value, float) else str(value) for value in values[:200]]
+        sheet.set_column(at, at, min(60, max([len(str(label)) + 3, *map(len, shown)]) + 1))
+    sheet.freeze_panes(top_row + 1, 0)
+    if frame.shape[1]:
+        sheet.autofilter(top_row, 0, top_row + len(frame), frame.shape[1] - 1)
+    return sheet
+
+
+def _write_text(sheet: Worksheet, row: int, column: int, text: str, style: object = None) -> None:
+    if len(text) > EXCEL_CHARACTERS:
+        raise ClaimdashError(f"A cell in row {row + 1:,} is longer than Excel can hold. Use CSV.")
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take this for its own markup, and write it unescaped.
+        sheet.write_rich_string(row, column, text[:1], text[1:2], text[2:], *([style] if style else []))
+    elif text:
+        sheet.write_string(row, column, text, style)
+
+
+def _sheet_name(workbook: xlsxwriter.Workbook, wanted: str) -> str:
+    base = " ".join(re.sub(r"[\[\]:*?/\\\x00-\x1f]", " ", wanted).split())[:31].strip("' ") or "Sheet"
+    taken = {sheet.name.lower() for sheet in workbook.worksheets()} | {"history"}
+    numbered = (f"{base[:26]} {number}" for number in range(2, len(taken) + 3))
+    return next(name for name in (base, *numbered) if name.lower() not in taken)

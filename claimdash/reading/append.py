@@ -1,0 +1,116 @@
+"""Sheets, one under another, as a Table."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from claimdash.decisions import Kind, Options, Reading
+from claimdash.errors import ClaimdashError
+from claimdash.reading import conventions, kinds, names
+from claimdash.reading.body import Body
+from claimdash.reading.columns import Converter
+from claimdash.table import Finding, Table
+
+SOURCE_COLUMN = "Source file"
+
+
+def append(bodies: list[Body], options: Options, like: Table | None) -> Table:
+    """Columns are matched by name, in any order, case or spacing, to each other and to those of `like`."""
+    columns = _align(bodies, like.columns() if like else [])
+    findings = [finding for body in bodies for finding in body.findings] + _differences(bodies, columns)
+    settled: dict[str, Kind] = dict(like.kinds) if like else {}
+    settled |= {name: kind for asked, kind in options.kinds.items() if (name := find_name(columns, asked))}
+    written = {name: settled.get(name) or _written_as(bodies, name) for name in columns}
+    found = conventions.settle(bodies, written, options, like.reading if like else Reading())
+    sources = np.repeat(np.arange(len(bodies), dtype=np.int16), [len(body.rows) for body in bodies])
+    origin = pd.DataFrame(
+        {
+            "source": pd.Categorical.from_codes(sources, [body.source for body in bodies]),
+            "row": np.concatenate([body.rows for body in bodies]),
+        }
+    )
+    spellings = (
+        {name: like.frame[name].cat.categories for name in like.columns("category", "text")} if like else {}
+    )
+    converter = Converter(bodies, found, origin, options.real_values, spellings)
+    final, values = {}, {}
+    for name in columns:
+        final[name], values[name] = converter.convert(name, written[name], name in settled)
+        if len(origin) > 1_000_000:
+            pa.default_memory_pool().release_unused()
+    if len(bodies) > 1 and SOURCE_COLUMN not in values:
+        # An identifier, because where a claim was filed away is nothing for a model to learn from.
+        final[SOURCE_COLUMN], values[SOURCE_COLUMN] = (
+            settled.get(SOURCE_COLUMN, "identifier"),
+            origin["source"].array,
+        )
+    findings += [finding for each in found for finding in each.findings] + converter.all_findings()
+    reading = Reading(
+        options,
+        tuple(body.layout for body in bodies),
+        decimal=next((each.decimal for each in found if each.decimal), None),
+        date_order=next((each.order for each in found if each.order), None),
+    )
+    return Table(
+        _title(bodies), pd.DataFrame(values, copy=False), final, origin, "", tuple(findings), reading
+    )
+
+
+def find_name(columns: list[str] | Mapping[str, Kind], wanted: str) -> str | None:
+    if wanted in columns:
+        return wanted
+    return next((name for name in columns if names.key(name) == names.key(wanted)), None)
+
+
+def column_of(table: Table, wanted: str) -> str:
+    name = find_name(table.kinds, wanted) or wanted
+    table.require(name)
+    return name
+
+
+def _align(bodies: list[Body], known: list[str]) -> list[str]:
+    spelled = {names.key(name): name for name in reversed(known)}
+    exact, columns = set(known), dict[str, None]()
+    for body in bodies:
+        renamed = {}
+        for name, cells in body.columns.items():
+            match = name if name in exact else spelled.get(names.key(name), name)
+            renamed[name if match in renamed or match in body.columns else match] = cells
+        if columns and columns.keys().isdisjoint(renamed):
+            raise ClaimdashError(
+                f"{body.source} shares no column with {bodies[0].source}, so it cannot be appended to it."
+            )
+        body.columns = renamed
+        columns |= dict.fromkeys(renamed)
+        spelled = {names.key(name): name for name in renamed} | spelled
+        exact |= set(renamed)
+    return list(columns)
+
+
+def _differences(bodies: list[Body], columns: list[str]) -> list[Finding]:
+    findings = []
+    for body in bodies:
+        if lacking := [f'"{name}"' for name in columns if name not in body.columns]:
+            more = f" and {len(lacking) - 5} more" if len(lacking) > 5 else ""
+            message = f"{body.source} lacks {', '.join(lacking[:5])}{more}, so its rows are blank there."
+            remedy = "Give matching columns one name in every file. To add columns by a key, join instead."
+            findings.append(Finding("unmatched_columns", "warning", message, remedy))
+    seen: dict[tuple[str, str | None], Body] = {}
+    for body in bodies:
+        first = seen.setdefault((body.layout.sha256, body.layout.sheet), body)
+        if first is not body:
+            message = f"{body.source} is the same file as {first.source}, so its claims count twice."
+            findings.append(Finding("same_file", "serious", message, "Remove one of them."))
+    return findings
+
+
+def _written_as(bodies: list[Body], name: str) -> Kind:
+    samples = [body.columns[name].sample for body in bodies if name in body.columns]
+    return kinds.written_as(name, pa.concat_arrays(samples))
+
+
+def _title(bodies: list[Body]) -> str:
+    files = list(dict.fromkeys(body.layout.file for body in bodies))
+    return " + ".join(files) if len(files) <= 2 else f"{files[0]} + {len(files) - 1} more files"

@@ -1,0 +1,63 @@
+"""Categories, identifiers and text: which cells are blank, and which spellings are one value."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from claimdash.reading.cells import BLANK_MARKS, BLANK_WORDS, STAND_INS, Cells, matches, texts
+
+
+def blanks(values: pa.Array, real: Sequence[str], identifier: bool) -> np.ndarray:
+    """Which values stand for nothing, without being empty."""
+    found = matches(values, f"{BLANK_MARKS}|{BLANK_WORDS}|{STAND_INS}" if identifier else BLANK_MARKS)
+    return found & ~pc.is_in(values, texts(real)).to_numpy(zero_copy_only=False) if real else found
+
+
+def whole_numbers(values: pa.Array) -> pa.Array:
+    """Undo what programs do to a numeric code on the way out: 100000 as "100000.0" or "1e+05"."""
+    changed = matches(values, r"^[1-9]\d*\.0+$|^[1-9](\.\d)?e\+0?[5-9]$")
+    if not changed.any():
+        return values
+    bare = pc.replace_substring_regex(values.filter(changed), r"\.0+$", "").to_pylist()
+    return pc.replace_with_mask(
+        values, changed, texts([f"{float(text):.0f}" if "e" in text else text for text in bare])
+    )
+
+
+def merge_spellings(cells: Cells, known: Sequence[str]) -> tuple[Cells, dict[str, str]]:
+    """One spelling for values that differ in case or spacing: the known one, or else the commonest."""
+    spellings = Cells.of(cells.values)
+    counts = np.bincount(spellings.codes[cells.codes], minlength=len(spellings.values))
+    values = pa.concat_arrays([texts(known), spellings.values])
+    groups = Cells.of(pc.utf8_lower(pc.replace_substring_regex(values, r"\s+", " "))).codes
+    weights = np.concatenate([np.full(len(known), len(cells.codes) + 1), counts])
+    if groups.max() + 1 == len(values):
+        return cells, {}
+    ranked = pc.sort_indices(
+        pa.table({"weight": -weights, "text": values}), [("weight", "ascending"), ("text", "ascending")]
+    ).to_numpy()
+    winners = ranked[np.unique(groups[ranked], return_index=True)[1]]
+    chosen = values.take(winners[groups[len(known) :]])
+    changed = pc.not_equal(chosen, spellings.values)
+    merges = zip(
+        spellings.values.filter(changed).to_pylist(), chosen.filter(changed).to_pylist(), strict=True
+    )
+    return Cells(cells.codes, chosen.take(spellings.codes)), dict(merges)
+
+
+def categorical(cells: Cells, blank: np.ndarray, ordered: bool) -> pd.Categorical:
+    """With its categories in alphabetical order if `ordered`, so that row order changes nothing."""
+    encoded = pc.dictionary_encode(
+        pc.if_else(blank | (pc.binary_length(cells.values).to_numpy() == 0), None, cells.values)
+    )
+    values, codes = encoded.dictionary, encoded.indices.fill_null(-1).to_numpy()
+    if ordered:
+        order = pc.sort_indices(values).to_numpy()
+        values, codes = values.take(order), np.append(np.argsort(order), -1)[codes]
+    codes = codes.astype(np.min_scalar_type(-len(values) - 1))
+    return pd.Categorical.from_codes(
+        codes[cells.codes], pd.Index(values.to_pandas(), dtype="str"), validate=False
+    )
