@@ -1,0 +1,37 @@
+"""Compare models on a claims file, honestly.
+
+table = claimdash.read("claims.xlsx")
+run = claimdash.train(table, claimdash.plan_study(table, "Status"))
+print(claimdash.verdict(run).text, claimdash.leaderboard(run))
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from claimdash.errors import ClaimdashError
+
+if TYPE_CHECKING:
+    from claimdash.modelling.planning import plan_study
+    from claimdash.modelling.predictor import final_model
+    from claimdash.modelling.runner import train
+    from claimdash.reading import read
+    from claimdash.results.scores import leaderboard
+    from claimdash.results.verdict import verdict
+
+__all__ = ["ClaimdashError", "final_model", "leaderboard", "plan_study", "read", "train", "verdict"]
+
+# Imported on first use, so that the command line starts without pandas and scikit-learn.
+_HOMES = {
+    "read": "reading",
+    "plan_study": "modelling.planning",
+    "train": "modelling.runner",
+    "final_model": "modelling.predictor",
+    "leaderboard": "results.scores",
+    "verdict": "results.verdict",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'claimdash' has no attribute '{name}'")
+    return getattr(importlib.import_module(f"claimdash.{_HOMES[name]}"), name)

@@ -1,0 +1,260 @@
+"""Every model that claimdash offers. Adding one takes one entry here."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+from sklearn.linear_model import LogisticRegression, TweedieRegressor
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from claimdash.modelling.estimators import Calibrated, Credible, NeighbourAmounts, Stopped, TwoStages
+from claimdash.modelling.study import Task
+from claimdash.modelling.svm import LANDMARKS, KernelClassifier, KernelRegressor
+from claimdash.preparing.encoding import View
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What a model may know about its training part when choosing its defaults.
+
+    Amounts are scaled to a mean of 1 (or a spread of 1, if some are negative), and `noise` is then their
+    variance. For classes it is how many rows it takes to meet one outside the commonest class, halved.
+    """
+
+    rows: int
+    columns: int
+    classes: int
+    power: float
+    noise: float
+    seed: int
+
+    def leaf(self, telling_rows: float) -> int:
+        return int(np.clip(telling_rows * self.noise, 1, max(2, self.rows // 25)))
+
+
+@dataclass(frozen=True)
+class Setting:
+    """A setting that users can change. Its `choices` are also those that tuning tries."""
+
+    label: str
+    choices: Sequence[Any]
+
+
+@dataclass(frozen=True)
+class Model:
+    """`build(shape, **settings)` gives a scikit-learn estimator. It trains on at most `most_rows` rows."""
+
+    name: str
+    good_for: str
+    build: Callable[..., Any] | None = None
+    view: View = "ordered"
+    settings: Mapping[str, Setting] = field(default_factory=dict)
+    most_rows: int | None = None
+    tasks: tuple[Task, ...] = ("classification", "regression")
+    amount_name: str | None = None
+    approximation: str = ""
+    # Rough costs of one fit, for the progress bar and for refusing work that would not fit in memory.
+    effort: float = 1.0
+    bytes_a_cell: int = 14
+    bytes_a_row: int = 0
+
+
+def forest(shape: Shape, trees: int = 0, leaf: float = 3, columns: float = 0) -> Any:
+    # Each tree sees a sample. Beyond this size, more trees help more than larger ones.
+    sample = int(min(shape.rows * 0.7, 6_000 * shape.noise + 0.05 * shape.rows))
+    common = {
+        "n_estimators": trees or (100 if shape.rows < 20_000 else 60),
+        "max_samples": max(1, sample),
+        "max_features": max(1, round(columns * shape.columns if columns else 1.2 * shape.columns**0.5)),
+        "random_state": shape.seed,
+    }
+    if shape.classes:
+        return Calibrated(RandomForestClassifier(min_samples_leaf=min(int(leaf), shape.leaf(leaf)), **common))
+    return Credible(RandomForestRegressor(min_samples_leaf=shape.leaf(leaf + 2), **common), shape.power)
+
+
+def svm(shape: Shape, C: float = 1.0, width: float = 1.0) -> Any:
+    if shape.classes:
+        return Calibrated(KernelClassifier(C, width), floor=0.0)
+    return Credible(KernelRegressor(C / shape.noise, width), shape.power)
+
+
+def boosting(shape: Shape, rate: float = 0, leaves: int = 0) -> Any:
+    # A round costs a tree for each class, and a pass over all the rows.
+    costly = max(shape.classes / 2, shape.rows / 500_000)
+    common = {
+        "learning_rate": rate or float(np.clip(0.1 * costly**0.7, 0.1, 0.3)),
+        "max_leaf_nodes": leaves or int(np.clip((shape.rows / shape.noise) ** 0.5 / 6, 4, 31)),
+        "min_samples_leaf": shape.leaf(10),
+        "l2_regularization": 10.0 if shape.classes else 10 * shape.noise,
+        "max_features": 0.5,
+        "max_iter": int(np.clip(400 / max(costly, 1), 25, 400)),
+        "n_iter_no_change": 10,
+        "tol": 1e-4,
+        "random_state": shape.seed,
+    }
+    if shape.classes:
+        return Stopped(HistGradientBoostingClassifier(**common))
+    # scikit-learn's boosting has no Tweedie loss. Poisson has the same log link and takes zeros.
+    loss = {0.0: "squared_error", 2.0: "gamma"}.get(shape.power, "poisson")
+    return Stopped(HistGradientBoostingRegressor(loss=loss, **common))
+
+
+def two_stages(shape: Shape) -> Any:
+    chance = Shape(shape.rows, shape.columns, 0, 1.0, max(1.0, shape.noise / 4), shape.seed)
+    size = Shape(max(20, int(shape.rows / chance.noise)), shape.columns, 0, 2.0, 4.0, shape.seed)
+    return TwoStages(boosting(chance), boosting(size))
+
+
+def linear(shape: Shape, freedom: float = 1.0) -> Any:
+    if shape.classes:
+        return LogisticRegression(C=0.3 * freedom, tol=1e-3, max_iter=150)
+    # The penalty is a prior belief that one input moves the amount by about a tenth.
+    penalty = 100 * shape.noise / (shape.rows * freedom)
+    return TweedieRegressor(power=shape.power, alpha=penalty, tol=1e-4, max_iter=150)
+
+
+def tree(shape: Shape, depth: int = 8, criterion: str = "gini") -> Any:
+    common = {"max_depth": depth, "min_samples_leaf": shape.leaf(15), "random_state": shape.seed}
+    if shape.classes:
+        return Calibrated(DecisionTreeClassifier(criterion=criterion, **common), floor=0.005)
+    leaves = int(np.clip(shape.rows / shape.noise / 100, 3, 60))
+    return Credible(DecisionTreeRegressor(max_leaf_nodes=leaves, **common), shape.power)
+
+
+def neighbours(shape: Shape, count: int = 0) -> Any:
+    count = max(1, min(count or min(shape.leaf(20), 300), shape.rows // 2))
+    if shape.classes:
+        return Calibrated(KNeighborsClassifier(count, algorithm="brute"), floor=0.2 / count, most_rows=1_000)
+    return Credible(NeighbourAmounts(count), shape.power)
+
+
+def bayes(shape: Shape, smoothing: float = 0.03) -> Any:
+    return Calibrated(GaussianNB(var_smoothing=smoothing), floor=1e-12)
+
+
+def neural(shape: Shape, units: int = 64, penalty: float = 0.01) -> Any:
+    batch = int(np.clip(shape.rows // 40, 8, 512))
+    common = {
+        "hidden_layer_sizes": (units,),
+        "alpha": penalty * shape.noise,
+        "batch_size": batch,
+        "learning_rate_init": 0.003,
+        # A fixed, short training: stopping early on accuracy learns nothing when one class is rare.
+        "max_iter": int(np.clip(1_500 * batch / shape.rows / shape.noise**0.5, 3, 20)),
+        "random_state": shape.seed,
+    }
+    if shape.classes:
+        return Calibrated(MLPClassifier(**common), floor=1e-6)
+    return Credible(MLPRegressor(loss="poisson" if shape.power else "squared_error", **common), shape.power)
+
+
+MODELS: dict[str, Model] = {
+    "baseline": Model(
+        "Baseline", "Always gives the commonest class, or the average. The score to beat.", effort=0.01
+    ),
+    "estimate": Model("Your estimate", "What is done today, from a column of yours.", tasks=("regression",)),
+    "linear": Model(
+        "Logistic regression",
+        "Adds up one effect for each input. Quick, and easy to explain.",
+        linear,
+        "stepped",
+        {"freedom": Setting("Freedom to fit", (0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0))},
+        amount_name="GLM",
+        effort=0.5,
+        bytes_a_cell=5,
+    ),
+    "tree": Model(
+        "Decision tree",
+        "A few yes-or-no questions that you can read as rules.",
+        tree,
+        settings={
+            "depth": Setting("Most questions in a row", (2, 3, 4, 6, 8, 12, 16)),
+            "criterion": Setting("Split classes by", ("gini", "entropy")),
+        },
+        effort=0.3,
+        most_rows=1_000_000,
+    ),
+    "bayes": Model(
+        "Naive Bayes",
+        "Weighs each input on its own. Very quick, and rarely the best.",
+        bayes,
+        "scaled",
+        {"smoothing": Setting("Smoothing", (0.001, 0.01, 0.03, 0.1, 0.3))},
+        most_rows=1_000_000,
+        tasks=("classification",),
+        effort=0.2,
+    ),
+    "boosting": Model(
+        "Gradient boosting",
+        "Small trees that correct each other. Most often the best on claims.",
+        boosting,
+        settings={
+            "rate": Setting("Learning rate", (0.03, 0.05, 0.1, 0.2, 0.3)),
+            "leaves": Setting("Leaves in a tree", (4, 8, 16, 31, 63)),
+        },
+    ),
+    "forest": Model(
+        "Random forest",
+        "Many trees that vote. Dependable on almost any file.",
+        forest,
+        settings={
+            "leaf": Setting("Fewest claims in a leaf", (1, 3, 5, 10, 25)),
+            "columns": Setting("Share of inputs tried at a split", (0.1, 0.2, 0.35, 0.5, 0.8)),
+        },
+        most_rows=1_000_000,
+    ),
+    "svm": Model(
+        "SVM",
+        "Draws smooth borders between claims (RBF kernel). Good with money columns.",
+        svm,
+        "scaled",
+        {
+            "C": Setting("C: the cost of a mistake", (0.03, 0.1, 0.3, 1.0, 3.0, 10.0, 30.0)),
+            "width": Setting("How tightly borders can bend", (0.25, 0.5, 1.0, 2.0, 4.0)),
+        },
+        most_rows=200_000,
+        approximation=f"kernel approximated through {LANDMARKS} claims",
+        bytes_a_row=8 * LANDMARKS,
+    ),
+    "two_stages": Model(
+        "Two stages",
+        "The chance of a claim times its size. For amounts that are often zero.",
+        two_stages,
+        tasks=("regression",),
+    ),
+    "neighbours": Model(
+        "Nearest neighbours",
+        "Follows the most similar past claims. Best with few inputs.",
+        neighbours,
+        "scaled",
+        {"count": Setting("Neighbours", (3, 5, 10, 20, 50, 100, 200))},
+        most_rows=20_000,
+    ),
+    "neural": Model(
+        "Neural network",
+        "Learns smooth, tangled effects. Needs many claims.",
+        neural,
+        "scaled",
+        {
+            "units": Setting("Hidden units", (16, 32, 64, 128)),
+            "penalty": Setting("Penalty on large weights", (0.001, 0.01, 0.1, 1.0)),
+        },
+        most_rows=300_000,
+    ),
+    "ensemble": Model("Blend", "A weighted mix of the other chosen models."),
+}
+
+
+def model_name(model: str, task: Task) -> str:
+    return (task == "regression" and MODELS[model].amount_name) or MODELS[model].name

@@ -1,0 +1,167 @@
+"""What the catalogue wraps around scikit-learn's estimators.
+
+Training rows come shuffled (see `Folds`), so each wrapper holds out the last of them.
+"""
+
+from typing import Any, Self
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax, softmax
+from sklearn.base import BaseEstimator, clone
+from sklearn.neighbors import NearestNeighbors
+
+from claimdash.modelling import metrics
+
+HELD_OUT = 0.1
+REFIT_BELOW = 3_000
+MOST_CALIBRATION_ROWS = 4_000
+MOST_STOPPING_ROWS = 500_000
+
+
+def probabilities(estimator: Any, X: np.ndarray, classes: int) -> np.ndarray:
+    """A column for every class, even one that the training rows lacked."""
+    full = np.zeros((len(X), classes))
+    full[:, estimator.classes_] = estimator.predict_proba(X)
+    return full
+
+
+def _cut(rows: int, most: int) -> int:
+    share = 2.5 * HELD_OUT if rows < REFIT_BELOW else HELD_OUT
+    return rows - min(max(int(rows * share), 1), most)
+
+
+class Calibrated(BaseEstimator):
+    """Sharpens or softens a model's probabilities, and shifts each class's, on rows that it did not see.
+
+    `floor` is the least chance that the model can vouch for. On a small file it is then refitted on all rows.
+    """
+
+    def __init__(self, estimator: Any, floor: float = 1e-3, most_rows: int = MOST_CALIBRATION_ROWS) -> None:
+        self.estimator, self.floor, self.most_rows = estimator, floor, most_rows
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        cut = _cut(len(X), self.most_rows)
+        self.estimator_ = clone(self.estimator).fit(X[:cut], codes[:cut])
+        logs, truth = self._logs(X[cut:]), np.eye(len(self.classes_))[codes[cut:]]
+
+        def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
+            fitted = log_softmax(parameters[0] * logs + parameters[1:], axis=1)
+            errors = np.exp(fitted) - truth
+            # A prior at "change nothing" keeps a handful of rows from doing harm.
+            moved = parameters - start
+            slope = np.append((errors * logs).sum(), errors.sum(axis=0)) + 4 * moved
+            return 2 * moved @ moved - (fitted * truth).sum(), slope
+
+        start = np.append(1.0, np.zeros(len(self.classes_)))
+        bounds = [(0.01, 5)] + [(None, None)] * len(self.classes_)
+        self.parameters_ = minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-6}).x
+        if len(X) < REFIT_BELOW:
+            self.estimator_.fit(X, codes)
+        return self
+
+    def _logs(self, X: np.ndarray) -> np.ndarray:
+        return np.log(probabilities(self.estimator_, X, len(self.classes_)) + self.floor)
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return softmax(self.parameters_[0] * self._logs(X) + self.parameters_[1:], axis=1)
+
+
+class Credible(BaseEstimator):
+    """Shrinks a model of amounts toward the mean, as far as rows that it did not see ask for."""
+
+    def __init__(self, estimator: Any, power: float) -> None:
+        self.estimator, self.power = estimator, power
+
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray) -> Self:
+        cut = _cut(len(X), 5 * MOST_CALIBRATION_ROWS)
+        self.mean_ = np.average(y, weights=sample_weight)
+        self.estimator_ = clone(self.estimator).fit(X[:cut], y[:cut], sample_weight=sample_weight[:cut])
+        own, choices = self._own(X[cut:]), np.array([0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99])
+        losses = [
+            metrics.deviances(y[cut:], trust * own + (1 - trust) * self.mean_, self.power)
+            @ sample_weight[cut:]
+            for trust in choices
+        ]
+        self.trust_ = choices[np.argmin(losses)]
+        if len(X) < REFIT_BELOW:
+            self.estimator_.fit(X, y, sample_weight=sample_weight)
+        return self
+
+    def _own(self, X: np.ndarray) -> np.ndarray:
+        predicted = self.estimator_.predict(X).astype(float)
+        return np.maximum(predicted, self.mean_ / 20) if self.power else predicted
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.trust_ * self._own(X) + (1 - self.trust_) * self.mean_
+
+
+class Stopped(BaseEstimator):
+    """Boosting that stops on the last rows. scikit-learn's own split ignores groups and fails on tiny classes."""
+
+    def __init__(self, estimator: Any) -> None:
+        self.estimator = estimator
+
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
+        cut = _cut(len(X), MOST_STOPPING_ROWS)
+        weight = np.ones(len(X)) if sample_weight is None else sample_weight
+        check = np.arange(cut, len(X))
+        if sample_weight is None:
+            check = check[np.isin(y[cut:], y[:cut])]
+        even = weight.min() == weight.max()
+        self.estimator_ = clone(self.estimator).set_params(early_stopping=True)
+        self.estimator_.fit(
+            X[:cut],
+            y[:cut],
+            sample_weight=None if even else weight[:cut],
+            X_val=X[check],
+            y_val=y[check],
+            sample_weight_val=None if even else weight[check],
+        )
+        if len(X) < REFIT_BELOW:
+            rounds = max(1, int(np.argmax(self.estimator_.validation_score_)))
+            self.estimator_ = clone(self.estimator).set_params(max_iter=rounds, early_stopping=False)
+            self.estimator_.fit(X, y, sample_weight=None if even else weight)
+        self.classes_ = getattr(self.estimator_, "classes_", None)
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.estimator_.predict(X)
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        return self.estimator_.predict_proba(X)
+
+
+class TwoStages(BaseEstimator):
+    """The chance of a claim, per unit of exposure, times its size."""
+
+    def __init__(self, chance: Any, size: Any) -> None:
+        self.chance, self.size = chance, size
+
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray) -> Self:
+        claimed = y > 0
+        rate, amounts = claimed / sample_weight, (y * sample_weight)[claimed]
+        self.scale_ = claimed.mean() * amounts.mean()
+        self.chance_ = clone(self.chance).fit(X, rate / claimed.mean(), sample_weight)
+        self.size_ = clone(self.size).fit(X[claimed], amounts / amounts.mean(), np.ones(len(amounts)))
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        return self.scale_ * self.chance_.predict(X) * self.size_.predict(X)
+
+
+class NeighbourAmounts(BaseEstimator):
+    """The neighbours' total amount over their total exposure, which KNeighborsRegressor cannot weigh."""
+
+    def __init__(self, neighbours: int) -> None:
+        self.neighbours = neighbours
+
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray) -> Self:
+        self.index_ = NearestNeighbors(n_neighbors=min(self.neighbours, len(X)), algorithm="brute").fit(X)
+        self.amounts_, self.weights_ = y * sample_weight, sample_weight
+        return self
+
+    def predict(self, X: np.ndarray) -> np.ndarray:
+        near = self.index_.kneighbors(X, return_distance=False)
+        return self.amounts_[near].sum(axis=1) / self.weights_[near].sum(axis=1)

@@ -1,0 +1,70 @@
+"""Sharing the machine's cores and memory between fits, and between the people using one server."""
+
+import contextlib
+import functools
+import threading
+import warnings
+from collections.abc import Iterator
+
+import psutil
+from joblib import cpu_count
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import ThreadpoolController
+
+USABLE_MEMORY = 0.5
+
+_changed = threading.Condition()
+_turns: list[object] = []
+_reserved: list[float] = []
+_fitting = 0
+_process_wide = contextlib.ExitStack()
+_pools = functools.cache(ThreadpoolController)
+
+
+def free_memory() -> float:
+    return float(psutil.virtual_memory().available)
+
+
+@contextlib.contextmanager
+def turn(memory: float) -> Iterator[None]:
+    """Wait, first come first served, for a core and for this many bytes. One fit alone always gets them."""
+    ticket = object()
+
+    def ready() -> bool:
+        fits = sum(_reserved) + memory < USABLE_MEMORY * free_memory()
+        return _turns[0] is ticket and (not _reserved or (len(_reserved) < cpu_count() and fits))
+
+    with _changed:
+        _turns.append(ticket)
+        _changed.wait_for(ready)
+        _turns.pop(0)
+        _reserved.append(memory)
+        _changed.notify_all()
+    try:
+        yield
+    finally:
+        with _changed:
+            _reserved.remove(memory)
+            _changed.notify_all()
+
+
+@contextlib.contextmanager
+def one_thread() -> Iterator[None]:
+    """Fits run side by side on one thread each, which also makes them the same at any number of cores.
+
+    The BLAS limit and the warning filter belong to the whole process, so the last fit to end lifts them.
+    """
+    global _fitting
+    with _changed:
+        if not _fitting:
+            _process_wide.enter_context(_pools().limit(limits=1, user_api="blas"))
+            _process_wide.enter_context(warnings.catch_warnings(action="ignore", category=ConvergenceWarning))
+        _fitting += 1
+    try:
+        with _pools().select(user_api="openmp").limit(limits=1):
+            yield
+    finally:
+        with _changed:
+            _fitting -= 1
+            if not _fitting:
+                _process_wide.close()

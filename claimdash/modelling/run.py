@@ -1,0 +1,112 @@
+"""One record of held-out predictions. Every score, curve and verdict is derived from it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from claimdash.modelling.catalogue import MODELS, model_name
+from claimdash.modelling.fitting import Fit
+from claimdash.modelling.study import Settings, Study
+from claimdash.modelling.target import Target
+from claimdash.table import Finding, Table, cached
+
+CANCELLED = "Cancelled before it finished"
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """What one model said about the run's rows: class probabilities, or amounts per unit of exposure.
+
+    `cutoffs`, `settings` (after tuning) and `blends` (each member's weight) have an entry a fold. `inner`
+    and `fits` save work later, and can be made again.
+    """
+
+    output: np.ndarray | None = None
+    seconds: float = 0.0
+    error: str | None = None
+    cutoffs: tuple[float | None, ...] = ()
+    settings: tuple[Settings, ...] = ()
+    blends: tuple[Mapping[str, float], ...] = ()
+    inner: tuple[np.ndarray, ...] = field(default=(), repr=False)
+    fits: Mapping[int, Fit] = field(default_factory=dict, repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The arrays have an entry for each held-out row, in the table's order.
+
+    `rows` are positions in the table. `actual` holds codes into `target.classes`, or amounts per unit of
+    `weight`, the exposure (1 without one). `latest` tests the leading model on the latest period.
+    """
+
+    table: Table
+    study: Study
+    target: Target
+    used: int
+    fold_names: tuple[str, ...]
+    rows: np.ndarray = field(repr=False)
+    fold: np.ndarray = field(repr=False)
+    groups: np.ndarray = field(repr=False)
+    actual: np.ndarray = field(repr=False)
+    weight: np.ndarray = field(repr=False)
+    results: Mapping[str, Result] = field(repr=False)
+    findings: tuple[Finding, ...] = ()
+    latest: "Run | None" = None
+
+    @property
+    def models(self) -> list[str]:
+        """Those that finished, the baseline included."""
+        return [model for model, result in self.results.items() if result.output is not None]
+
+    @property
+    def trained(self) -> list[str]:
+        """The finished models that can predict new claims, best first."""
+        return [model for model in ranking(self) if model not in ("baseline", "estimate")]
+
+    @property
+    def cancelled(self) -> bool:
+        return any(result.error == CANCELLED for result in self.results.values())
+
+    def name(self, model: str) -> str:
+        return str(self.study.estimate) if model == "estimate" else model_name(model, self.study.task)
+
+    def output(self, model: str) -> np.ndarray:
+        output = self.results[model].output
+        assert output is not None
+        return output
+
+    @cached
+    def predicted(self, model: str) -> np.ndarray:
+        """Class codes, with each fold's cut-off applied; or amounts for each row's own exposure."""
+        if not self.target.classes:
+            return self.output(model) * self.weight
+        codes = np.empty(len(self.rows), np.int64)
+        for rows, cutoff in zip(self.fold_rows(), self.results[model].cutoffs, strict=True):
+            codes[rows] = self.target.choose(self.output(model)[rows], cutoff)
+        return codes
+
+    @cached
+    def fold_rows(self) -> list[np.ndarray]:
+        """For each fold, positions in this run's arrays."""
+        return [np.flatnonzero(self.fold == fold) for fold in range(len(self.fold_names))]
+
+    def caveat(self, model: str) -> str:
+        """The approximation or subsample behind a model's result, if any."""
+        entry, held_out = MODELS[model], min(map(len, self.fold_rows()))
+        sampled = entry.most_rows and self.used - held_out > entry.most_rows
+        notes = [entry.approximation, f"trained on a sample of {entry.most_rows:,} rows" if sampled else ""]
+        return "; ".join(filter(None, notes))
+
+
+@cached
+def merits(run: Run, model: str) -> np.ndarray:
+    """The deciding score in each fold, signed so that more is better. NaN where a fold cannot give it."""
+    output = run.output(model)
+    return np.array([run.target.merit(run.actual[r], output[r], run.weight[r]) for r in run.fold_rows()])
+
+
+@cached
+def ranking(run: Run) -> list[str]:
+    """The finished models, best first."""
+    return sorted(run.models, key=lambda model: -np.nansum(merits(run, model)))

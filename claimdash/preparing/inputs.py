@@ -1,0 +1,126 @@
+"""The user's columns as model inputs. Nothing here looks at the outcome or counts rows."""
+
+import calendar
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import CountVectorizer
+
+from claimdash.errors import ClaimdashError
+from claimdash.table import Kind
+
+# An array for each input, by name: float32 numbers, category codes, or a sparse matrix of rows by words.
+Values = dict[str, Any]
+Form = Literal["number", "category", "words", "word count", "date", "month", "weekday", "days"]
+
+BLANK = "(blank)"
+MOST_PAIRED_DATES = 5
+LARGEST_NUMBER = 1e30  # Models work in float32.
+WORD = r"[^\W\d_]{2,}"
+
+
+@dataclass(frozen=True, eq=False)
+class Input:
+    """One thing that a model is told about a claim.
+
+    `levels` names a category's codes: 0 is blank, and one past the last is a value not seen before.
+    For words it is the vocabulary.
+    """
+
+    name: str
+    form: Form
+    columns: tuple[str, ...]
+    levels: pd.Index = field(default=None, repr=False)
+
+    @property
+    def is_category(self) -> bool:
+        return self.form in ("category", "month", "weekday")
+
+    def values(self, frame: pd.DataFrame) -> Any:
+        column = frame[self.columns[0]]
+        match self.form:
+            case "number":
+                numbers = column.to_numpy(dtype=float, na_value=np.nan)
+                return numbers.clip(-LARGEST_NUMBER, LARGEST_NUMBER).astype(np.float32)
+            case "date":
+                return _days(column).astype(np.float32)
+            case "days":
+                return (np.floor(_days(frame[self.columns[1]])) - np.floor(_days(column))).astype(np.float32)
+            case "month":
+                return column.dt.month.fillna(0).to_numpy(np.int8)
+            case "weekday":
+                return (column.dt.weekday + 1).fillna(0).to_numpy(np.int8)
+        column = column.astype("category")
+        distinct, codes = column.cat.categories.astype(str), column.cat.codes.to_numpy()
+        if self.form == "category":
+            known = self.levels[1:].get_indexer(distinct) + 1
+            known[known == 0] = len(self.levels)
+            return np.append(known, 0).astype(np.min_scalar_type(len(self.levels)))[codes]
+        if self.form == "word count":
+            return np.append(distinct.str.count(r"\S+"), 0).astype(np.float32)[codes]
+        used, codes = np.unique(codes, return_inverse=True)
+        texts = np.append(distinct.to_numpy(object), "")[used]
+        return _word_finder(list(self.levels)).transform(texts)[codes]
+
+
+def derive(
+    frame: pd.DataFrame, kinds: Mapping[str, Kind], columns: Sequence[str], plain: bool = False
+) -> tuple[Input, ...]:
+    """The inputs that these columns give. `plain` takes each column as it is, and derives nothing."""
+    inputs = []
+    for name in columns:
+        inputs += _of_column(name, kinds[name], frame[name])[: 1 if plain else None]
+    dates = [name for name in columns if kinds[name] == "date" and not plain][:MOST_PAIRED_DATES]
+    for pair in itertools.combinations(dates, 2):
+        # The order only words the name: a model learns the same from a gap and from its negative.
+        backwards = (frame[pair[1]] < frame[pair[0]]).sum() > (frame[pair[1]] > frame[pair[0]]).sum()
+        start, end = pair[::-1] if backwards else pair
+        inputs.append(Input(f"Days from {start} to {end}", "days", (start, end)))
+    return _named_apart(inputs, columns)
+
+
+def values_of(inputs: Sequence[Input], frame: pd.DataFrame) -> Values:
+    needed = dict.fromkeys(column for each in inputs for column in each.columns)
+    if missing := [column for column in needed if column not in frame]:
+        raise ClaimdashError(f"The model needs columns that are not there: {', '.join(missing)}.")
+    return {each.name: each.values(frame) for each in inputs}
+
+
+def _of_column(name: str, kind: Kind, column: pd.Series) -> list[Input]:
+    source = (name,)
+    if kind == "number":
+        return [Input(name, "number", source)]
+    if kind == "date":
+        return [
+            Input(name, "date", source),
+            Input(f"Month of {name}", "month", source, pd.Index([BLANK, *calendar.month_name[1:]])),
+            Input(f"Weekday of {name}", "weekday", source, pd.Index([BLANK, *calendar.day_name])),
+        ]
+    distinct = column.cat.categories
+    inputs = [Input(name, "category", source, distinct.astype(str).insert(0, BLANK))]
+    if kind == "text" and (words := sorted(set().union(*map(_word_finder().build_analyzer(), distinct)))):
+        inputs.append(Input(f"Words in {name}", "words", source, pd.Index(words)))
+        inputs.append(Input(f"Length of {name}", "word count", source))
+    return inputs
+
+
+def _named_apart(inputs: list[Input], columns: Sequence[str]) -> tuple[Input, ...]:
+    """A file may have its own "Month of Loss" beside "Loss"."""
+    return tuple(
+        Input(f"{each.name} (derived)", each.form, each.columns, each.levels)
+        if each.name in columns and each.columns != (each.name,)
+        else each
+        for each in inputs
+    )
+
+
+def _word_finder(vocabulary: list[str] | None = None) -> CountVectorizer:
+    return CountVectorizer(token_pattern=WORD, binary=True, dtype=np.float32, vocabulary=vocabulary)
+
+
+def _days(column: pd.Series) -> np.ndarray:
+    return (column.to_numpy("datetime64[s]") - np.datetime64(0, "s")) / np.timedelta64(1, "D")
