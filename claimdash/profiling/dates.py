@@ -82,17 +82,19 @@ def _closes(table: Table, name: str) -> bool:
     before = [earlier for earlier in before if not is_term(table, earlier)]
     if not before or name in names.REPORTED or is_origin(table, name) or is_term(table, name):
         return False
-    if any(earlier in names.REPORTED for earlier in before):
-        return True
     previous = min(before, key=lambda earlier: order[earlier, name])
-    if _is_blank_when_recent(table, name, previous):
+    if is_blank_when_recent(table, name, max(before, key=lambda earlier: order[earlier, name])):
+        return True
+    if np.isnan(sampled_days(table, name)).mean() > 0.6:
+        return False  # A step that few claims take, such as a survey.
+    if any(earlier in names.REPORTED for earlier in before):
         return True
     # Loss, report, closing: the last step is the long one. In cover, loss, report it is the short one.
     steps = [order[earlier, previous] for earlier in before if (earlier, previous) in order]
     return name not in names.OCCURRED and bool(steps) and order[previous, name] > min(steps)
 
 
-def _is_blank_when_recent(table: Table, name: str, previous: str) -> bool:
+def is_blank_when_recent(table: Table, name: str, previous: str) -> bool:
     start = sampled_days(table, previous)
     blank = np.isnan(sampled_days(table, name))[~np.isnan(start)]
     start = start[~np.isnan(start)]

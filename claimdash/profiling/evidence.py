@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from claimdash.profiling.dates import year_columns
 from claimdash.profiling.values import SAMPLE_ROWS, codes, draw, label, numbers
 from claimdash.table import Table
 
@@ -56,6 +57,8 @@ class Outcome:
         passed = (purity >= NEARLY_ALWAYS) & (reach >= NEARLY_ALWAYS)
         passed |= (purity >= ALWAYS) & (reach >= (np.where(usual < 0.4, 0.5, 0.9) if one_way else 0.9))
         passed &= counts >= MIN_CLASS_ROWS
+        # Most rows are of a dominant class anyway. It is revealed only if the rows without the sign mostly aren't.
+        passed &= (usual < 0.5) | (totals - weighted < 0.45 * usual * (totals - weighted).sum() + 1e-9)
         return passed & (self._surprise(counts) >= BEYOND_CHANCE) if passed.any() else passed
 
     def divided(self, counts: np.ndarray) -> bool:
@@ -118,15 +121,21 @@ def _tests(table: Table, name: str, outcome: Outcome, strict: bool) -> Iterator[
         yield by_sign(outcome, values < 0, "it is negative", "it is not negative", strict=strict)
     # A stand-in for "nothing yet", such as None or 31 December 9999, works like an empty cell.
     early, counts = np.unique(values[~empty][:500], return_counts=True)
-    if counts.max() >= 10 and not (kind == "number" and early[counts.argmax()] == 0):
+    if (
+        counts.max() >= 10
+        and name not in year_columns(table)
+        and not (kind == "number" and early[counts.argmax()] == 0)
+    ):
         usual = values == early[counts.argmax()]
         shown = label(column.iloc[outcome.rows[usual.argmax()]])
         yield by_sign(
             outcome, usual, f'it is "{shown}"', f'it is not "{shown}"', strict=strict and kind != "category"
         )
+    if kind == "date" or name in year_columns(table):
+        return  # The latest claims are the open ones, and that is fair to know.
     if kind == "number":
         yield _by_range(outcome, values)
-    if kind != "date" and (kind != "number" or len(early) < 100):
+    if kind != "number" or len(early) < 100:
         yield _by_lookup(outcome, pd.factorize(values, use_na_sentinel=False)[0])
     if kind == "text":
         yield _by_word(outcome, column, values)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from claimdash.profiling import names
-from claimdash.profiling.dates import closing_dates, sampled_days
+from claimdash.profiling.dates import closing_dates, is_term, sampled_days, usual_order
 from claimdash.profiling.ledger import sums
 from claimdash.profiling.roles import measures, money_columns
 from claimdash.profiling.values import codes, forms_runs, numbers, rank_correlation, sample
@@ -83,4 +83,9 @@ def running_figures(table: Table, target: str) -> list[str]:
         name for name in running if name in names.ESTIMATE or name in names.COVER or name in names.ASKED
     }
     running |= {name for name in table.columns("category") if name in names.STATUS or name in names.DECISION}
+    running |= {
+        later
+        for earlier, later in usual_order(table)
+        if earlier in names.REPORTED and later not in closing_dates(table) and not is_term(table, later)
+    }
     return [name for name in table.columns() if name in running and name != target]

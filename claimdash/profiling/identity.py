@@ -101,10 +101,15 @@ def duplicate_ids(table: Table) -> np.ndarray:
     return ids
 
 
+@cached
 def compared_columns(table: Table) -> list[str]:
     """All columns but the one that says which appended file a row came from."""
     sources = set(table.origin["source"].unique())
     if len(sources) < 2:
         return table.columns()
-    added = [name for name in table.columns("category") if set(table.frame[name].cat.categories) == sources]
+    added = [
+        name
+        for name in table.columns("identifier")
+        if len(labels := table.frame[name].cat.categories) < 1000 and sources <= set(labels)
+    ]
     return [name for name in table.columns() if name not in added]

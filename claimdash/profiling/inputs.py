@@ -38,7 +38,7 @@ def left_out(
     It counts only at that moment.
     """
     table.require(target)
-    empty, constant = _usable(table, target)
+    empty, constant = empty_shares(table, target), constant_columns(table, target)
     unknown = () if moment == "review" else running_figures(table, target) if later is None else later
     reasons: dict[Code, dict[str, str]] = {
         "personal": {name: f"It holds personal data: {what}." for name, what in personal_data(table).items()},
@@ -52,8 +52,8 @@ def left_out(
             name: "It is empty." if empty[name] == 1 else "It has one value in every row."
             for name in constant
         },
-        "hindsight": known_at_closing(table),
         "giveaway": giveaways(table, target),
+        "hindsight": known_at_closing(table),
         "later": dict.fromkeys(unknown, "It is not yet known on the day that a claim comes in."),
         "mostly_empty": {
             name: f"It is {min(share, 0.99):.0%} empty, and the cut-off is {missing_cutoff:.0%}."
@@ -68,19 +68,21 @@ def left_out(
 
 
 @cached
-def _usable(table: Table, target: str) -> tuple[dict[str, float], list[str]]:
-    """Among the rows that have an outcome: each column's empty share, and the columns that never vary."""
+def empty_shares(table: Table, target: str | None = None) -> dict[str, float]:
+    """Each column's share of empty cells, among the rows that have an outcome."""
+    if target is None or missing_shares(table)[target] in (0, 1):
+        return missing_shares(table).to_dict()
     known = table.frame[target].notna().to_numpy()
-    if known.all() or not known.any():
-        rows, empty = np.arange(len(table)), missing_shares(table).to_dict()
-    else:
-        rows = np.flatnonzero(known)
-        empty = {name: float(column.isna().to_numpy()[known].mean()) for name, column in table.frame.items()}
-    constant = [
+    return {name: float(column.isna().to_numpy()[known].mean()) for name, column in table.frame.items()}
+
+
+@cached
+def constant_columns(table: Table, target: str | None = None) -> list[str]:
+    """Columns that never vary among the rows that have an outcome. Blank against filled is a variation."""
+    rows = np.arange(len(table)) if target is None else np.flatnonzero(table.frame[target].notna())
+    few = rows[:: 1 + len(rows) // 200]
+    return [
         name
         for name, column in table.frame.items()
-        if all(
-            np.ptp(codes(column, part)) == 0 for part in (rows[:: 1 + len(rows) // 200], rows) if len(part)
-        )
+        if len(rows) and all(np.ptp(codes(column, part)) == 0 for part in (few, rows))
     ]
-    return empty, constant

@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 
 from claimdash.profiling import names
-from claimdash.profiling.dates import arrival_column, closing_dates, usual_order
-from claimdash.profiling.periods import period_starts, suitable_period
+from claimdash.profiling.dates import arrival_column, closing_dates, is_blank_when_recent, usual_order
+from claimdash.profiling.periods import Period, period_starts, suitable_period
 from claimdash.profiling.roles import money_columns, task_of
 from claimdash.profiling.values import label_counts, missing_shares
+from claimdash.profiling.wording import day
 from claimdash.table import Finding, Table, cached
 
 IMMATURE_MARGIN = 0.15
@@ -30,7 +31,10 @@ def open_claims(table: Table) -> tuple[np.ndarray, str] | None:
         if (still_open := _open_by_status(table, name)) is not None:
             return still_open, f"by {name}"
     for name in closing_dates(table):
-        if name in names.CLOSING or not (name in names.ACTIVITY or name in names.PAID):
+        arrival = arrival_column(table)
+        if name in names.CLOSING or (
+            arrival and name not in names.ACTIVITY and is_blank_when_recent(table, name, arrival)
+        ):
             blank = table.frame[name].isna().to_numpy()
             return (blank, f"no {name}") if blank.any() else None
     for name in money_columns(table):
@@ -53,7 +57,14 @@ def undecided(table: Table, target: str) -> np.ndarray:
 
 def _can_change(table: Table, target: str) -> bool:
     fixed = target in names.ESTIMATE or target in names.COVER or target in names.RESERVE
+    fixed |= target in names.ASKED and any(
+        name in names.PAID or name in names.CLOSING for name in money_columns(table)
+    )
     return target in money_columns(table) and task_of(table, target) == "regression" and not fixed
+
+
+def period_of(table: Table, date: str) -> Period:
+    return suitable_period(table, date, most=24)
 
 
 @cached
@@ -62,7 +73,7 @@ def undecided_by_period(table: Table, target: str) -> pd.DataFrame | None:
     date = arrival_column(table)
     if date is None or not undecided(table, target).any():
         return None
-    starts = period_starts(table, date, suitable_period(table, date, most=24))
+    starts = period_starts(table, date, period_of(table, date))
     grouped = pd.Series(undecided(table, target)).groupby(starts).agg(["size", "sum", "mean"])
     return grouped.set_axis(["claims", "undecided", "share"], axis=1).rename_axis("start").reset_index()
 
@@ -98,7 +109,7 @@ def _immature(table: Table, target: str) -> Finding | None:
         "immature_periods",
         "warning",
         f"Recent claims are not decided yet: {pending[recent].mean():.0%} of those with {date} from "
-        f"{start.day} {start:%b %Y} have no final {target}, against {pending[~recent].mean():.0%} before.",
+        f"{day(start)} have no final {target}, against {pending[~recent].mean():.0%} before.",
         "Those that are decided are the quick ones. Leave out these periods whole, not just their open claims.",
         target,
         table.origin[recent],

@@ -83,6 +83,7 @@ RESERVE = Hint(
     "*reserv* riserv* rezerw* outstanding os provision* *ruckstell* *rueckstell* pendiente muallak *未决* *резерв*"
 )
 RECOVERY = Hint("recover* recours recobro* recuper* salvage subrog* *regress* expense* fees")
+MOVEMENT = Hint("change movement adjust* diff* delta variation variacion *anderung* profit result balance")
 NET = Hint("net nett* neto liquido")
 AMOUNT = Hint(
     "*amount* amt *cost* *cst* agg severity indemn* loss losses gross net total montant* cout* *betrag* *kosten* "
@@ -123,6 +124,7 @@ POLICY_TERM = Hint(
     "*polic* incept* effect* effet start expir* renew* cover* bind* contra* *vertrag* *beginn* *ablauf* echeance "
     "vigencia vencim* scadenza poliz* due"
 )
+PLANNED = Hint("next diary review target expected planned scheduled deadline until end hearing")
 PERIOD = Hint("calendar accounting financial fiscal uw underwriting exercice")
 ORIGIN = Hint(
     "birth* dob born naissance *geburt* nacim* nascim* nascita *geboorte* model* manufact* built build construct* "

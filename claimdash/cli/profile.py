@@ -1,0 +1,74 @@
+"""Describe each column of a claims file, and check whether it can be trusted."""
+
+import argparse
+import json
+import textwrap
+from typing import Any
+
+from claimdash.cli import sources
+
+LISTED_ROWS = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    sources.add_arguments(parser)
+    parser.add_argument("--target", metavar="COL", help="the outcome to check (default: the likeliest one)")
+    parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
+
+
+def run(options: argparse.Namespace) -> None:
+    from claimdash.profiling.checks import findings
+    from claimdash.profiling.roles import likely_target
+    from claimdash.profiling.summary import describe
+
+    table = sources.read(options)
+    columns = [describe(table, name) for name in table.columns()]
+    found = [
+        {
+            "code": finding.code,
+            "severity": finding.severity,
+            "column": finding.column,
+            "message": finding.message,
+            "remedy": finding.remedy,
+            "row_count": 0 if finding.rows is None else len(finding.rows),
+            "rows": [] if finding.rows is None else finding.rows[:LISTED_ROWS].to_dict("records"),
+        }
+        for finding in findings(table, options.target or likely_target(table))
+    ]
+    if options.json:
+        print(json.dumps({"rows": len(table), "columns": columns, "findings": found}, indent=2))
+        return
+    print(f"{table.caption}, {len(columns):,} columns\n\n{_column_table(columns)}\n")
+    several = table.origin["source"].nunique() > 1
+    print(
+        "\n".join(_paragraph(finding, several) for finding in found) or "The checks found nothing to report."
+    )
+
+
+def _column_table(columns: list[dict[str, Any]]) -> str:
+    from claimdash.profiling.wording import amount
+
+    def cell(value: object) -> str:
+        if isinstance(value, int | float):
+            return amount(value) if abs(value) >= 1 else f"{value:.4g}"
+        return "" if value is None else " ".join(str(value).split())
+
+    keys = ("name", "kind", "missing", "distinct", "min", "max", "sum")
+    lines = [["Column", "Kind", "Missing", "Distinct", "Minimum", "Maximum", "Total"]]
+    lines += [[cell(column.get(key)) for key in keys] for column in columns]
+    widths = [max(map(len, texts)) for texts in zip(*lines, strict=True)]
+    layout = "  ".join(f"{{:{'<' if place < 2 else '>'}{width}}}" for place, width in enumerate(widths))
+    return "\n".join(layout.format(*line).rstrip() for line in lines)
+
+
+def _paragraph(finding: dict[str, Any], name_sources: bool) -> str:
+    text = f"{finding['message']} {finding['remedy']}".strip()
+    if finding["rows"]:
+        shown = [
+            f"{row['source']} {row['row']}" if name_sources else str(row["row"]) for row in finding["rows"]
+        ]
+        more = finding["row_count"] - len(shown)
+        text += f" Rows: {', '.join(shown)}{f' and {more:,} more' if more else ''}."
+    return textwrap.fill(
+        text, 110, initial_indent=f"{finding['severity'].capitalize():<9}", subsequent_indent=" " * 9
+    )

@@ -1,0 +1,29 @@
+import streamlit as st
+
+from claimdash.profiling.roles import likely_target, possible_targets
+from claimdash.ui import explore, steps
+from claimdash.ui.workspace import keep
+
+table = steps.need_table()
+
+with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
+    sections = list(explore.SECTIONS)
+    section = keep(
+        st.segmented_control,
+        "Show",
+        sections,
+        key="explore_section",
+        default=sections[0],
+        label_visibility="collapsed",
+    )
+    target = keep(
+        st.selectbox,
+        "Outcome",
+        possible_targets(table),
+        key="target",
+        default=likely_target(table),
+        width=260,
+    )
+
+explore.SECTIONS[section](table, target)
+steps.next_step("patterns")
