@@ -78,6 +78,12 @@ def bars(
         "bargap": 0.04 if touching else 0.25,
         "shapes": [parts.reference_line(mark.value, mark.label, along) for mark in references],
     }
+    if labelled and horizontal and not stacked:
+        # Plotly leaves too little room for the values at the bars' ends.
+        layout["margin"] = {"r": parts.LETTER * (digits + 4 * (format == "money"))}
+        if data[value].min() < 0:
+            low, high = float(data[value].min()), max(float(data[value].max()), 0)
+            layout["xaxis"]["autorangeoptions"] = {"include": low - (high - low) * digits / 45}
     if touching and not horizontal:
         layout["xaxis"] |= {"tickangle": 0, "dtick": math.ceil(max(count, 1) * (min(longest, 12) + 1) / 90)}
     if stacked:

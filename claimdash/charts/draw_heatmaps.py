@@ -41,6 +41,7 @@ def heatmaps(
     shown = parts.template("text", format, data[value])
     fits = len(theme.number(data[value].abs().max(), format)) * font * 0.5 <= cell_width
     layout: Json = {"height": plot + below + 8, "margin": {"t": 8, "b": below}, "annotations": []}
+    layout["meta"] = {"tiers": tiers, "abreast": abreast}
     layout["coloraxis"] = _colour_scale(data[shade or value], legend=not fits and not shade)
     traces = []
     for position, name in enumerate(panels):

@@ -51,6 +51,13 @@ class Style:
     def money_prefix(self) -> str:
         return self.currency + "\u00a0" if self.currency[-1:].isalpha() else self.currency
 
+    @property
+    def text_colour(self) -> str:
+        """The main colour, darkened if it is too pale to read on white."""
+        red, green, blue = bytes.fromhex(self.colour[1:])
+        lightness = 0.3 * red + 0.59 * green + 0.11 * blue
+        return mix(self.colour, "#000000", 1 - 100 / max(lightness, 100))
+
     def separate(self, number: str) -> str:
         return number.translate(str.maketrans(".,", NUMBER_STYLES[self.numbers]))
 

@@ -34,7 +34,7 @@ def cells(chart: Chart, style: theme.Style, most: int) -> Cells:
     return Cells(
         header=[printable(name) for name in shown.columns],
         rows=[list(row) for row in zip(*columns, strict=True)],
-        numeric=[_is_numeric(values) for _, values in shown.items()],
+        numeric=[is_numeric(values) for _, values in shown.items()],
         note=style.sentence(f"The first {most:,} of {total:,} rows.") if total > most else "",
     )
 
@@ -53,15 +53,15 @@ def are_years(values: pd.Series) -> bool:
     return len(known) > 0 and bool((known.between(1900, 2100) & (known % 1 == 0)).all())
 
 
-def _is_numeric(values: pd.Series) -> bool:
+def is_numeric(values: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
 
 
 def _column(values: pd.Series, format: Format | None, style: theme.Style) -> list[str]:
-    if _is_numeric(values) and format is None and are_years(values):
+    if is_numeric(values) and format is None and are_years(values):
         return ["" if pd.isna(value) else f"{value:.0f}" for value in values]
     # Plain numbers in one column can be of any size, as in a summary of every column.
-    fixed = places(values, format) if _is_numeric(values) and format not in (None, "number") else None
+    fixed = places(values, format) if is_numeric(values) and format not in (None, "number") else None
     return [_cell(value, format or "number", style, fixed) for value in values]
 
 

@@ -1,6 +1,7 @@
 """What the user has decided about the report. It turns into JSON and back, for the project file."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -11,6 +12,7 @@ from claimdash.charts import draw_parts
 from claimdash.charts.chart import Chart
 from claimdash.charts.theme import Style
 from claimdash.errors import ClaimdashError
+from claimdash.export.document import Block, Section
 
 
 @dataclass
@@ -26,6 +28,17 @@ class Choices:
 
     def title_of(self, chart: Chart) -> str:
         return self.titles.get(chart.identity) or self.style.sentence(chart.title)
+
+    def ticked(self, sections: Iterable[Section]) -> list[Section]:
+        return [section for section in sections if section.key not in self.unticked]
+
+    def blocks(self, section: Section) -> list[Block]:
+        """The section in the house style, under the user's note."""
+        note = [line.strip() for line in self.notes.get(section.key, "").splitlines() if line.strip()]
+        return [
+            *note,
+            *(self.style.sentence(each) if isinstance(each, str) else each for each in section.blocks),
+        ]
 
     def to_json(self) -> dict[str, Any]:
         added = [_chart_to_json(chart) for chart in self.added.values()]

@@ -13,17 +13,16 @@ from claimdash.ui import workspace
 
 SCRIPT = Path(__file__).with_name("card.js").read_text(encoding="utf-8")
 LISTED_CLAIMS = 1000
-EXCEL_ROWS = 1_048_575
 
 
-def show(chart: Chart, clickable: bool = False, addable: bool = True) -> int | None:
+def show(chart: Chart, clickable: bool = False, addable: bool = True, place: str = "") -> int | None:
     """Draw the chart with its title, caption and buttons.
 
     If `clickable`, gives the position of the last mark clicked, in the frame that the figure was drawn
-    from, or of the row clicked in a table.
+    from, or of the row clicked in a table. `place` tells apart two charts with one key on a page.
     """
     report = workspace.current().report
-    key = "card-" + chart.key.encode().hex()
+    key = "card-" + (chart.key + place).encode().hex()
     content = cards.card(chart, report.style)
     picks = st.session_state.setdefault("card_picks", {})
 
@@ -81,7 +80,7 @@ def show_claims(table: Table, positions: np.ndarray, name: str) -> None:
         column_config={column: st.column_config.DateColumn() for column in days},
         placeholder="",
     )
-    fits = len(positions) <= EXCEL_ROWS
+    fits = len(positions) < sheets.EXCEL_ROWS
 
     def download() -> bytes:
         claims = table.claims(positions).reset_index(allow_duplicates=True)

@@ -43,6 +43,8 @@ function plotBody(state) {
 
 async function drawPlot(state) {
   const { body } = state;
+  // What is in view comes first.
+  if (body.getBoundingClientRect().top > innerHeight) await new Promise((later) => setTimeout(later, 60));
   const color = getComputedStyle(body).color;
   const look = `${body.clientWidth} ${color}`;
   if (!body.clientWidth || look === state.look) return;

@@ -1,0 +1,55 @@
+"""Fitting a table to paper. Widths are counted in letters."""
+
+from dataclasses import dataclass
+
+from claimdash.charts.theme import text_width, wrap
+from claimdash.export.cells import Cells
+
+PADDING = 3
+LONGEST_WORD = 24
+
+
+@dataclass(frozen=True)
+class Slice:
+    """Some of a table's columns. `rows` starts with the header."""
+
+    rows: list[list[str]]
+    numeric: list[bool]
+    widths: list[float]
+
+    def lines(self, row: list[str]) -> int:
+        """How many lines a row takes."""
+        pairs = zip(row, self.widths, strict=True)
+        return max(len(wrap(text, max(width - PADDING + 1, 2), 99)) for text, width in pairs)
+
+
+def slices(table: Cells, room: float) -> list[Slice]:
+    """The table in slices that each fill the room. Every slice repeats the first column."""
+    rows = [table.header, *table.rows]
+    least, most = [], []
+    for column in zip(*rows, strict=True):
+        word = max((text_width(word) for text in column for word in text.split()), default=1)
+        longest = max(map(text_width, column[1:]), default=0)
+        least.append(PADDING + max(min(word, LONGEST_WORD) * 1.1, min(longest, 12), min(longest / 5, 30)))
+        most.append(max(least[-1], PADDING + min(max(longest, text_width(column[0]) / 2), 90)))
+    groups = [[0]] if least else []
+    for place in range(1, len(least)):
+        if len(groups[-1]) > 1 and sum(least[column] for column in groups[-1]) + least[place] > room:
+            groups.append([0])
+        groups[-1].append(place)
+    return [
+        Slice(
+            [[row[column] for column in group] for row in rows],
+            [table.numeric[column] for column in group],
+            _share([least[column] for column in group], [most[column] for column in group], room),
+        )
+        for group in groups
+    ]
+
+
+def _share(least: list[float], most: list[float], room: float) -> list[float]:
+    """Spare room goes first to the columns whose text would wrap."""
+    wanted = sum(most) - sum(least)
+    granted = min(1, max(0, room - sum(least)) / wanted) if wanted else 0
+    widths = [low + (high - low) * granted for low, high in zip(least, most, strict=True)]
+    return [width * room / sum(widths) for width in widths]
