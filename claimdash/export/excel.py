@@ -1,4 +1,4 @@
-"""The report as an Excel workbook: its words on the first sheet, and each chart's numbers on one of their own."""
+"""The report as an Excel workbook: its words on the first sheet, then a sheet for each chart's numbers."""
 
 import base64
 import math

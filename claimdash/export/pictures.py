@@ -49,7 +49,7 @@ def find_browser() -> str:
 def draw(
     document: Document, tallest: int, size: Callable[[int], tuple[int, int]], progress: Progress
 ) -> dict[Chart, list[bytes]]:
-    """Each figure in pieces of about `tallest` pixels at most. `size` gives a piece's size from its height."""
+    """Each figure in pieces of up to `tallest` pixels. `size` gives a piece's size from its height."""
     charts = document.figures
     pictures: dict[Chart, list[bytes]] = {chart: [] for chart in charts}
     if not charts:

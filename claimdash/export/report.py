@@ -1,0 +1,88 @@
+"""The report, in each of its formats."""
+
+import datetime
+import importlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from claimdash.errors import ClaimdashError
+from claimdash.export.choices import Choices
+from claimdash.export.document import Document, Progress
+from claimdash.export.sections import sections
+from claimdash.export.sheets import XLSX_TYPE
+from claimdash.modelling.run import Run
+from claimdash.table import Table
+
+OFFICE = "application/vnd.openxmlformats-officedocument"
+
+
+@dataclass(frozen=True)
+class Kind:
+    """`module` has `write(document, progress) -> bytes`. It is imported when needed, as some are slow to."""
+
+    name: str
+    module: str
+    media_type: str
+    good_for: str
+    needs_browser: bool = False
+
+
+FORMATS = {
+    ".docx": Kind("Word", "word", f"{OFFICE}.wordprocessingml.document", "To edit and send on", True),
+    ".pptx": Kind("PowerPoint", "slides", f"{OFFICE}.presentationml.presentation", "A chart a slide", True),
+    ".xlsx": Kind("Excel", "excel", XLSX_TYPE, "The numbers behind every chart"),
+    ".html": Kind("HTML", "web", "text/html", "One file that opens in any browser, and prints to PDF"),
+}
+
+
+def default_title(table: Table, run: Run | None) -> str:
+    return f"The claims in {table.name}" if run is None else f"Predicting {run.study.target}"
+
+
+def compose(table: Table, run: Run | None = None, choices: Choices | None = None) -> Document:
+    choices = choices or Choices()
+    today = datetime.date.today()
+    about = (choices.style.organisation, choices.style.sentence(table.caption), f"{today.day} {today:%B %Y}")
+    return Document(
+        title=choices.title.strip() or default_title(table, run),
+        subtitle=" · ".join(filter(None, about)),
+        sections=[
+            replace(section, blocks=choices.blocks(section))
+            for section in choices.ticked(sections(table, run, choices))
+        ],
+        style=choices.style,
+        title_of=choices.title_of,
+    )
+
+
+def render(document: Document, ending: str, progress: Progress = lambda share: None) -> bytes:
+    writer = importlib.import_module(f"claimdash.export.{FORMATS[ending].module}")
+    return writer.write(document, progress)
+
+
+def check(path: str | Path) -> None:
+    """Refuse, before any long work, a report that could not be written."""
+    path = Path(path)
+    kind = FORMATS.get(path.suffix.lower())
+    if kind is None:
+        raise ClaimdashError(
+            f'A report\'s name must end in {", ".join(FORMATS)}, and "{path.name}" does not.'
+        )
+    if not path.parent.is_dir():
+        raise ClaimdashError(f'There is no folder "{path.parent}" to write the report in.')
+    if kind.needs_browser:
+        from claimdash.export.pictures import find_browser
+
+        find_browser()
+
+
+def write(
+    path: str | Path,
+    table: Table,
+    run: Run | None = None,
+    choices: Choices | None = None,
+    progress: Progress = lambda share: None,
+) -> None:
+    """Write the report in the format that the path's ending names."""
+    check(path)
+    Path(path).write_bytes(render(compose(table, run, choices), Path(path).suffix.lower(), progress))

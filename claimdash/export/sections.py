@@ -1,0 +1,182 @@
+"""What a report says. Every sentence is built from the numbers, and holds for any outcome of a run."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from claimdash.charts import compare, explore
+from claimdash.charts.chart import Chart
+from claimdash.export.audit import audit
+from claimdash.export.choices import Choices
+from claimdash.export.document import Block, Section
+from claimdash.modelling.catalogue import MODELS
+from claimdash.modelling.run import Run
+from claimdash.profiling import checks, roles
+from claimdash.profiling.wording import counted, listing
+from claimdash.results.method import method
+from claimdash.results.scores import SCORES, leaderboard, score_keys
+from claimdash.results.verdict import verdict
+from claimdash.table import Finding, Kind, Table, cached
+
+KINDS: dict[Kind, str] = {
+    "number": "numbers",
+    "date": "dates",
+    "category": "categories",
+    "identifier": "identifiers",
+    "text": "text",
+}
+
+
+def sections(table: Table, run: Run | None, choices: Choices) -> list[Section]:
+    """Every section that has something to say, ticked or not."""
+    *body, last = _of_table(table) if run is None else _of_run(run)
+    shown = {
+        block.identity for part in choices.ticked(body) for block in part.blocks if isinstance(block, Chart)
+    }
+    added = [chart for identity, chart in choices.added.items() if identity not in shown]
+    every = [*body, Section("added", "Further charts", added), last]
+    return [section for section in every if section.blocks]
+
+
+@cached
+def _of_table(table: Table) -> list[Section]:
+    found = checks.findings(table)
+    summary = [f"This report describes {_size(table)}. No model has been trained.", _state_of_data(found)]
+    return [
+        Section("summary", "Summary", summary),
+        Section("data", "The data", _data(table, roles.likely_target(table), found)),
+        Section("audit", "How to repeat this", audit(table, None)),
+    ]
+
+
+@cached
+def _of_run(run: Run) -> list[Section]:
+    found = checks.findings(run.table, run.study.target)
+    return [
+        Section("summary", "Summary", list(_summary(run, found))),
+        Section("data", "The data", _data(run.table, run.study.target, found)),
+        Section("left-out", "What was left out", list(_left_out(run))),
+        Section("method", "Method", [*method(run), *_glossary(run)]),
+        Section("results", "Results", _aggregates(compare.charts(run)) or [verdict(run).text]),
+        Section("limits", "Limits", list(_limits(run, found))),
+        Section("audit", "How to repeat this", audit(run.table, run)),
+    ]
+
+
+def _aggregates(charts: Sequence[Chart]) -> list[Block]:
+    return [chart for chart in charts if not chart.claim_rows]
+
+
+def _size(table: Table) -> str:
+    return f"{table.caption} in {counted(len(table.kinds), 'column')}"
+
+
+def _summary(run: Run, found: Sequence[Finding]) -> Iterator[str]:
+    tried = [model for model in run.results if model not in ("baseline", "estimate")]
+    finished = f", and {len(run.trained) or 'none'} finished" if len(run.trained) < len(tried) else ""
+    models = f"{counted(len(tried), 'model')} {'was' if len(tried) == 1 else 'were'} tried{finished}."
+    yield (
+        f"Can {run.study.target} be predicted from the other columns of {run.table.name}? "
+        f"The test used {'all' if run.used == len(run.table) else f'{run.used:,} of'} its "
+        f"{len(run.table):,} rows. {models if tried else ''}"
+    ).strip()
+    yield verdict(run).text
+    yield from verdict(run).notes
+    yield _state_of_data(found)
+
+
+def _state_of_data(found: Sequence[Finding]) -> str:
+    serious, warnings = (sum(each.severity == level for each in found) for level in ("serious", "warning"))
+    counts = [counted(serious, "serious problem")] * bool(serious) + [counted(warnings, "warning")] * bool(
+        warnings
+    )
+    return f"The checks on the data gave {listing(counts) or 'no warning'}."
+
+
+def _data(table: Table, target: str | None, found: Sequence[Finding]) -> list[Block]:
+    kinds = [f"{len(table.columns(kind)):,} of {KINDS[kind]}" for kind in KINDS if table.columns(kind)]
+    blocks: list[Block] = [f"The data is {_size(table)}: {listing(kinds)}."]
+    if str(table.reading):
+        blocks.append(f"It was read with: {table.reading}.")
+    if found:
+        rows = [(each.severity.capitalize(), _impersonal(table, each)) for each in found]
+        title = f"{counted(len(found), 'thing')} to know about the data"
+        blocks.append(
+            Chart("findings", title, f"{table.caption}.", pd.DataFrame(rows, columns=["Level", "Finding"]))
+        )
+    personal = target in roles.personal_columns(table)
+    return blocks + _aggregates(explore.overview(table, None if personal else target))
+
+
+def _impersonal(table: Table, finding: Finding) -> str:
+    """The finding's message, without any example that it quotes from a personal column."""
+    if finding.column not in roles.personal_columns(table):
+        return finding.message
+    return re.sub(
+        '"([^"]*)"', lambda quoted: quoted[0] if quoted[1] in table.kinds else '"…"', finding.message
+    )
+
+
+def _left_out(run: Run) -> Iterator[Block]:
+    study = run.study
+    unused = [each.message for each in run.findings if each.code == "rows_not_used"]
+    yield from unused or ["Every row was used."]
+    for name, reason in study.kept.items():
+        yield f"{name} was brought back as an input, although it would be left out. {reason}"
+    if not study.left_out:
+        yield "No column was left out."
+        return
+    by_reason = defaultdict(list)
+    for name, reason in study.left_out.items():
+        by_reason[reason].append(name)
+    rows = [
+        (", ".join(names[start : start + 8]), reason)
+        for reason, names in by_reason.items()
+        for start in range(0, len(names), 8)
+    ]
+    count = len(study.left_out)
+    title = f"{counted(count, 'column')} {'was' if count == 1 else 'were'} kept from the models"
+    caption = f"{run.table.caption}. Predicting {study.target}."
+    yield Chart("left-out", title, caption, pd.DataFrame(rows, columns=["Column", "Why"]))
+
+
+def _glossary(run: Run) -> Iterator[Block]:
+    yield f"The inputs were {listing(run.study.inputs, 40)}."
+    rows = [(run.name(model), MODELS[model].good_for) for model in leaderboard(run).index]
+    rows += [(SCORES[key].name, SCORES[key].meaning) for key in score_keys(run)]
+    caption = (
+        "Scores are the mean over the folds." if len(run.fold_names) > 1 else "Scores are from the test rows."
+    )
+    yield Chart(
+        "terms",
+        "The models and scores, in plain words",
+        caption,
+        pd.DataFrame(rows, columns=["Name", "Meaning"]),
+    )
+
+
+def _limits(run: Run, found: Sequence[Finding]) -> Iterator[str]:
+    said = verdict(run)
+    if run.cancelled:
+        yield "Training was cancelled, so the comparison holds only the models that had finished."
+    if run.trained and not said.has_skill:
+        yield "No model was shown to beat the baseline, so none should be used to decide claims."
+    if said.has_skill and said.tied_with:
+        tied = listing([run.name(model) for model in (str(said.best), *said.tied_with)], 12)
+        yield f"The order of {tied} could change with other claims."
+    if run.study.kept:
+        yield f"The scores may flatter, because the inputs include {listing(list(run.study.kept))}."
+    if run.study.validation != "time" and run.latest is None:
+        yield "The models were not tested by date. On claims that come in later, expect lower scores."
+    elif run.study.validation != "time":
+        yield "The folds mix earlier and later claims. For new claims, go by the score on the latest period."
+    yield from (each.message for each in run.findings if each.code != "rows_not_used")
+    yield from (f"{run.name(model)}: {run.caveat(model)}." for model in run.models if run.caveat(model))
+    if any(each.severity != "note" for each in found):
+        yield "Odd values that the checks found in the data were not corrected."
+    yield (
+        "The models learn from past outcomes, with any mistakes or bias in them. They show what goes with "
+        f"{run.study.target}, not what causes it."
+    )
