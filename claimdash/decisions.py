@@ -11,6 +11,11 @@ OneRow = Literal["all", "sum", "latest"]
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 DECIMALS = {".": "point", ",": "comma"}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
+ONE_ROW: dict[OneRow, str] = {
+    "all": "Keep all rows",
+    "sum": "Add up the payments",
+    "latest": "Keep the latest",
+}
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,7 @@ class Reading:
     options: Options = Options()
     layouts: tuple[Layout, ...] = ()
     joined: str | None = None
+    joined_sha256: str = ""
     decimal: str | None = None  # None where no cell depends on it; the same goes for the date order.
     date_order: DateOrder | None = None
 

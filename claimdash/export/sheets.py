@@ -67,12 +67,12 @@ def write_sheet(
     for at, (label, column) in enumerate(frame.items()):
         pattern = (number_formats or {}).get(str(label))
         figure = workbook.add_format({"num_format": pattern}) if pattern else None
-        _write_text(sheet, top_row, at, str(label), heading)
+        write_text(sheet, top_row, at, str(label), heading)
         present = np.flatnonzero(column.notna())
         values = column.iloc[present].tolist()
         for row, value in zip((present + top_row + 1).tolist(), values, strict=True):
             if isinstance(value, str):
-                _write_text(sheet, row, at, value)
+                write_text(sheet, row, at, value)
             elif isinstance(value, bool | np.bool_):
                 sheet.write_boolean(row, at, bool(value))
             elif isinstance(value, int | float | np.number) and math.isfinite(value):
@@ -82,7 +82,7 @@ def write_sheet(
             elif isinstance(value, dt.time):
                 sheet.write_datetime(row, at, value, workbook.add_format({"num_format": "hh:mm:ss"}))
             else:
-                _write_text(sheet, row, at, str(value))
+                write_text(sheet, row, at, str(value))
         shown = [f"{value:,.2f}" if isinstance(value, float) else str(value) for value in values[:200]]
         sheet.set_column(at, at, min(60, max([len(str(label)) + 3, *map(len, shown)]) + 1))
     sheet.freeze_panes(top_row + 1, 0)
@@ -91,7 +91,7 @@ def write_sheet(
     return sheet
 
 
-def _write_text(sheet: Worksheet, row: int, column: int, text: str, style: object = None) -> None:
+def write_text(sheet: Worksheet, row: int, column: int, text: str, style: object = None) -> None:
     if len(text) > EXCEL_CHARACTERS:
         raise ClaimdashError(f"A cell in row {row + 1:,} is longer than Excel can hold. Use CSV.")
     if text.startswith("<r>") and text.endswith("</r>"):

@@ -8,8 +8,9 @@ import pyarrow as pa
 
 from claimdash.decisions import Kind, Options, Reading
 from claimdash.errors import ClaimdashError
-from claimdash.reading import conventions, kinds, names
+from claimdash.reading import conventions, kinds, labels, names
 from claimdash.reading.body import Body
+from claimdash.reading.cells import Cells, texts
 from claimdash.reading.columns import Converter
 from claimdash.table import Finding, Table
 
@@ -18,12 +19,12 @@ SOURCE_COLUMN = "Source file"
 
 def append(bodies: list[Body], options: Options, like: Table | None) -> Table:
     """Columns are matched by name, in any order, case or spacing, to each other and to those of `like`."""
-    columns = _align(bodies, like.columns() if like else [])
+    columns = _align(bodies, like.columns() if like is not None else [])
     findings = [finding for body in bodies for finding in body.findings] + _differences(bodies, columns)
-    settled: dict[str, Kind] = dict(like.kinds) if like else {}
+    settled: dict[str, Kind] = dict(like.kinds) if like is not None else {}
     settled |= {name: kind for asked, kind in options.kinds.items() if (name := find_name(columns, asked))}
     written = {name: settled.get(name) or _written_as(bodies, name) for name in columns}
-    found = conventions.settle(bodies, written, options, like.reading if like else Reading())
+    found = conventions.settle(bodies, written, options, like.reading if like is not None else Reading())
     sources = np.repeat(np.arange(len(bodies), dtype=np.int16), [len(body.rows) for body in bodies])
     origin = pd.DataFrame(
         {
@@ -32,7 +33,9 @@ def append(bodies: list[Body], options: Options, like: Table | None) -> Table:
         }
     )
     spellings = (
-        {name: like.frame[name].cat.categories for name in like.columns("category", "text")} if like else {}
+        {name: like.frame[name].cat.categories for name in like.columns("category", "text")}
+        if like is not None
+        else {}
     )
     converter = Converter(bodies, found, origin, options.real_values, spellings)
     final, values = {}, {}
@@ -42,10 +45,8 @@ def append(bodies: list[Body], options: Options, like: Table | None) -> Table:
             pa.default_memory_pool().release_unused()
     if len(bodies) > 1 and SOURCE_COLUMN not in values:
         # An identifier, because where a claim was filed away is nothing for a model to learn from.
-        final[SOURCE_COLUMN], values[SOURCE_COLUMN] = (
-            settled.get(SOURCE_COLUMN, "identifier"),
-            origin["source"].array,
-        )
+        final[SOURCE_COLUMN] = settled.get(SOURCE_COLUMN, "identifier")
+        values[SOURCE_COLUMN] = labels.categorical(Cells(sources, texts([body.source for body in bodies])))
     findings += [finding for each in found for finding in each.findings] + converter.all_findings()
     reading = Reading(
         options,

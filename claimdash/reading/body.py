@@ -1,19 +1,23 @@
 """Tell the claims from what surrounds them: titles, totals, footers and broken lines."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from claimdash.decisions import Layout
 from claimdash.errors import ClaimdashError
 from claimdash.reading import header, totals
 from claimdash.reading.cells import Cells, Grid, matches, texts, tidy
+from claimdash.reading.numbers import CURRENCY
 from claimdash.table import Finding, Severity
 
 EXCEL_LIMITS = (65_536, 1_048_576)
 FOOTER_ROWS = 30
+RULED = r"^[-=_*+:`~ ]*$"
 
 
 @dataclass(eq=False)
@@ -39,7 +43,7 @@ def counted(count: int, noun: str = "row") -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def find(grid: Grid, source: str, header_row: int | None) -> Body:
+def find(grid: Grid, source: str, header_row: int | None, known: Collection[str] = ()) -> Body:
     height, columns = len(grid), grid.columns
     for at, cells in enumerate(columns):
         columns[at] = Cells(cells.codes, tidy(cells.values))
@@ -54,7 +58,7 @@ def find(grid: Grid, source: str, header_row: int | None) -> Body:
             raise ClaimdashError(
                 f"{source} has {counted(height)}, so its header cannot be in row {header_row}."
             )
-        found = header.find(columns, header_row)
+        found = header.find(columns, header_row, known)
         names, start = found.names, found.end
         body.layout = replace(grid.layout, header_row=start)
         keep = _claims(body, grid, names, start)
@@ -78,6 +82,12 @@ def find(grid: Grid, source: str, header_row: int | None) -> Body:
         more = f", and {len(changes) - 5} more" if len(changes) > 5 else ""
         message = f"Some headers in {source} are empty or repeated, so {', '.join(changes[:5])}{more}."
         body.findings.append(Finding("renamed_columns", "note", message, "To choose names, edit the header."))
+    if grid.skipped:
+        message = f'Read the sheet "{grid.layout.sheet}" of {grid.layout.file}. It also has: {", ".join(grid.skipped[:8])}.'
+        remedy = (
+            "To read another sheet, or to append several, choose them under how the file is read (--sheet)."
+        )
+        body.findings.append(Finding("other_sheets", "note", message, remedy))
     if grid.names is None and (height in EXCEL_LIMITS or len(body.rows) + 1 in EXCEL_LIMITS):
         message = (
             f"{source} has {len(body.rows):,} rows, which fills an Excel sheet: the export may have been cut."
@@ -99,7 +109,7 @@ def _claims(body: Body, grid: Grid, names: list[str], start: int) -> np.ndarray:
         return keep
     repeats = _repeated_headers(columns, keep, start)
     keep[repeats] = False
-    notes = _notes(columns, keep, counts)
+    notes = np.union1d(_units(columns, keep), _notes(columns, keep, counts))
     keep[notes] = False
     if grid.widths is not None and start:
         _drop_overlong(body, grid, keep, start)
@@ -133,8 +143,16 @@ def _repeated_headers(columns: list[Cells], keep: np.ndarray, start: int) -> np.
         if len(again):
             again = again[pc.equal(cells.text(again), name).to_numpy(zero_copy_only=False)]
         if len(ruled):
-            ruled = ruled[matches(cells.text(ruled), r"^(?:[-=_*]{3,}[-=_*+ ]*)?$")]
+            ruled = ruled[matches(cells.text(ruled), RULED)]
     return np.union1d(again, ruled)
+
+
+def _units(columns: list[Cells], keep: np.ndarray) -> np.ndarray:
+    """A first row that only says what the columns are measured in."""
+    first = np.flatnonzero(keep)[:1]
+    cells = pa.concat_arrays([column.text(first) for column in columns])
+    unit = rf"(?i)^[(\[]?(?:in )?(?:{CURRENCY}|%|days?|months?|years?|yrs|km|'?000s?|[dmy]{{2,4}}[-/.][-/.dmy]+|-)?[)\]]?$"
+    return first if matches(cells, unit).all() else first[:0]
 
 
 def _notes(columns: list[Cells], keep: np.ndarray, counts: np.ndarray) -> np.ndarray:

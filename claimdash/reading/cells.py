@@ -108,6 +108,7 @@ class Grid:
     native: bool = False  # Plain numbers were written by a program, so their point is a decimal point.
     names: list[str] | None = None  # Where the format holds them apart from the cells.
     first_column: int = 0
+    skipped: tuple[str, ...] = ()  # Other sheets with something on them, where the user chose none.
     widths: np.ndarray | None = field(default=None, repr=False)  # Cells on each line of a text file.
 
     def __len__(self) -> int:

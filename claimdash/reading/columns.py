@@ -29,7 +29,9 @@ class Converter:
     def convert(self, name: str, kind: Kind, settled: bool) -> tuple[Kind, np.ndarray | pd.Categorical]:
         """The column as this kind or, unless that is `settled`, as the kind that its values turn out to be."""
         pieces = [
-            body.columns.pop(name, None) or Cells(np.zeros(len(body.rows), np.uint8), texts([""]))
+            body.columns.pop(name)
+            if name in body.columns
+            else Cells(np.zeros(len(body.rows), np.uint8), texts([""]))
             for body in self.bodies
         ]
         if kind == "date":
@@ -114,7 +116,7 @@ class Converter:
                     name,
                     rows,
                 )
-        return kind, labels.categorical(cells, blank, ordered=kind != "identifier")
+        return kind, labels.categorical(cells, blank)
 
     def _report(
         self, code: str, severity: Severity, message: str, remedy: str, name: str, rows: np.ndarray

@@ -65,7 +65,7 @@ def grids(file: File, options: Options, usual_sheets: tuple[str, ...] = ()) -> l
         start, size = stream.read(512), stream.seek(0, io.SEEK_END)
         if not size:
             raise ClaimdashError(f"{name} is empty. Export it again.")
-        _check_size(name, size, MAX_TEXT_BYTES)
+        check_size(name, size, MAX_TEXT_BYTES)
         for pattern, what in NOT_TABLES.items():
             if re.match(pattern, start):
                 raise ClaimdashError(f"{name} is {what}. {FORMATS}")
@@ -86,12 +86,12 @@ def _unpacked(stream: IO[bytes], layout: Layout) -> Grid:
     try:
         with gzip.open(stream) as text:
             while text.read(1 << 24):
-                _check_size(f"{layout.file}, unpacked,", text.tell(), MAX_UNPACKED_BYTES)
+                check_size(f"{layout.file}, unpacked,", text.tell(), MAX_UNPACKED_BYTES)
             return delimited.grid(cast(IO[bytes], text), layout)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ClaimdashError(f"{layout.file} is damaged or cut short. Get a new copy.") from error
 
 
-def _check_size(name: str, size: int, limit: int) -> None:
+def check_size(name: str, size: int, limit: int) -> None:
     if size > limit:
         raise ClaimdashError(f"{name} is over the limit of {limit / 1e9:g} GB. Export fewer rows or columns.")

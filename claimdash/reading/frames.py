@@ -1,7 +1,6 @@
 """Typed sources, Parquet and DataFrames, as grids, so that they get the same reading as any file."""
 
 import hashlib
-from dataclasses import replace
 from typing import IO
 
 import pandas as pd
@@ -20,11 +19,7 @@ def parquet_grid(stream: IO[bytes], layout: Layout) -> Grid:
     try:
         file = pyarrow.parquet.ParquetFile(stream)
         names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
-        check_width(layout.file, len(names))
-        if file.metadata.num_rows * len(names) > MAX_CELLS:
-            raise ClaimdashError(
-                f"{layout.file} is over the limit of {MAX_CELLS:,} cells. Export fewer rows."
-            )
+        check_cells(layout.file, file)
         columns = [
             _cells(column)
             for name in dict.fromkeys(names)
@@ -33,6 +28,12 @@ def parquet_grid(stream: IO[bytes], layout: Layout) -> Grid:
     except (pa.ArrowException, OSError, ValueError) as error:
         raise ClaimdashError(f"{layout.file} is a damaged Parquet file. Export it again.") from error
     return Grid(layout, columns, native=True, names=sorted(names, key=names.index))
+
+
+def check_cells(name: str, file: pyarrow.parquet.ParquetFile) -> None:
+    check_width(name, file.metadata.num_columns)
+    if file.metadata.num_rows * file.metadata.num_columns > MAX_CELLS:
+        raise ClaimdashError(f"{name} is over the limit of {MAX_CELLS:,} cells. Export fewer rows.")
 
 
 def frame_grid(frame: pd.DataFrame, name: str) -> Grid:
@@ -47,7 +48,7 @@ def frame_grid(frame: pd.DataFrame, name: str) -> Grid:
         columns.append(cells := _cells(column))
         for part in (cells.codes.tobytes(), *cells.values.buffers()[1:]):
             digest.update(part or b"")
-    return Grid(replace(Layout(name), sha256=digest.hexdigest()), columns, native=True, names=names)
+    return Grid(Layout(name, digest.hexdigest()), columns, native=True, names=names)
 
 
 def _cells(column: pa.Array | pa.ChunkedArray) -> Cells:

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,10 @@ import pyarrow.compute as pc
 
 from claimdash.reading import dates, numbers
 from claimdash.reading.cells import BLANK_MARKS, BLANK_WORDS, STAND_INS, Cells, matches, texts
+from claimdash.reading.names import key, says
 
 TOP_ROWS = 120
+QUALIFYING = "paid payments incurred reserve reserves outstanding recoveries premium gross net"
 
 
 @dataclass(frozen=True)
@@ -19,10 +22,19 @@ class Header:
     end: int  # Rows down to and including the header; 0 where there is none.
 
 
-def find(columns: list[Cells], asked: int | None) -> Header:
+def find(columns: list[Cells], asked: int | None, known: Collection[str] = ()) -> Header:
+    """`known` are the names in an earlier file of the same kind, which settle a file of only a row or two."""
     if asked == 0:
         return Header([""] * len(columns), 0)
     top = _Top(columns, TOP_ROWS + (asked or 0))
+    keys = set(map(key, known))
+    for row, cells in enumerate(top.text if keys and not asked else ()):
+        found = [key(text) in keys for text in cells if text]
+        if (
+            sum(found) >= max(2, 0.9 * min(len(found), len(keys)))
+            and top.filled[row].sum() >= top.filled[row:].sum(axis=1).max()
+        ):
+            return Header(list(cells), row + 1)
     row = asked - 1 if asked else top.first_wide_row()
     if not asked and top.is_data(row):
         return Header([""] * len(columns), 0)
@@ -56,7 +68,7 @@ class _Top:
         if not len(used):
             return 0
         usual = np.quantile(counts[counts > 1], 0.6, method="higher") if (counts > 1).any() else 1
-        wide = [row for row in used if counts[row] >= max(min(2, usual), usual / 2)]
+        wide = [int(row) for row in used if counts[row] >= max(min(2, usual), usual / 2)]
         # "Run date: | 1 May" and other titles give way to a wider or wordier row of names just below.
         best = wide[0]
         for row in wide[1:20]:
@@ -66,7 +78,7 @@ class _Top:
             spaced = not counts[best + 1 : row].all() or any(text.endswith(":") for text in self.text[best])
             if named or (not self.figures.any() and counts[row] > counts[best] and spaced):
                 best = row
-        return int(best)
+        return best
 
     def is_names(self, row: int) -> bool:
         labels = any(text.endswith(":") for text in self.text[row]) and not self.filled[row].all()
@@ -105,12 +117,21 @@ class _Top:
 
     def is_band(self, row: int) -> bool:
         """Headings that each span several names of the row below, and not a title."""
-        starts = np.flatnonzero(self.filled[row])
+        starts = np.flatnonzero(self.filled[row]).tolist()
         if not len(starts) or any(len(text.split()) > 4 or ":" in text for text in self.text[row]):
             return False
         if len(starts) == 1 and not (starts[0] and self.figures[starts[0]]):
             return False
-        return all(self._span(row, start) > 1 for start in starts)
+        return all(self._span(row, start) > 1 for start in starts) and self._needs_band(row + 1, starts[0])
+
+    def _needs_band(self, row: int, start: int) -> bool:
+        """Where headings run over the whole of a row of distinct names, those names are enough."""
+        names = self.text[row][self.filled[row]]
+        return (
+            start > np.argmax(self.filled[row])
+            or len(set(names)) < len(names)
+            or says(" ".join(self.text[row - 1]), QUALIFYING)
+        )
 
     def _span(self, row: int, start: int) -> int:
         end = start + 1
@@ -122,7 +143,7 @@ class _Top:
 
     def stacked(self, row: int) -> list[str]:
         above = list(self.text[row])
-        for start in np.flatnonzero(self.filled[row]):
+        for start in np.flatnonzero(self.filled[row]).tolist():
             span = self._span(row, start)
             above[start : start + span] = [above[start]] * span
         pairs = zip(above, self.text[row + 1], strict=True)

@@ -61,7 +61,12 @@ def join(main: Table, other: Table, on: str | None) -> Table:
         frame=pd.concat([main.frame, _trimmed(added).rename(columns=renamed)], axis=1),
         kinds={**main.kinds, **{new: other.kinds[name] for name, new in renamed.items()}},
         findings=(*main.findings, *findings),
-        reading=replace(main.reading, joined=other.name, options=replace(main.reading.options, on=on)),
+        reading=replace(
+            main.reading,
+            joined=other.name,
+            joined_sha256=other.reading.layouts[0].sha256,
+            options=replace(main.reading.options, on=on),
+        ),
     )
 
 

@@ -28,11 +28,12 @@ def whole_numbers(values: pa.Array) -> pa.Array:
 
 
 def merge_spellings(cells: Cells, known: Sequence[str]) -> tuple[Cells, dict[str, str]]:
-    """One spelling for values that differ in case or spacing: the known one, or else the commonest."""
+    """One spelling for values that differ in case, spacing or a final stop: the known one, or else the commonest."""
     spellings = Cells.of(cells.values)
     counts = np.bincount(spellings.codes[cells.codes], minlength=len(spellings.values))
     values = pa.concat_arrays([texts(known), spellings.values])
-    groups = Cells.of(pc.utf8_lower(pc.replace_substring_regex(values, r"\s+", " "))).codes
+    folded = pc.replace_substring_regex(pc.utf8_normalize(values, "NFKC"), r"\s+", " ")
+    groups = Cells.of(pc.replace_substring_regex(pc.utf8_lower(folded), r"(\pL\pL)\.$", r"\1")).codes
     weights = np.concatenate([np.full(len(known), len(cells.codes) + 1), counts])
     if groups.max() + 1 == len(values):
         return cells, {}
@@ -48,16 +49,16 @@ def merge_spellings(cells: Cells, known: Sequence[str]) -> tuple[Cells, dict[str
     return Cells(cells.codes, chosen.take(spellings.codes)), dict(merges)
 
 
-def categorical(cells: Cells, blank: np.ndarray, ordered: bool) -> pd.Categorical:
-    """With its categories in alphabetical order if `ordered`, so that row order changes nothing."""
+def categorical(cells: Cells, blank: np.ndarray | bool = False) -> pd.Categorical:
+    """With its categories sorted, so that row order changes nothing."""
     encoded = pc.dictionary_encode(
         pc.if_else(blank | (pc.binary_length(cells.values).to_numpy() == 0), None, cells.values)
     )
     values, codes = encoded.dictionary, encoded.indices.fill_null(-1).to_numpy()
-    if ordered:
-        order = pc.sort_indices(values).to_numpy()
-        values, codes = values.take(order), np.append(np.argsort(order), -1)[codes]
-    codes = codes.astype(np.min_scalar_type(-len(values) - 1))
+    order = pc.sort_indices(values).to_numpy()
+    places = np.full(len(values) + 1, -1, np.min_scalar_type(-len(values) - 1))
+    places[order] = np.arange(len(values))
+    values, codes = values.take(order), places[codes]
     return pd.Categorical.from_codes(
         codes[cells.codes], pd.Index(values.to_pandas(), dtype="str"), validate=False
     )

@@ -51,8 +51,14 @@ def _floats(values: pa.Array) -> np.ndarray:
     return values.cast(pa.float64()).to_numpy(zero_copy_only=False)
 
 
+def _narrow(values: pa.Array) -> pa.Array:
+    """Full-width digits and signs as ordinary ones."""
+    wide = matches(values, "[！-～]")
+    return pc.if_else(wide, pc.utf8_normalize(values, "NFKC"), values) if wide.any() else values
+
+
 def _parts(values: pa.Array) -> list[pa.Array]:
-    return [part.fill_null("") for part in pc.extract_regex(values, WRITTEN).flatten()]
+    return [part.fill_null("") for part in pc.extract_regex(_narrow(values), WRITTEN).flatten()]
 
 
 def _written(values: pa.Array, decimal: str) -> np.ndarray:

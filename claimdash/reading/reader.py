@@ -34,7 +34,7 @@ def read(
     if not sources:
         raise ClaimdashError("Name at least one file to read.")
     options = _checked(replace(options or repeatable(like), **choices))
-    usual = like.reading.options.sheets if like else ()
+    usual = like.reading.options.sheets if like is not None else ()
     grids = [grid for source in sources for grid in files.grids(source, options, usual)]
     found = {(grid.layout.sheet or "").strip().casefold() for grid in grids}
     for sheet in options.sheets:
@@ -45,13 +45,11 @@ def read(
                 + (f"The sheets are: {known}." if known else "Only workbooks have sheets.")
             )
     table = _table(grids, options, like)
-    digests = [grid.layout.sha256 for grid in grids]
     if join is not None:
         own = Options(kinds=options.kinds, real_values=options.real_values, date_order=options.date_order)
         other = _table(files.grids(join, own), own, like)
         table = joined(table, other, options.on)
-        digests.append(other.reading.layouts[0].sha256)
-    return _finished(table, digests, like)
+    return _finished(table, like)
 
 
 def from_frame(
@@ -60,7 +58,7 @@ def from_frame(
     """A DataFrame, read as if it were a sheet whose header is in row 1. Its index is ignored."""
     grid = frames.frame_grid(frame, name)
     options = _checked(replace(repeatable(like), **choices))
-    return _finished(_table([grid], options, like), [grid.layout.sha256], like)
+    return _finished(_table([grid], options, like), like)
 
 
 def repeatable(like: Table | None) -> Options:
@@ -96,15 +94,14 @@ def _table(grids: Sequence[Grid], options: Options, like: Table | None) -> Table
         )
         seen[source] += 1
         source += f" ({seen[source]})" if seen[source] > 1 else ""
-        bodies.append(body.find(grid, source, options.header_row))
+        bodies.append(body.find(grid, source, options.header_row, like.columns() if like is not None else ()))
     return append(bodies, options, like)
 
 
-def _finished(table: Table, digests: list[str], like: Table | None) -> Table:
+def _finished(table: Table, like: Table | None) -> Table:
     options = table.reading.options
     for name in options.kinds if like is None else ():
         column_of(table, name)
     table = rows.filtered(rows.one_row_each(table, options.one_row, options.per), options.filters)
-    reading = table.reading
-    recipe = (digests, options, reading.decimal, reading.date_order, list(table.kinds.items()))
+    recipe = (table.reading, list(table.kinds.items()))
     return replace(table, digest=hashlib.sha256(repr(recipe).encode()).hexdigest())

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from claimdash.decisions import Filter, OneRow
+from claimdash.decisions import ONE_ROW, Filter, OneRow
 from claimdash.errors import ClaimdashError
 from claimdash.reading import names
 from claimdash.reading.append import column_of
@@ -45,7 +45,6 @@ def repeating_key(table: Table) -> str | None:
     return None
 
 
-@cached
 def one_row_each(table: Table, how: OneRow, per: str | None) -> Table:
     """Each claim's latest row, with its payments added up if `how` is "sum". Rows with no number all stay."""
     if how == "all":
@@ -74,6 +73,14 @@ def one_row_each(table: Table, how: OneRow, per: str | None) -> Table:
         message += f" {name}: {table.frame[name].sum():,.2f} before, {frame[name].sum():,.2f} after."
     finding = Finding("one_row_each", "note", message, "Check these totals against your ledger.")
     return replace(result, frame=frame, findings=(*result.findings, finding))
+
+
+@cached
+def one_row_totals(table: Table, per: str) -> pd.DataFrame:
+    """The rows and the money that each way of reading repeated claim numbers gives."""
+    ways = {words: one_row_each(table, how, per) for how, words in ONE_ROW.items()}
+    totals = [{"Rows": len(each), **each.frame[amounts(table)[:4]].sum()} for each in ways.values()]
+    return pd.DataFrame(totals, index=list(ways))
 
 
 def _is_payment(table: Table, name: str, codes: np.ndarray) -> bool:
@@ -117,7 +124,7 @@ def _passes(table: Table, rule: Filter) -> np.ndarray:
         found = column.cat.categories.str.casefold().isin([value.strip().casefold() for value in wanted])
         return np.append(found, "" in wanted)[column.cat.codes]
     keep = np.zeros(len(column), bool)
-    for low, high in [(value, value) for value in rule.values] or [(rule.low, rule.high)]:
+    for low, high in [(value, value) for value in rule.values] or [(rule.low or "", rule.high or "")]:
         try:
             if kind == "number":
                 keep |= column.between(float(low or "-inf"), float(high or "inf")).to_numpy()

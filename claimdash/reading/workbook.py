@@ -44,7 +44,8 @@ def grids(data: bytes, layout: Layout, asked: tuple[str, ...], usual: tuple[str,
             raise ClaimdashError(f"{layout.file} is empty: none of its sheets holds anything.")
         sizes = [_table_size(sheet) for sheet in sheets] if len(sheets) > 1 else [0]
         first_large = next(sheet for sheet, size in zip(sheets, sizes, strict=True) if size >= max(sizes) / 2)
-        return [_grid(book, first_large, layout)]
+        skipped = tuple(sheet.name for sheet in sheets if sheet is not first_large)
+        return [replace(_grid(book, first_large, layout), skipped=skipped)]
 
 
 def number_cells(data: bytes, layout: Layout) -> list[np.ndarray]:
