@@ -1,0 +1,203 @@
+"""Segments of claims by k-means, called real only if they are clearer than those of data with no groups."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.metrics import pairwise_distances, silhouette_score
+from threadpoolctl import threadpool_limits
+
+from claimdash.patterns import columns
+from claimdash.patterns.conditions import Condition, bands, candidates
+from claimdash.profiling import values
+from claimdash.table import Table, cached
+
+COUNTS = range(2, 9)
+FIT_ROWS = 3_000
+SCORE_ROWS = 1_000
+CLEARER_BY = 0.04  # Silhouette, over the best that data with no groups reaches.
+
+
+@dataclass(frozen=True)
+class Trait:
+    condition: Condition
+    inside: float  # The share of the group that meets it,
+    outside: float  # and the share of all other claims.
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """`labels` gives each row's group, the largest being 0. With no real groups and no count, there is one."""
+
+    labels: np.ndarray = field(repr=False)
+    traits: tuple[tuple[Trait, ...], ...]
+    real: bool
+    silhouette: float
+    by_chance: float
+    used: tuple[str, ...]
+
+    def positions(self, group: int) -> np.ndarray:
+        return np.flatnonzero(self.labels == group)
+
+    @property
+    def names(self) -> list[str]:
+        return [
+            ", ".join(f"{each.condition.column} {each.condition.label}" for each in traits) or "Other claims"
+            for traits in self.traits
+        ]
+
+
+@dataclass(frozen=True)
+class _Axis:
+    """One column as coordinates: a scaled number, or a 0/1 for each common value."""
+
+    name: str
+    values: list[Condition]
+    unit: float | None  # Skewed numbers are taken on a log scale that is linear up to here.
+    centre: float = 0.0
+    scale: float = 1.0
+
+    def place(self, frame: pd.DataFrame) -> np.ndarray:
+        if self.values:
+            return np.column_stack([value.holds(frame) for value in self.values]) * np.float32(self.scale)
+        numbers = values.numbers(frame[self.name])
+        numbers = numbers if self.unit is None else np.arcsinh(numbers / self.unit)
+        return np.nan_to_num(numbers - self.centre)[:, None] * self.scale
+
+
+@cached
+def find_groups(table: Table, target: str | None = None, count: int | None = None) -> Groups:
+    """The target, and whatever gives it away, has no say in the groups, so its mix in them is a finding."""
+    weights = _weights(table, target)
+    if weights.empty:
+        return Groups(np.zeros(len(table), dtype=int), ((),), False, 0.0, 0.0, ())
+    fits = _fits(table, target)
+    if count is None:
+        best = max(fits, key=lambda each: fits[each][1] - fits[each][2] - 0.01 * each, default=None)
+    else:
+        best = max((each for each in fits if each <= count), default=None)
+    model, silhouette, by_chance = fits[best] if best else (None, 0.0, 0.0)
+    real = silhouette - by_chance >= CLEARER_BY
+    labels = np.zeros(len(table), dtype=int)
+    if model is not None and (real or count):
+        for start in range(0, len(table), 100_000):
+            rows = table.frame.iloc[start : start + 100_000]
+            labels[start : start + len(rows)] = model.predict(np.hstack(_blocks(table, target, rows)))
+        labels = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
+    return Groups(
+        labels, _traits(table, list(weights.index), labels), real, silhouette, by_chance, tuple(weights.index)
+    )
+
+
+@cached
+def _weights(table: Table, target: str | None) -> pd.Series:
+    """A column counts by how much it shares with another, so that noise can't blur the groups."""
+    rows = columns.sample(table, FIT_ROWS)
+    names = [name for name in columns.usable(table, target) if rows[name].nunique() > 1]
+    # A group can't be named from a category such as an airport, where no few values cover most claims.
+    spread_thin = [
+        name
+        for name in table.columns("category")
+        if name in names and rows[name].value_counts(normalize=True).head(12).sum() < 0.6
+    ]
+    names = columns.without_copies(table, [name for name in names if name not in spread_thin])
+    links = columns.links(table, tuple(names))
+    kept: list[str] = []
+    for name in sorted(names, key=lambda name: table.kinds[name] == "category"):
+        if not links.defined.loc[name, kept].any():
+            kept.append(name)
+    shared = links.explained.loc[kept, kept].max(axis=1) ** 0.5
+    return shared[shared > 0.2 * shared.max()] if shared.any() else shared + 1
+
+
+@cached
+def _axes(table: Table, target: str | None) -> list[_Axis]:
+    rows, axes = columns.sample(table, FIT_ROWS), []
+    for name in _weights(table, target).index:
+        if table.kinds[name] == "category":
+            axes.append(_Axis(name, bands(rows[name], 12), None))
+            continue
+        numbers = values.numbers(rows[name].dropna())
+        unit = np.quantile(np.abs(numbers[numbers != 0]), 0.1) if columns.is_skewed(numbers) else None
+        numbers = numbers if unit is None else np.arcsinh(numbers / unit)
+        spread = np.clip(numbers, *np.quantile(numbers, [0.01, 0.99])).std() or numbers.std() or 1.0
+        axes.append(_Axis(name, [], unit, np.median(numbers), 1 / spread))
+    return axes
+
+
+def _blocks(table: Table, target: str | None, rows: pd.DataFrame) -> list[np.ndarray]:
+    weights = _weights(table, target)
+    return [
+        (np.clip(axis.place(rows), -4, 4) * weights[axis.name]).astype(np.float32)
+        for axis in _axes(table, target)
+    ]
+
+
+@cached
+def _fits(table: Table, target: str | None) -> dict[int, tuple[KMeans, float, float]]:
+    """For each number of groups: the model, its silhouette, and the silhouette that chance gives."""
+    rng = np.random.default_rng(0)
+    rows = columns.sample(table, FIT_ROWS)
+    blocks = _blocks(table, target, rows)
+    points = np.hstack(blocks)
+    # Two kinds of data with no groups: unrelated columns, and one cloud with the numbers' correlations.
+    shuffled = np.hstack([rng.permutation(block) for block in blocks])
+    cloud = shuffled.copy()
+    is_number = np.array([len(np.unique(column)) > 12 for column in points.T])
+    if is_number.any():
+        centred = points[:, is_number] - points[:, is_number].mean(axis=0)
+        _, sizes, directions = np.linalg.svd(centred, full_matrices=False)
+        cloud[:, is_number] = rng.normal(size=(len(rows), len(sizes))) * sizes / len(rows) ** 0.5 @ directions
+    with threadpool_limits(1):
+        found, unrelated, one_cloud = _tries(points, 4), _tries(shuffled, 2), _tries(cloud, 2)
+    fits = {}
+    for count, (model, silhouette) in found.items():
+        smooth, apart = (null.get(count, (None, silhouette))[1] for null in (one_cloud, unrelated))
+        # Wide gaps in a number survive shuffling, and are groups all the same.
+        has_gaps = silhouette > max(0.7, smooth + 0.2)
+        fits[count] = (model, silhouette, smooth if has_gaps else max(smooth, apart))
+    return fits
+
+
+def _tries(points: np.ndarray, starts: int) -> dict[int, tuple[KMeans, float]]:
+    distances = pairwise_distances(points[:SCORE_ROWS])
+    distinct = len(np.unique(points[:SCORE_ROWS], axis=0))
+    tries = {}
+    for count in COUNTS[: distinct - 1]:
+        model = KMeans(count, n_init=starts, tol=1e-3, random_state=0).fit(points)
+        labels = model.labels_[:SCORE_ROWS]
+        if len(set(labels)) > 1:
+            tries[count] = (model, float(silhouette_score(distances, labels, metric="precomputed")))
+    return tries
+
+
+def _traits(table: Table, names: list[str], labels: np.ndarray) -> tuple[tuple[Trait, ...], ...]:
+    """For each group, up to three conditions on different columns that most set it apart."""
+    if labels.max() == 0:
+        return ((),)
+    rows = columns.sample(table, columns.SAMPLE_ROWS)
+    conditions = [condition for name in names for condition in candidates(rows[name])]
+    found = []
+    for group in range(labels.max() + 1):
+        inside = labels[rows.index] == group
+        own = [_commonest(rows[inside], rows, name) for name in names if table.kinds[name] == "category"]
+        traits = [_trait(condition, rows, inside) for condition in conditions + own]
+        best: dict[str, Condition] = {}
+        for trait in sorted(traits, key=lambda trait: trait.outside - trait.inside):
+            if trait.inside >= 0.6 and trait.inside - trait.outside >= (0.25 if best else 0.1):
+                best.setdefault(trait.condition.column, trait.condition)
+        found.append(tuple(_trait(each, table.frame, labels == group) for each in list(best.values())[:3]))
+    return tuple(found)
+
+
+def _commonest(group: pd.DataFrame, rows: pd.DataFrame, name: str) -> Condition:
+    """The two values that this group has most in excess."""
+    excess = group[name].value_counts(normalize=True) - rows[name].value_counts(normalize=True)
+    return Condition(name, tuple(excess[excess > 0.08].nlargest(2).index))
+
+
+def _trait(condition: Condition, rows: pd.DataFrame, inside: np.ndarray) -> Trait:
+    met = condition.holds(rows)
+    size, hits = np.count_nonzero(inside), np.count_nonzero(met & inside)
+    return Trait(condition, hits / max(size, 1), (np.count_nonzero(met) - hits) / max(len(rows) - size, 1))

@@ -1,0 +1,70 @@
+import streamlit as st
+
+from claimdash.charts import patterns as charts
+from claimdash.patterns.groups import COUNTS, find_groups
+from claimdash.patterns.odd import find_odd_claims
+from claimdash.patterns.rules import find_rules
+from claimdash.profiling import roles
+from claimdash.ui import card, steps
+from claimdash.ui.workspace import keep
+
+table = steps.need_table()
+outcomes = roles.possible_targets(table)
+views, outcome, setting = st.columns([3, 2, 2], vertical_alignment="bottom")
+with views:
+    view = keep(
+        st.segmented_control,
+        "Look for",
+        ["Groups", "Odd claims", "Rules"],
+        key="patterns_view",
+        default="Groups",
+        required=True,
+    )
+if view != "Odd claims":
+    with outcome:
+        target = keep(st.selectbox, "Outcome", outcomes, key="target", default=roles.likely_target(table))
+
+if view == "Groups":
+    with setting:
+        count = keep(
+            st.selectbox,
+            "Number of groups",
+            [0, *COUNTS],
+            key="group_count",
+            default=0,
+            format_func=lambda count: str(count or "The clearest"),
+        )
+    with st.spinner("Looking for groups"):
+        groups = find_groups(table, target, count or None)
+    for chart in charts.group_charts(table, target, count or None):
+        card.show(chart)
+    if len(groups.names) == 1:
+        st.info("To cut the claims into parts all the same, choose a number of groups above.")
+    else:
+        numbers = range(len(groups.names))
+        group = st.selectbox(
+            "List the claims of", numbers, format_func=lambda n: f"{n + 1}. {groups.names[n]}"
+        )
+        card.show_claims(table, groups.positions(group), f"Group {group + 1}")
+
+elif view == "Odd claims":
+    with st.spinner("Comparing each claim with claims like it"):
+        odd = find_odd_claims(table)
+    if len(odd):
+        card.show(charts.odd_claims(table))
+    card.show(charts.odd_kinds(table))
+    if len(odd):
+        card.show_claims(table, odd["position"].to_numpy(), "Odd claims")
+
+else:
+    with setting:
+        focused = keep(st.toggle, "Only rules for the outcome", key="rules_for_outcome", default=True)
+    target = target if focused else None
+    with st.spinner("Looking for rules"):
+        rules = find_rules(table, target).rules
+    card.show(charts.rules(table, target))
+    if rules:
+        rule = st.selectbox("List the claims of", range(len(rules)), format_func=lambda n: str(rules[n]))
+        card.show_claims(table, rules[rule].positions(table), f"Rule {rule + 1}")
+
+steps.next_step("train")
