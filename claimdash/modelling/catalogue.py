@@ -48,6 +48,7 @@ class Setting:
 
     label: str
     choices: Sequence[Any]
+    only: Task | None = None
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,9 @@ class Model:
     effort: float = 1.0
     bytes_a_cell: int = 14
     bytes_a_row: int = 0
+
+    def settings_for(self, task: Task) -> dict[str, Setting]:
+        return {name: setting for name, setting in self.settings.items() if setting.only in (None, task)}
 
 
 def forest(shape: Shape, trees: int = 0, leaf: float = 3, columns: float = 0) -> Any:
@@ -180,7 +184,7 @@ MODELS: dict[str, Model] = {
         tree,
         settings={
             "depth": Setting("Most questions in a row", (2, 3, 4, 6, 8, 12, 16)),
-            "criterion": Setting("Split classes by", ("gini", "entropy")),
+            "criterion": Setting("Split classes by", ("gini", "entropy"), only="classification"),
         },
         effort=0.3,
         most_rows=1_000_000,
@@ -197,7 +201,7 @@ MODELS: dict[str, Model] = {
     ),
     "boosting": Model(
         "Gradient boosting",
-        "Small trees that correct each other. Most often the best on claims.",
+        "Small trees that correct each other. Most often the best.",
         boosting,
         settings={
             "rate": Setting("Learning rate", (0.03, 0.05, 0.1, 0.2, 0.3)),
@@ -216,7 +220,7 @@ MODELS: dict[str, Model] = {
     ),
     "svm": Model(
         "SVM",
-        "Draws smooth borders between claims (RBF kernel). Good with money columns.",
+        "Draws smooth borders (RBF kernel). Good with money columns.",
         svm,
         "scaled",
         {

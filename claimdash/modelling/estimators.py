@@ -98,7 +98,7 @@ class Credible(BaseEstimator):
 
 
 class Stopped(BaseEstimator):
-    """Boosting that stops on the last rows. scikit-learn's own split ignores groups and fails on tiny classes."""
+    """Boosting that stops on the last rows. Its own split ignores groups and fails on tiny classes."""
 
     def __init__(self, estimator: Any) -> None:
         self.estimator = estimator

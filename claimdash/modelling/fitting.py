@@ -129,7 +129,7 @@ def fit(data: Data, model: str, train: np.ndarray, trials: int = 0) -> Fit:
     train, y, weight = train[: entry.most_rows], y[: entry.most_rows], weight[: entry.most_rows]
     if entry.build is None or not _can_learn(target, y):
         return Fit(target, prior)
-    settings = dict(data.study.settings.get(model, {}))
+    settings = data.study.settings.get(model, {})
     if trials and entry.settings:
         settings = _tuned(data, model, train, trials)
     return _learn(data, model, train, settings, prior)
@@ -157,7 +157,7 @@ def _learn(data: Data, model: str, train: np.ndarray, settings: Settings, prior:
     fitted.encoder = Encoder(inputs, "published" if study.published else entry.view)
     X = fitted.encoder.fit_transform(values, outcome)
     del values
-    shape = Shape(*X.shape, len(target.classes), target.power, outcome.noise, study.seed)
+    shape = Shape(len(X), X.shape[1], len(target.classes), target.power, outcome.noise, study.seed)
     fitted.estimator = entry.build(shape, **settings)
     with config_context(assume_finite=True, skip_parameter_validation=True):
         if target.classes:
@@ -179,7 +179,7 @@ def _tuned(data: Data, model: str, train: np.ndarray, trials: int) -> Settings:
         losses = sample.target.losses(sample.actual[rows], fitted.predict(data.values, rows))
         return float(np.average(losses, weights=sample.weight[rows]))
 
-    choices = {name: setting.choices for name, setting in MODELS[model].settings.items()}
+    choices = {name: setting.choices for name, setting in MODELS[model].settings_for(data.study.task).items()}
     start = data.study.settings.get(model, {})
     return best_settings(learn, loss, train, start, choices, trials, data.study.seed)
 

@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Sequence
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 
 from claimdash.errors import ClaimdashError
@@ -18,24 +17,27 @@ from claimdash.table import Table
 
 State = Literal["running", "done", "cancelled", "failed"]
 
+FAULT = "Training stopped on a fault. The details are in the window where claimdash was started."
+# The test on the latest period comes after the folds.
+FOLDS_SHARE = 0.95
+
 
 class Job:
-    """Starts at once. `on_run` is called once with the run, whole or cancelled, if any model finished."""
+    """Trains the studies in turn, starting at once. `on_run` gets each run in which a model finished."""
 
     def __init__(
         self,
         table: Table,
-        study: Study,
+        studies: Sequence[Study],
         on_run: Callable[[Run], None],
         earlier: Sequence[Run] = (),
         cluster: str | None = None,
     ) -> None:
-        self.study = study
         self.state: State = "running"
         self.error = ""
-        self._training = Training(table, study, earlier)
-        self._waiting = [part for part in self._training.parts if part not in self._training.done]
-        self._on_run, self._ending, self._started = on_run, threading.Lock(), time.monotonic()
+        self._queue = [Training(table, study, earlier) for study in studies]
+        self._effort = sum(map(_effort_left, self._queue))
+        self._on_run, self._lock, self._started = on_run, threading.Lock(), time.monotonic()
         threading.Thread(target=self._train, args=(cluster,), name="training", daemon=True).start()
 
     @property
@@ -44,47 +46,58 @@ class Job:
 
     @property
     def progress(self) -> float:
-        """The share of the work that is done, with a little kept back for the test on the latest period."""
-        costs = np.array([MODELS[part.model].effort for part in self._waiting])
-        finished = np.array([part in self._training.done for part in self._waiting], bool)
-        return 0.95 * float(costs[finished].sum() / costs.sum()) if len(costs) else 0.95
+        return FOLDS_SHARE * (1 - sum(map(_effort_left, list(self._queue))) / (self._effort or 1))
 
     @property
     def seconds_left(self) -> float | None:
         progress = self.progress
         return (time.monotonic() - self._started) * (1 - progress) / progress if progress > 0.04 else None
 
-    def scores(self) -> tuple[str, pd.DataFrame]:
-        """The deciding score's key, and its value for each model and fold that has finished."""
-        sample, rows = self._training.sample, []
-        for part, done in list(self._training.done.items()):
-            if done.output is not None and part.fold is not None and not part.inner:
-                name = model_name(part.model, self.study.task)
-                rows.append((part.model, name, part.fold, sample.folds.names[part.fold], abs(done.merit)))
-        frame = pd.DataFrame(rows, columns=["model", "Model", "fold", "Fold", "score"])
-        return sample.target.deciding, frame
+    def scores(self) -> pd.DataFrame:
+        """The deciding score of each fold that has finished, in the study being trained."""
+        rows = [
+            {
+                "model": part.model,
+                "Model": model_name(part.model, training.study.task),
+                "fold": part.fold,
+                "Fold": training.sample.folds.names[part.fold],
+                "key": training.sample.target.deciding,
+                "score": abs(done.merit),
+            }
+            for training in self._queue[:1]
+            for part, done in list(training.done.items())
+            if done.output is not None and part.fold is not None and not part.inner
+        ]
+        return pd.DataFrame(rows)
 
     def cancel(self) -> None:
         """Returns at once. Fits under way are discarded, and models that finished are kept."""
-        self._training.cancel.set()
-        if self.running:
-            self._end("cancelled", self._training.run())
+        with self._lock:
+            if self.running:
+                for training in self._queue[:1]:
+                    training.cancel.set()
+                    if (run := training.run()).trained:
+                        self._on_run(run)
+                self.state, self._queue = "cancelled", []
 
     def _train(self, cluster: str | None) -> None:
         try:
-            run = self._training.finish(cluster)
-            self._end("cancelled" if self._training.cancel.is_set() else "done", run)
+            for training in list(self._queue):
+                run = training.finish(cluster)
+                with self._lock:
+                    if not self.running:
+                        return
+                    self._on_run(run)
+                    self._queue = self._queue[1:]
         except ClaimdashError as error:
-            self._end("failed", None, str(error))
+            self.error = str(error)
         except Exception:
             logging.getLogger(__name__).exception("Training failed")
-            self._end(
-                "failed", None, "Training stopped on a fault in claimdash. The terminal has the details."
-            )
-
-    def _end(self, state: State, run: Run | None, error: str = "") -> None:
-        with self._ending:
+            self.error = FAULT
+        with self._lock:
             if self.running:
-                if run and (state == "done" or run.trained):
-                    self._on_run(run)
-                self.error, self.state = error, state
+                self.state, self._queue = "failed" if self.error else "done", []
+
+
+def _effort_left(training: Training) -> float:
+    return sum(MODELS[part.model].effort for part in training.parts if part not in training.done)

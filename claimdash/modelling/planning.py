@@ -6,11 +6,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import cpu_count
 
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.catalogue import MODELS
+from claimdash.modelling.run import Run
 from claimdash.modelling.sample import MOST_FOLDS
 from claimdash.modelling.study import Study, Task
+from claimdash.modelling.tuning import MOST_TRIALS, tuning_cost
 from claimdash.profiling import roles
 from claimdash.profiling.inputs import MISSING_CUTOFF, left_out
 from claimdash.table import Kind, Table
@@ -98,7 +101,7 @@ def _check_columns(table: Table, study: Study) -> None:
         ("the exposure", study.exposure, ("number",)),
         ("the estimate", study.estimate, ("number",)),
         ("the time", study.time, ("date", "number")),
-        ("the date to stop at", study.before and study.before[0], ("date",)),  # type: ignore[list-item]
+        ("the date to stop at", study.before and study.before[0], ("date",)),
         ("the group", study.group, ()),
         ("the fold column", study.fold_column, ()),
     ]
@@ -129,7 +132,7 @@ def _check_numbers(study: Study) -> None:
     if not np.isfinite(study.bands).all():
         raise ClaimdashError("The limits of bands must be numbers.")
     for model, settings in study.settings.items():
-        known = MODELS[model].settings if model in MODELS else {}
+        known = MODELS[model].settings_for(study.task) if model in MODELS else {}
         if unknown := set(settings) - set(known):
             raise ClaimdashError(
                 f'{model} has no setting "{unknown.pop()}". It has: {", ".join(known) or "none"}.'
@@ -168,7 +171,7 @@ def _columns(table: Table, study: Study, keep: Sequence[str]) -> dict[str, Any]:
     if not inputs:
         why = " ".join(f"{name}: {reasons[name]}" for name in others[:5])
         raise ClaimdashError(
-            f'No column is left to predict "{study.target}" from. Bring one back, or pick another target. {why}'
+            f'No column is left to predict "{study.target}" from. Bring one back, or pick another. {why}'
         )
     return {
         "inputs": inputs,
@@ -189,3 +192,14 @@ def replan(table: Table, study: Study, **changes: Any) -> Study:
         if name in study.dropped or name not in (*study.inputs, *study.left_out, study.target)
     ]
     return plan_study(table, drop=drop, keep=list(study.kept), **choices | changes)
+
+
+def improved(run: Run, seconds: float) -> Study:
+    """The run's study with tuning and a blend. The time budget becomes trials, so that it repeats exactly."""
+    tunable = [model for model in run.trained if model != "ensemble"]
+    untuned = (
+        sum(run.results[model].seconds for model in tunable) / cpu_count() / tuning_cost(run.study.trials)
+    )
+    trials = max((n for n in range(2, MOST_TRIALS + 1) if untuned * tuning_cost(n) <= seconds), default=2)
+    models = _models(run.study, tunable + ["ensemble"] * (len(tunable) > 1))
+    return dataclasses.replace(run.study, trials=trials, models=models)

@@ -75,7 +75,7 @@ def final_model(run: Run, model: str) -> Predictor:
 
 @cached
 def fold_model(run: Run, model: str, fold: int) -> Predictor:
-    """The model that gave this fold's held-out predictions. The first folds' are kept; others are refitted."""
+    """The model that gave this fold's held-out predictions. It is refitted unless it was kept."""
     data, result = training_data(run), run.results[model]
     fits = {each: run.results[each].fits.get(fold) or _refit(run, each, fold) for each in result.blends[fold]}
     return Predictor(

@@ -13,7 +13,6 @@ from claimdash.modelling.run import CANCELLED, Result, Run, merits
 from claimdash.modelling.sample import Sample, sample_of
 from claimdash.modelling.study import Study
 from claimdash.modelling.workers import each_done
-from claimdash.profiling import maturity
 from claimdash.profiling.roles import time_column
 from claimdash.table import Table
 
@@ -51,12 +50,13 @@ class Training:
             sample.target,
             len(sample.rows),
             sample.folds.names,
-            *(
-                a[held]
-                for a in (sample.rows, sample.folds.fold, sample.folds.groups, sample.actual, sample.weight)
-            ),
+            sample.rows[held],
+            sample.folds.fold[held],
+            sample.folds.groups[held],
+            sample.actual[held],
+            sample.weight[held],
             {model: self._result(model, done, sample.folds.fold[held]) for model in self.study.models},
-            (*maturity.findings(self.table, self.study.target), *sample.findings),
+            sample.findings,
         )
 
     def _result(self, model: str, done: dict[Part, Done], fold_of_row: np.ndarray) -> Result:
@@ -133,5 +133,5 @@ class Training:
 
 
 def train(table: Table, study: Study, earlier: Sequence[Run] = (), cluster: str | None = None) -> Run:
-    """Train every model of the study on every fold. Models that an `earlier` run has are not trained again."""
+    """Train every model of the study on every fold. Those in an `earlier` run are not trained again."""
     return Training(table, study, earlier).finish(cluster)

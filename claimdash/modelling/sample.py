@@ -10,6 +10,7 @@ from claimdash.modelling.study import Study
 from claimdash.modelling.target import Target, amount_target, class_codes, class_target
 from claimdash.preparing.folds import TRAINING_ONLY, Folds, dealt, held_out, linked, shuffled
 from claimdash.preparing.periods import later_periods
+from claimdash.profiling import maturity
 from claimdash.profiling.roles import duplicate_ids, group_ids
 from claimdash.table import Finding, Table
 
@@ -51,7 +52,12 @@ def sample_of(table: Table, study: Study) -> Sample:
         findings.append(Finding("fewer_folds", "note", message))
     if study.validation in ("time", "column"):
         findings += _overlap(study, folds)
-    return Sample(target, rows, actual, weight, folds, tuple(findings))
+    cautions = [
+        each
+        for each in maturity.findings(table, study.target)
+        if not study.before or each.code != "immature_periods"
+    ]
+    return Sample(target, rows, actual, weight, folds, (*cautions, *findings))
 
 
 def _usable_rows(table: Table, study: Study) -> tuple[np.ndarray, list[Finding]]:

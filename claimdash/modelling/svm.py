@@ -116,7 +116,7 @@ def squared_hinge(features: np.ndarray, signs: np.ndarray, C: float) -> np.ndarr
         if not steps.any():
             break
         falls = (signs * (features @ steps)).T.copy()
-        for side in np.flatnonzero(steps.any(axis=0)):
+        for side in np.flatnonzero(steps.any(axis=0)).tolist():
             length = _step_length(weights[:, side], steps[:, side], slack[side], falls[side], C)
             weights[:, side] += length * steps[:, side]
             slack[side] -= length * falls[side]

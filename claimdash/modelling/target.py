@@ -102,7 +102,7 @@ def class_codes(column: pd.Series, bands: tuple[float, ...] = ()) -> tuple[tuple
         )
     if len(classes) > MOST_CLASSES:
         raise ClaimdashError(
-            f'"{column.name}" has {len(classes):,} different values, and the limit is {MOST_CLASSES} classes. '
+            f'"{column.name}" has {len(classes):,} different values, and the limit is {MOST_CLASSES}. '
             "Pick a column with a few outcomes, such as a status, or an amount."
         )
     return classes, labelled.cat.codes.to_numpy(np.int64)

@@ -13,6 +13,7 @@ from claimdash.preparing.folds import INNER_SHARE
 
 FACTOR = 3
 FEWEST_ROWS = 1_500
+MOST_TRIALS = 35
 
 
 class _Trial(BaseEstimator):
@@ -60,6 +61,6 @@ def best_settings(
     return search.best_params_["settings"] if improved else start
 
 
-def trials_within(seconds: float, untuned_seconds: float) -> int:
-    """A time budget as a count of trials, given how long the same run took untuned."""
-    return int(np.clip((seconds / max(untuned_seconds, 0.1) - 1.75) / 0.6, 2, 40))
+def tuning_cost(trials: int) -> float:
+    """About how many times longer a run takes with this many trials than with none."""
+    return 2.5 + 0.7 * trials if trials else 1.0

@@ -34,7 +34,7 @@ def each_done(
                 return Done(part, None, 0.0, error=error)
             return work(data, part)
 
-    pool = Parallel(cpu_count(), backend="threading", return_as="generator_unordered")
+    pool = Parallel(cpu_count(), backend="threading", return_as="generator_unordered", batch_size=1)
     for done in filter(None, pool(delayed(local)(part) for part in parts)):
         if done.error:
             failed.add(done.part.model)

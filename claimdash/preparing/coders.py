@@ -61,7 +61,7 @@ class Scaled:
 
 
 class Ranked:
-    """A category as its place when levels are sorted by outcome, so that one cut of a tree parts them well."""
+    """A category as its place when levels are sorted by outcome, so that one cut parts them well."""
 
     width = 1
 

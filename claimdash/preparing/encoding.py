@@ -62,7 +62,7 @@ class Encoder:
 
     def _needs_rates(self, each: Input, counts: np.ndarray, room: int) -> bool:
         most = MOST_LEVELS if self.view == "ordered" else min(MOST_LEVELS, room)
-        return self.view != "published" and (each.form == "words" or np.count_nonzero(counts) > most)
+        return self.view != "published" and (each.form == "words" or int(np.count_nonzero(counts)) > most)
 
     def _number(self, numbers: np.ndarray, steps: int = 0) -> Coder:
         if self.view == "ordered":

@@ -2,15 +2,16 @@
 
 from claimdash.modelling.run import Run
 from claimdash.modelling.study import Study
+from claimdash.profiling.wording import listing
 from claimdash.results.significance import uses_t_test
-from claimdash.results.verdict import in_words, score_words
+from claimdash.results.verdict import score_words
 
 
 def validation_words(study: Study, fold_names: tuple[str, ...]) -> str:
     if study.fold_column:
         return f"folds from {study.fold_column}"
     if study.time:
-        return f"trained on earlier and tested on later {study.time} ({in_words(list(fold_names))})"
+        return f"trained on earlier and tested on later {study.time} ({listing(list(fold_names))})"
     words = f"{study.holdout:.0%} held out" if study.holdout else f"{len(fold_names)} folds"
     return f"{words}, grouped by {study.group}" if study.group else words
 
@@ -30,7 +31,7 @@ def caption(run: Run, *models: str) -> str:
     if study.cap:
         sentences.append(f"Largest {100 * (1 - study.cap):.3g}% of losses capped, in training only")
     if study.kept:
-        sentences.append(f"Includes {in_words(list(study.kept))}, which would be left out")
+        sentences.append(f"Includes {listing(list(study.kept))}, which would be left out")
     sentences += [f"{run.name(m)}: {run.caveat(m)}" for m in models or run.models if run.caveat(m)]
     return ". ".join(sentences) + "."
 
@@ -45,7 +46,7 @@ def method(run: Run) -> list[str]:
     )
     sentences = [
         f"{study.target} was predicted from {len(study.inputs)} columns of {run.used:,} rows.",
-        f"Every score comes from rows that the model had not seen: {validation_words(study, run.fold_names)}.",
+        f"Every score is from rows that the model had not seen: {validation_words(study, run.fold_names)}.",
         "All models had the same training and test rows. Filling, scaling, encoding and every other choice "
         "was learned from the training rows alone.",
         f"The deciding score, {score_words(run)}, was fixed before training. A lead counts as real only if "

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from claimdash.modelling.run import Run, merits
+from claimdash.profiling.wording import listing
 from claimdash.results.scores import SCORES, mean_score
 from claimdash.results.significance import holm, p_value
 from claimdash.table import cached
@@ -54,16 +55,12 @@ def verdict(run: Run) -> Verdict:
     elif not skilled:
         text = f"No model clearly beats the baseline: the nearest, {run.name(leader)}, has {figures}."
     elif tied:
-        rivals = in_words([run.name(model) for model in tied])
+        rivals = listing([run.name(model) for model in tied])
         text = f"{run.name(best)} leads with {figures}, but it is too close to call with {rivals}."
     else:
         text = f"{run.name(best)} {'is best' if others else 'beats the baseline'}, with {figures}."
     notes = (_latest(run), _deciding(run), _estimate(run, leader), _kept(run), *_unfinished(run))
     return Verdict(best, leader, tied, text, tuple(filter(None, notes)))
-
-
-def in_words(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def score_words(run: Run) -> str:
@@ -104,8 +101,9 @@ def _deciding(run: Run) -> str:
         return ""
     counts = np.bincount(run.actual)
     return (
-        f'Always saying "{target.classes[counts.argmax()]}" is {counts.max() / counts.sum():.0%} accurate and '
-        "tells you nothing, so the verdict rests on AUC: how well claims are ranked, from 0.5 (a guess) to 1."
+        f'Always saying "{target.classes[counts.argmax()]}" is {counts.max() / counts.sum():.0%} accurate '
+        "and tells you nothing, so the verdict rests on AUC: how well claims are ranked, "
+        "from 0.5 (a guess) to 1."
     )
 
 
@@ -124,7 +122,7 @@ def _estimate(run: Run, leader: str) -> str:
 def _kept(run: Run) -> str:
     if not run.study.kept:
         return ""
-    return f"These scores may flatter: they use {in_words(list(run.study.kept))}, which would be left out."
+    return f"These scores may flatter: they use {listing(list(run.study.kept))}, which would be left out."
 
 
 def _unfinished(run: Run) -> tuple[str, ...]:

@@ -1,0 +1,33 @@
+"""The command line. Each subcommand imports its libraries only when it runs, so that --help is quick."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from claimdash.cli import compare, patterns, predict, profile, serve
+from claimdash.errors import ClaimdashError
+
+SUBCOMMANDS = {"profile": profile, "compare": compare, "predict": predict, "patterns": patterns}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(prog="claimdash", description=serve.__doc__)
+    serve.add_arguments(parser)
+    parser.set_defaults(run=serve.run)
+    subparsers = parser.add_subparsers(title="subcommands")
+    for name, module in SUBCOMMANDS.items():
+        subparser = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_arguments(subparser)
+        subparser.set_defaults(run=module.run)
+    options = parser.parse_args(arguments)
+    try:
+        options.run(options)
+    except ClaimdashError as error:
+        print(f"claimdash: {error}", file=sys.stderr)
+        return 2
+    except OSError as error:
+        print(f"claimdash: {error.filename or 'error'}: {error.strerror or error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0

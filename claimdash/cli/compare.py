@@ -1,0 +1,146 @@
+"""Train models on folds of a claims file, and say which is best."""
+
+import argparse
+import json
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from claimdash.cli import sources, study_options
+from claimdash.cli.printing import aligned
+from claimdash.errors import ClaimdashError
+
+if TYPE_CHECKING:
+    from claimdash.modelling.run import Run
+    from claimdash.modelling.runner import Training
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    study_options.add_arguments(parser)
+    sources.add_arguments(parser)
+    group = parser.add_argument_group("results")
+    group.add_argument("--json", action="store_true", help="print JSON in place of tables")
+    group.add_argument("--predictions", metavar="OUT.csv", help="write each held-out prediction")
+    group.add_argument("--report", metavar="OUT", action="append", help="write .html, .docx, .pptx or .xlsx")
+    group.add_argument("--save", metavar="OUT.claimdash", help="save a project, which holds the claims")
+    parser.add_argument("--like", metavar="PROJECT", help="run a saved project's study on these files")
+    parser.add_argument(
+        "--cluster",
+        metavar="ADDRESS",
+        default=argparse.SUPPRESS,
+        help="train on this Dask scheduler's workers",
+    )
+
+
+def run(options: argparse.Namespace) -> None:
+    from claimdash.export import project, report, sheets
+    from claimdash.modelling.planning import plan_study, replan
+    from claimdash.modelling.runner import Training
+    from claimdash.results.scores import predictions
+
+    _check_outputs(options)
+    for path in options.report or ():
+        report.check(path)
+    choices = study_options.choices(options)
+    if options.like:
+        saved = project.load(options.like)
+        if not saved.runs:
+            raise ClaimdashError(f"{options.like} holds no study. Train a model in it first.")
+        table = sources.read(options, like=saved.table)
+        study = replan(table, saved.runs[-1].study, **choices)
+    elif not options.target:
+        raise ClaimdashError("Say which column to predict, with --target COL.")
+    else:
+        table = sources.read(options)
+        study = plan_study(table, **choices)
+    result = Training(table, study).finish(options.cluster, _show_progress)
+    print(json.dumps(_summary(result), indent=1) if options.json else _text(result))
+    if options.predictions:
+        Path(options.predictions).write_bytes(sheets.to_csv(predictions(result)))
+    if options.save:
+        project.save(options.save, table, [result])
+        print(f"Saved {options.save}. It contains the claims.", file=sys.stderr)
+    for path in options.report or ():
+        report.write(path, table, result)
+
+
+def _check_outputs(options: argparse.Namespace) -> None:
+    """Before training, so that neither the wait nor an input file is lost."""
+    inputs = {Path(name).resolve() for name in filter(None, [*options.files, options.join])}
+    for name in filter(None, [options.predictions, options.save, *(options.report or ())]):
+        path = Path(name).resolve()
+        if path in inputs:
+            raise ClaimdashError(f"{name} is one of the files to read. Choose another name to write to.")
+        if not path.parent.is_dir() or path.is_dir():
+            raise ClaimdashError(f"{name} cannot be written. Name a file in a folder that exists.")
+
+
+def _show_progress(training: "Training") -> None:
+    done = sum(part in training.done for part in training.parts)
+    if sys.stderr.isatty() or done == len(training.parts):
+        last = done == len(training.parts)
+        print(f"Trained {done} of {len(training.parts)} fits", end="\n" if last else "\r", file=sys.stderr)
+
+
+def _summary(run: "Run") -> dict[str, Any]:
+    from claimdash.results.scores import fold_scores
+    from claimdash.results.verdict import verdict
+
+    models = []
+    for model, result in run.results.items():
+        entry: dict[str, Any] = {
+            "id": model,
+            "error": result.error,
+            "seconds": result.seconds,
+            "scores": {},
+            "folds": [],
+        }
+        if not result.error:
+            folds = fold_scores(run, model)
+            entry["scores"] = _with_nulls(folds.mean().to_dict())
+            entry["folds"] = [_with_nulls(scores) for scores in folds.to_dict("records")]
+        models.append(entry | {"note": run.caveat(model)})
+    found = verdict(run)
+    latest = run.latest and {
+        "time": run.latest.study.time,
+        "period": run.latest.fold_names[0],
+        "models": _summary(run.latest)["models"],
+    }
+    return {
+        "task": run.study.task,
+        "rows": run.used,
+        "inputs": run.study.inputs,
+        "left_out": run.study.left_out,
+        "deciding_score": run.target.deciding,
+        "models": models,
+        "verdict": {
+            "best": found.best,
+            "tied_with": found.tied_with,
+            "text": " ".join([found.text, *found.notes]),
+        },
+        "latest": latest,
+        "findings": [
+            {key: getattr(f, key) for key in ("code", "severity", "column", "message")} for f in run.findings
+        ],
+    }
+
+
+def _with_nulls(scores: dict[str, float]) -> dict[str, float | None]:
+    return {key: value if abs(value) < float("inf") else None for key, value in scores.items()}
+
+
+def _text(run: "Run") -> str:
+    from claimdash.charts.scores import leaderboard
+    from claimdash.charts.theme import PLAIN
+    from claimdash.export.cells import cells
+    from claimdash.results.verdict import verdict
+
+    found, board = verdict(run), cells(leaderboard(run), PLAIN, len(run.results))
+    left_out = [f"  {name}: {reason}" for name, reason in run.study.left_out.items()]
+    blocks = [
+        "\n".join([found.text, *found.notes]),
+        aligned([board.header, *board.rows], board.numeric),
+        "\n".join(["Left out:", *left_out]) if left_out else "",
+        "\n".join(f"{finding.message} {finding.remedy}".strip() for finding in run.findings),
+    ]
+    return "\n\n".join(filter(None, blocks))

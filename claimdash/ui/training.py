@@ -1,0 +1,46 @@
+"""Starting a training job, and watching it."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from claimdash.charts.scores import so_far
+from claimdash.modelling.job import Job
+from claimdash.modelling.study import Study
+from claimdash.ui import card, steps, workspace
+from claimdash.ui.text import plain
+
+
+def start(studies: Sequence[Study], then_show: str | None = None) -> None:
+    """Train these studies in turn. `then_show` is the view of Compare to open afterwards."""
+    space = workspace.current()
+    if space.training or space.table is None:
+        return
+    # A new table gets a new list of runs, so a job that ends late can't add to the wrong one.
+    space.job = Job(space.table, studies, space.runs.append, space.runs, workspace.cluster_address())
+    space.settings["compare_view"] = then_show
+
+
+def show_ending() -> None:
+    job = workspace.current().job
+    if job and job.state == "failed":
+        st.error(plain(job.error), icon=":material/error:")
+    elif job and job.state == "cancelled":
+        st.info("Training was cancelled. Any model that had finished is on the Compare page.")
+
+
+@st.fragment(run_every=0.5)
+def watch() -> None:
+    job = workspace.current().job
+    if job is None or not job.running:
+        if job and job.state == "done":
+            steps.go("compare")
+        st.rerun()
+    left = job.seconds_left
+    about = "" if left is None else f"{left / 60:.0f} minutes" if left > 100 else f"{left + 1:.0f} seconds"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.progress(job.progress, f"Training: about {about} left" if about else "Training")
+        st.button("Cancel", on_click=job.cancel, icon=":material/close:")
+    st.caption("You can look at other pages meanwhile. Training goes on.")
+    if len(done := job.scores()):
+        card.show(so_far(done), addable=False)

@@ -1,0 +1,45 @@
+import streamlit as st
+
+from claimdash.charts.scores import leaderboard
+from claimdash.results.method import setup_words
+from claimdash.results.verdict import verdict
+from claimdash.ui import card, compare_views, steps, workspace
+from claimdash.ui.findings import show_findings
+from claimdash.ui.text import plain
+
+run, space = steps.need_run(), workspace.current()
+if len(space.runs) > 1:
+    names = [f"{number}. {setup_words(each)}" for number, each in enumerate(space.runs, 1)]
+    space.settings["set_up"] = names[space.runs.index(run)]
+
+    def look_at_chosen() -> None:
+        space.run = space.runs[names.index(space.settings["set_up"])]
+
+    workspace.keep(
+        st.selectbox, "Set-up", names, key="set_up", default=names[-1], on_change=look_at_chosen, width=560
+    )
+
+found = verdict(run)
+with st.container(border=True, gap="xsmall"):
+    st.markdown(f"**{plain(found.text)}**")
+    for note in found.notes:
+        st.markdown(f":small[{plain(note)}]")
+card.show(leaderboard(run))
+if not run.trained:
+    steps.next_step("train")
+    st.stop()
+
+views = compare_views.views(run)
+view = workspace.keep(
+    st.segmented_control,
+    "View",
+    list(views),
+    key="compare_view",
+    default="Folds",
+    label_visibility="collapsed",
+)
+views[view](run)
+if run.findings:
+    with st.expander(f"Limits of these results ({len(run.findings)})"):
+        show_findings(run.table, run.findings)
+steps.next_step("explain")
