@@ -11,6 +11,7 @@ from claimdash.profiling.dates import arrival_column
 from claimdash.profiling.inputs import MISSING_CUTOFF, empty_shares, left_out
 from claimdash.profiling.maturity import immature_from
 from claimdash.profiling.roles import measures, personal_columns
+from claimdash.profiling.values import missing_shares
 from claimdash.profiling.wording import counted, listing
 from claimdash.table import Table, cached
 
@@ -43,7 +44,7 @@ def number_summary(table: Table) -> Chart | None:
         f"{counted(len(numbers), 'column')} of numbers, summarised",
         f"{table.caption}. Empty cells are not counted.",
         numbers,
-        formats=dict.fromkeys(numbers.columns[2:], "number") | {"Count": "count"},
+        formats={name: "count" if name == "Count" else "number" for name in numbers.columns[1:]},
     )
 
 
@@ -63,13 +64,14 @@ def other_summary(table: Table) -> Chart | None:
 
 @cached
 def missing(table: Table, target: str | None, cutoff: float = MISSING_CUTOFF) -> Chart | None:
-    shares = pd.Series(empty_shares(table, target)).drop(target, errors="ignore")
+    shares = missing_shares(table)
     shares = shares[shares > 0].sort_values(ascending=False, kind="stable")
     if shares.empty:
         return None
     numbers = pd.DataFrame({"Column": shares.index, "Share empty": shares.to_numpy()})
     over = numbers["Share empty"] > cutoff
-    numbers["In models"] = over.map({True: "Left out", False: "Within the cut-off"})
+    out = (numbers["Column"].map(empty_shares(table, target)) > cutoff) & (numbers["Column"] != target)
+    numbers["Too empty for models"] = out.map({True: "Yes", False: "No"})
     # With many columns, those on either side of the cut-off are the ones worth seeing.
     start = max(0, min(over.sum() - MOST_MISSING_BARS // 2, len(numbers) - MOST_MISSING_BARS))
     shown = numbers.iloc[start : start + MOST_MISSING_BARS]
@@ -79,20 +81,20 @@ def missing(table: Table, target: str | None, cutoff: float = MISSING_CUTOFF) ->
         "Share empty",
         format="share",
         horizontal=True,
-        colours=dict.fromkeys(numbers["Column"][over], theme.ACCENT),
+        colours=dict.fromkeys(numbers["Column"][out], theme.ACCENT),
         references=[draw.Reference(cutoff, f"Cut-off, {cutoff:.0%}")],
     )
     figure.update_layout(xaxis_range=[0, 1.08])
     if over.any():
-        title = f"{over.sum():,} of {len(table.kinds):,} columns {'is' if over.sum() == 1 else 'are'} more than {cutoff:.0%} empty"
+        verb = "is" if over.sum() == 1 else "are"
+        title = f"{over.sum():,} of {len(table.kinds):,} columns {verb} more than {cutoff:.0%} empty"
     else:
         title = f"No column is more than {cutoff:.0%} empty; {shares.index[0]} has the most gaps"
     caption = f"{table.caption}. "
-    if target is not None and table.frame[target].hasnans:
-        caption += f"Among rows that have {target}. "
     if len(shown) < len(numbers):
         caption += f"Of {len(numbers):,} columns with gaps, the {len(shown)} nearest the cut-off are drawn. "
-    caption += "Models leave out columns past the cut-off."
+    caption += "Models leave out the columns past the cut-off"
+    caption += "." if out.equals(over) else f", except those that are filled in where {target} is."
     return Chart("missing", title, caption, numbers, figure, {"Share empty": "share"})
 
 
@@ -131,7 +133,7 @@ def information_gain(
         "Information gain, which favours columns with many values.",
         "Information gain divided by the column's own entropy.",
     )
-    caption = f"{table.caption}. {meanings[GAINS.index(measure)]} Numbers and dates are in {information.BANDS} bands."
+    caption = f"{table.caption}. {meanings[GAINS.index(measure)]} Numbers and dates are cut into bands."
     if rows == information.RANKING_ROWS:
         caption += f" From a sample of {rows:,} rows."
     if unfair:
@@ -149,13 +151,18 @@ def together(table: Table) -> Chart | None:
     names = list(dict.fromkeys(pairs[["First column", "Second column"]].to_numpy().ravel()))[:MOST_IN_MATRIX]
     strength = {frozenset(pair): value for *pair, value, _ in pairs.itertuples(index=False)}
     cells = pd.DataFrame(
-        [(row, column, strength.get(frozenset((row, column)))) for row in names for column in names],
+        [
+            (row, column, 1 if row == column else strength.get(frozenset((row, column))))
+            for row in names
+            for column in names
+        ],
         columns=["", " ", "Strength"],
     )
     first, second, top, _ = pairs.iloc[0]
     title = f"{first} and {second} move together most" if top >= 0.2 else "No two columns move together much"
     caption = (
-        f"{table.caption}. From 0 (unrelated) to 1 (one follows from the other): rank correlation for numbers and "
+        f"{table.caption}. From 0 (unrelated) to 1 (one follows from the other): rank correlation for "
+        "numbers and "
         "dates, Cramér's V for categories, and the correlation ratio for one of each."
     )
     if len(table) > association.ROWS:

@@ -40,6 +40,13 @@ def class_colours(outcome: Groups) -> dict[str, str]:
     }
 
 
+def thin_labels(figure: go.Figure, periods: int) -> None:
+    """A long run of periods needs only some of them named, and those can then stand upright."""
+    if periods > 12:
+        step = next((step for step in (2, 3, 4, 6, 12) if periods <= 10 * step), periods // 8)
+        figure.update_layout(xaxis_dtick=step, xaxis_tickangle=0)
+
+
 def histogram_groups(table: Table, name: str) -> Groups:
     ordered = table.kinds[name] in ("number", "date")
     return groups(
@@ -54,24 +61,26 @@ def histogram_groups(table: Table, name: str) -> Groups:
 def distribution(table: Table, name: str) -> Chart:
     parts, column = histogram_groups(table, name), heading(name, "Rows", "Share")
     numbers = pd.DataFrame({column: parts.labels, "Rows": parts.sizes(), "Share": parts.sizes() / len(table)})
-    apart = [text for text in parts.labels if text == EMPTY or (parts.banded and text == "0")]
-    drawn, caption = numbers, f"{table.caption}."
-    if parts.banded:
-        caption += " Bands widen as amounts grow (a log scale)." if parts.log else ""
-        # A bar of zeros or blanks that dwarfs the rest would hide the shape, so it is told in words.
-        for text, rows, share in numbers[numbers[column].isin(apart)].itertuples(index=False):
-            if rows > 3 * numbers["Rows"][~numbers[column].isin(apart)].max():
-                drawn = drawn[drawn[column] != text]
-                caption += f" Not drawn: {rows:,} rows ({share:.1%}) that are {'empty' if text == EMPTY else 'zero'}."
+    apart = {EMPTY: "are empty", parts.others: "have rarer values"} | (
+        {"0": "are zero"} if parts.banded else {}
+    )
+    is_apart = numbers[column].isin(list(apart))
+    # A bar of zeros or blanks that dwarfs the rest would hide the shape, so it is told in words.
+    told = is_apart & (numbers["Rows"] > 3 * numbers["Rows"][~is_apart].max())
+    caption = f"{table.caption}." + (" Bands widen as values grow (a log scale)." if parts.log else "")
+    for text, rows, share in numbers[told].itertuples(index=False):
+        caption += f" Not drawn: {rows:,} rows ({share:.1%}) that {apart[text]}."
     figure = draw.bars(
-        drawn,
+        numbers[~told],
         column,
         "Rows",
         format="count",
         horizontal=not parts.ordered,
         touching=parts.banded or table.kinds[name] == "date",
-        colours=dict.fromkeys(apart, theme.MUTED),
+        colours=dict.fromkeys(numbers[column][is_apart], theme.MUTED),
     )
+    if table.kinds[name] == "date":
+        thin_labels(figure, len(numbers))
     title = _distribution_title(table, name, numbers.set_index(column)["Share"])
     return Chart(
         f"distribution:{name}",
@@ -86,17 +95,19 @@ def distribution(table: Table, name: str) -> Chart:
 
 def _distribution_title(table: Table, name: str, shares: pd.Series) -> str:
     filled, facts = shares.drop(EMPTY, errors="ignore"), describe(table, name)
+    rows = "filled rows" if facts["missing"] else "rows"
+    filled = (filled / filled.sum()).drop([histogram_groups(table, name).others], errors="ignore")
     if filled.empty:
         return f"{name} is empty in every row"
     if table.kinds[name] == "date":
         return f"{name} runs from {facts['min'][:4]} to {facts['max'][:4]}, and peaks in {filled.idxmax()}"
     if not histogram_groups(table, name).banded:
-        top = filled.idxmax() if table.kinds[name] == "number" else filled.index[0]
+        top = filled.idxmax()
         if filled[top] < 0.01:
             return f"{name} has {facts['distinct']:,} different values, and none is common"
-        return f'{name} is most often "{top}", in {theme.number(filled[top], "share")} of rows'
-    if facts["q1"] == facts["q3"] == 0 or facts["median"] == 0:
-        return f"{name} is zero in {theme.number(filled.get('0', filled.max()), 'share')} of rows"
+        return f'{name} is most often "{top}", in {theme.number(filled[top], "share")} of {rows}'
+    if facts["median"] == 0 and filled.get("0", 0) >= 0.25:
+        return f"{name} is zero in {theme.number(filled['0'], 'share')} of {rows}"
     low, middle, high = (theme.number(facts[key], format_of(table, name)) for key in ("q1", "median", "q3"))
     return f"{name} is typically {middle}, with half its values from {low} to {high}"
 
@@ -127,8 +138,10 @@ def density(table: Table, name: str, target: str | None = None) -> Chart:
     places = [theme.number(float(f"{value:.3g}"), format_of(table, name)) for value in peaks[column]]
     title = f"{name} peaks near {places[0]}" if places else f"{name} has too few values for a curve"
     if len(set(places)) > 1:
-        title += f' where {target} is "{peaks["Group"].iloc[0]}", and near {places[-1]} where it is "{peaks["Group"].iloc[-1]}"'
-    caption = f"{table.caption}. {'Each curve has the same area, however many rows it stands for' if outcome else 'A smoothed histogram'}."
+        first, last = peaks["Group"].iloc[[0, -1]]
+        title += f' where {target} is "{first}", and near {places[-1]} where it is "{last}"'
+    caption = f"{table.caption}. A smoothed histogram."
+    caption += " Each curve has the same area, however many rows it stands for." if outcome else ""
     caption += " Log scale, of values above zero." if log else ""
     if len(table) > breakdown.DENSITY_ROWS:
         caption += f" From a sample of {breakdown.DENSITY_ROWS:,} rows."
@@ -149,12 +162,12 @@ def outcome_by(table: Table, name: str, target: str) -> Chart:
     title = f"{target} by {name}"
     if solid[lead].nunique() > 1:
         ends = solid.loc[[solid[lead].idxmin(), solid[lead].idxmax()]]
-        low, high = (f"{theme.number(row[lead], format)} ({row[column]})" for _, row in ends.iterrows())
+        low, high = (f'{theme.number(row[lead], format)} for "{row[column]}"' for _, row in ends.iterrows())
         title = f"By {name}, {what} runs from {low} to {high}"
     caption = f"{table.caption}."
     caption += f" Rows with no {target} are not counted." if table.frame[target].hasnans else ""
     if few := (numbers["Rows"] < FEW_ROWS).sum():
-        caption += f" {few} of these groups {'has' if few == 1 else 'have'} under {FEW_ROWS} rows, and may be far off by chance."
+        caption += f" With under {FEW_ROWS} rows, {few} of these groups may be far off by chance."
     formats: dict[str, Format] = {**dict.fromkeys(numbers.columns[2:], format), "Rows": "count"}
     return Chart(
         f"outcome:{name}:{target}", title, caption, numbers, figure, formats, is_private(table, name)

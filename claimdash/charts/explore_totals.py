@@ -1,4 +1,4 @@
-"""Charts of claims and money: over time, by any column, the undecided share and the largest claims."""
+"""Charts of claims and money: over time, by any column, and the undecided share."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -8,11 +8,11 @@ import pandas as pd
 
 from claimdash.charts import draw, theme
 from claimdash.charts.chart import Chart, Format
-from claimdash.charts.explore_columns import class_colours, format_of, heading, is_private
+from claimdash.charts.explore_columns import class_colours, format_of, heading, is_private, thin_labels
 from claimdash.profiling import breakdown, maturity
 from claimdash.profiling.dates import arrival_column
 from claimdash.profiling.grouping import EMPTY, Groups, by_period, groups
-from claimdash.profiling.periods import Period, period_label, suitable_period
+from claimdash.profiling.periods import DAYS, Period, period_label, suitable_period
 from claimdash.profiling.roles import task_of
 from claimdash.profiling.wording import day
 from claimdash.table import Table, cached
@@ -101,6 +101,8 @@ def totals(table: Table, pivot: Pivot, measure: Measure = "Count") -> Chart:
     colours = class_colours(parts[series]) if series else {EMPTY: theme.MUTED}
     if measure == "Outcomes" and pivot.target:
         value, format, series = "Share", "share", "Outcome"
+        if mix.shape[1] == 2:  # The commoner class is the rest, and would dwarf a rare one.
+            mix = mix[[mix.mean().idxmin()]]
         numbers = mix.set_axis(numbers[along]).stack().rename_axis([along, series]).reset_index(name=value)
         colours = class_colours(breakdown.outcome_groups(table, pivot.target))
     elif measure != "Count" and pivot.money:
@@ -121,6 +123,8 @@ def totals(table: Table, pivot: Pivot, measure: Measure = "Count") -> Chart:
             stacked=bool(series),
             colours=colours,
         )
+    if pivot.date:
+        thin_labels(figure, len(parts[along].labels))
     by = pivot.by if len(parts) == 2 or not pivot.date else f"{pivot.period.lower()} of {pivot.date}"
     title = _totals_title(numbers, along, series, value, format, measure)
     what = f"Mix of {pivot.target}" if measure == "Outcomes" else value
@@ -158,17 +162,21 @@ def _totals_title(
     if measure == "Outcomes":
         shares = known.groupby(series, sort=False)[value]
         lead = shares.std().fillna(0).idxmax()
-        return f'The share of "{lead}" runs from {theme.number(shares.min()[lead], format)} to {theme.number(shares.max()[lead], format)}'
+        low, high = (theme.number(ends[lead], format) for ends in (shares.min(), shares.max()))
+        return f'By {along}, the share of "{lead}" runs from {low} to {high}'
     sizes = known.groupby(along, sort=False)[value].agg("max" if measure == "Average" else "sum")
     peak = theme.number(sizes.max(), format)
+    if measure == "Count" and along in DAYS:
+        verb = "starts on" if along == "Week" else "is"
+        return f"The busiest {along.lower()} {verb} {sizes.idxmax()}, with {peak} rows"
     if measure == "Count":
-        return f"{sizes.idxmax()} has the most rows, {peak}"
+        return f'{along} is most often "{sizes.idxmax()}", in {peak} rows'
     where = f"{known.loc[known[value].idxmax(), series]} in " if series and measure == "Average" else ""
     return f"{value} is highest for {where}{sizes.idxmax()}, at {peak}"
 
 
 def over_time(table: Table, date: str) -> Chart:
-    return totals(table, Pivot(date, suitable_period(table, date)))
+    return totals(table, Pivot(date, suitable_period(table, date, 40)))
 
 
 @cached
@@ -193,28 +201,10 @@ def undecided(table: Table, target: str) -> Chart | None:
     title = (
         f"{theme.number(maturity.undecided(table, target).mean(), 'share')} of rows have no final {target}"
     )
-    caption = f"{table.caption}. By {date}. Undecided means that {target} is empty, or is an amount on an open claim."
+    thin_labels(figure, len(numbers))
+    caption = f"{table.caption}. By {date}. Undecided: {target} is empty, or is an amount on an open claim."
     if immature:
         title = f"Claims from {day(immature[1])} on are too recent: many have no final {target} yet"
         caption += " Orange periods are immature."
     formats: dict[str, Format] = {"Rows": "count", "Undecided": "count", "Share undecided": "share"}
     return Chart(f"undecided:{target}", title, caption, numbers, figure, formats)
-
-
-@cached
-def concentration(table: Table, money: str) -> Chart | None:
-    found = breakdown.concentration(table, money)
-    if found.empty:
-        return None
-    labels = [f"Largest {100 * top:g}%" for top in found["top"]]
-    numbers = pd.DataFrame({"Claims": labels, "Rows": found["claims"], "Share of the total": found["share"]})
-    lead = numbers.iloc[int((found["top"] < 0.01).sum())]
-    share = min(lead["Share of the total"], 0.999)
-    return Chart(
-        f"concentration:{money}",
-        f"The {lead['Claims'].lower()} of claims make up {theme.number(share, 'share')} of {money}",
-        f"{table.caption}. Of the rows where {money} is above zero.",
-        numbers,
-        draw.bars(numbers, "Claims", "Share of the total", format="share", horizontal=True),
-        {"Rows": "count", "Share of the total": "share"},
-    )

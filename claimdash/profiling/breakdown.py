@@ -74,7 +74,7 @@ def concentration(table: Table, money: str) -> pd.DataFrame:
 
 
 def densities(table: Table, name: str, split: Groups | None) -> tuple[pd.DataFrame, bool]:
-    """A smoothed histogram for each group, of area 1, and whether it is of the logarithm of positive values."""
+    """A smoothed histogram for each group, of area 1, and whether it is on a log scale."""
     usual = sampled_values(table, name)
     log = has_heavy_tail(usual) and np.mean(usual < 0) < 0.02
     rows = draw(len(table), DENSITY_ROWS)

@@ -1,4 +1,4 @@
-"""Whether something seen in one column reveals a class, judged so that chance and fair predictors don't pass."""
+"""Whether one column reveals a class, judged so that chance and fair predictors don't pass."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from claimdash.profiling.dates import year_columns
+from claimdash.profiling.identity import group_column, group_ids
 from claimdash.profiling.values import SAMPLE_ROWS, codes, draw, label, numbers
 from claimdash.table import Table
 
@@ -28,7 +29,7 @@ class Outcome:
     statements: list[str]
 
     @classmethod
-    def sampled(cls, classes: np.ndarray, statements: list[str]) -> "Outcome":
+    def sampled(cls, table: Table, classes: np.ndarray, statements: list[str]) -> "Outcome":
         """`classes` has a code for each row of the table, and -1 for rows to ignore."""
         totals = np.bincount(classes + 1, minlength=len(statements) + 1)[1:]
         quota = max(SAMPLE_ROWS // max(len(statements), 2), 50)
@@ -37,6 +38,11 @@ class Outcome:
             np.random.default_rng(0).random(len(classes), dtype=np.float32) < chance[classes]
         )
         rows = draw(kept, len(kept))
+        if group := group_column(table):
+            # Ten payments on one claim are one piece of evidence.
+            rows = rows[
+                ~pd.Index(group_ids(table, group)[rows] * len(statements) + classes[rows]).duplicated()
+            ]
         sizes = np.bincount(classes[rows], minlength=len(statements))
         return cls(rows, classes[rows], sizes, totals / np.maximum(sizes, 1), statements)
 
@@ -57,7 +63,7 @@ class Outcome:
         passed = (purity >= NEARLY_ALWAYS) & (reach >= NEARLY_ALWAYS)
         passed |= (purity >= ALWAYS) & (reach >= (np.where(usual < 0.4, 0.5, 0.9) if one_way else 0.9))
         passed &= counts >= MIN_CLASS_ROWS
-        # Most rows are of a dominant class anyway. It is revealed only if the rows without the sign mostly aren't.
+        # A dominant class is revealed only if most rows without the sign are of another class.
         passed &= (usual < 0.5) | (totals - weighted < 0.45 * usual * (totals - weighted).sum() + 1e-9)
         return passed & (self._surprise(counts) >= BEYOND_CHANCE) if passed.any() else passed
 
@@ -86,7 +92,7 @@ class Outcome:
 
 
 def by_sign(outcome: Outcome, seen: np.ndarray, sign: str, opposite: str, *, strict: bool) -> str | None:
-    """Tests a yes-or-no sign both ways round. `strict` also counts a sign that reveals only part of the answer."""
+    """Tests a yes-or-no sign both ways round. `strict` also counts one that reveals part of the answer."""
     counts = outcome.counts(seen)
     if counts.sum() in (0, len(seen)):
         return None

@@ -44,13 +44,15 @@ def _classes(table: Table, target: str) -> Outcome:
     common = np.argsort(-np.bincount(classes + 1, minlength=len(values) + 1)[1:], kind="stable")[:MAX_CLASSES]
     recoded = np.full(len(values) + 1, -1)
     recoded[common] = np.arange(len(common))
-    return Outcome.sampled(recoded[classes], [f'{target} is "{label(values[which])}"' for which in common])
+    return Outcome.sampled(
+        table, recoded[classes], [f'{target} is "{label(values[which])}"' for which in common]
+    )
 
 
 def _zero_or_not(table: Table, target: str) -> Outcome:
     amounts = numbers(table.frame[target])
     classes = np.where(np.isnan(amounts), -1, amounts != 0)
-    return Outcome.sampled(classes, [f"{target} is zero", f"{target} is not zero"])
+    return Outcome.sampled(table, classes, [f"{target} is zero", f"{target} is not zero"])
 
 
 def _through_sums(table: Table, found: dict[str, str], target: str) -> dict[str, str]:
@@ -101,7 +103,7 @@ def _amount_giveaways(table: Table, target: str, columns: list[str]) -> dict[str
 
 
 def _same_ledger(table: Table, target: str) -> dict[str, str]:
-    """The other columns of the target's sums, and theirs in turn. An estimate or a deductible is known first."""
+    """The other columns of the target's sums, and theirs in turn. Estimates and deductibles are fair."""
     found: dict[str, str] = {}
     for _ in sums(table):
         for rule in sums(table):
@@ -113,7 +115,7 @@ def _same_ledger(table: Table, target: str) -> dict[str, str]:
 
 
 def _copies(name: str, values: np.ndarray, amounts: np.ndarray) -> str | None:
-    """An estimate may be close, and often exactly right, and still be fair. It may not be the amount itself."""
+    """An estimate may be close, and often exactly right, and still be fair, but not a copy."""
     both = ~np.isnan(values) & (values != 0)
     values, amounts = values[both], amounts[both]
     if len(np.unique(amounts)) < 12:
@@ -133,7 +135,7 @@ def _copies(name: str, values: np.ndarray, amounts: np.ndarray) -> str | None:
 
 
 def _factors(values: dict[str, np.ndarray], amounts: np.ndarray) -> dict[str, str]:
-    """A rate or ratio made from the amount, such as a loss ratio: times another column, it is the amount again."""
+    """A rate such as a loss ratio: times another column, it is the amount again."""
     if len(np.unique(amounts)) < 30 or len(values) < 2:
         return {}
     columns = list(values)[:100]

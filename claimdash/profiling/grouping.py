@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,10 @@ from claimdash.table import Table, cached
 
 EMPTY = "(empty)"
 MOST_PERIODS = 400
+CALENDARS = (
+    ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"),
+    ("mon", "tue", "wed", "thu", "fri", "sat", "sun"),
+)
 
 
 @dataclass(frozen=True)
@@ -32,12 +37,13 @@ class Groups:
     ordered: bool = True
     banded: bool = False
     log: bool = False
+    others: str | None = None  # The label of the group that gathers the rarer values.
 
     def sizes(self) -> np.ndarray:
         return np.bincount(self.codes, minlength=len(self.labels))
 
 
-def _with_blanks(codes: np.ndarray, labels: list[str], **shape: bool) -> Groups:
+def _with_blanks(codes: np.ndarray, labels: list[str], **shape: Any) -> Groups:
     blank = codes < 0
     labels = [*labels, EMPTY] if blank.any() else labels
     return Groups(np.where(blank, len(labels) - 1, codes).astype(np.int16), labels, **shape)
@@ -45,7 +51,7 @@ def _with_blanks(codes: np.ndarray, labels: list[str], **shape: bool) -> Groups:
 
 @cached
 def groups(table: Table, name: str, most: int = 12, *, even: bool = False) -> Groups:
-    """About `most` groups. Bands of a number hold similar counts, or with `even` have a histogram's widths."""
+    """About `most` groups. Bands of a number hold similar counts, or are `even` as in a histogram."""
     if table.kinds[name] == "date":
         return by_period(table, name, suitable_period(table, name, most))
     if table.kinds[name] != "number":
@@ -61,11 +67,18 @@ def groups(table: Table, name: str, most: int = 12, *, even: bool = False) -> Gr
 def _commonest(table: Table, name: str, most: int) -> Groups:
     counts, column = label_counts(table, name), table.frame[name].array
     kept = [str(text) for text in (counts.index if len(counts) <= most + 1 else counts.index[:most])]
+    calendar = next(
+        (order for order in CALENDARS if sum(text[:3].lower() in order for text in kept) > 0.7 * len(order)),
+        None,
+    )
+    if calendar:
+        kept.sort(key=lambda text: (*calendar, text[:3].lower()).index(text[:3].lower()))
     places = np.full(len(column.categories) + 1, len(kept))
     places[column.categories.get_indexer(kept)] = np.arange(len(kept))
     places[-1] = -1
     rest = [f"({len(counts) - len(kept):,} others)"] if len(counts) > len(kept) else []
-    return _with_blanks(places[column.codes], kept + rest, ordered=False)
+    kept = [f"{text} " if text in (EMPTY, *rest) else text for text in kept]
+    return _with_blanks(places[column.codes], kept + rest, ordered=False, others=next(iter(rest), None))
 
 
 @cached

@@ -48,7 +48,7 @@ def _clocks(table: Table, closing: str) -> tuple[dict[str, np.ndarray], list[np.
 
 
 def _restated(table: Table, name: str, closing: str) -> str | None:
-    """Where claims close quickly every date follows the closing date, so it has to fit better than they do."""
+    """Where claims close quickly every date follows the closing date, which must therefore fit best."""
     late, early = _clocks(table, closing)
     rows = sample(table)[np.flatnonzero(~np.isnan(sampled_days(table, closing)))[:ROWS]]
     if table.kinds[name] == "number":
@@ -75,7 +75,7 @@ def _changes(labels: np.ndarray, days: np.ndarray) -> int:
 
 @cached
 def running_figures(table: Table, target: str) -> list[str]:
-    """Columns that change while a claim is handled: fair at a review, hindsight on the day that it comes in."""
+    """Columns that change while a claim is handled: fair at a review, hindsight on its first day."""
     hints = (names.PAID, names.RESERVE, names.INCURRED, names.RECOVERY, names.NET)
     running = {name for name in money_columns(table) if any(name in hint for hint in hints)}
     running |= {name for rule in sums(table) for name in rule.columns if name in money_columns(table)}

@@ -18,7 +18,7 @@ def entropy(counts: np.ndarray) -> float:
 
 
 def gain(codes: np.ndarray, outcome: np.ndarray) -> float:
-    """H(outcome) - H(outcome | codes), in bits. Both are integers from -1, and -1 is a value like any other."""
+    """H(outcome) - H(outcome | codes), in bits. Both are integers from -1, which counts as a value."""
     if not len(codes):
         return 0.0
     first, second = codes.astype(np.int64) + 1, outcome.astype(np.int64) + 1

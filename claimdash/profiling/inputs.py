@@ -49,8 +49,7 @@ def left_out(
             set(table.columns()) - set(compared_columns(table)), "It only says which file a row came from."
         ),
         "constant": {
-            name: "It is empty." if empty[name] == 1 else "It has one value in every row."
-            for name in constant
+            name: "It is empty." if empty[name] == 1 else "It is the same in every row." for name in constant
         },
         "giveaway": giveaways(table, target),
         "hindsight": known_at_closing(table),
@@ -69,11 +68,14 @@ def left_out(
 
 @cached
 def empty_shares(table: Table, target: str | None = None) -> dict[str, float]:
-    """Each column's share of empty cells, among the rows that have an outcome."""
+    """Each column's share of empty cells: in the file, or in the rows with an outcome if that is less."""
     if target is None or missing_shares(table)[target] in (0, 1):
         return missing_shares(table).to_dict()
     known = table.frame[target].notna().to_numpy()
-    return {name: float(column.isna().to_numpy()[known].mean()) for name, column in table.frame.items()}
+    return {
+        name: min(share, float(table.frame[name].isna().to_numpy()[known].mean())) if share else 0.0
+        for name, share in missing_shares(table).items()
+    }
 
 
 @cached

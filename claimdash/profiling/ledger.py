@@ -32,7 +32,7 @@ class Sum:
 
 
 def gaps(table: Table, rule: Sum, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
-    """Each row's total less its parts: 0 where the sum holds to rounding, NaN where a blank hides the answer."""
+    """Each row's total less its parts: 0 if it holds to rounding, NaN if a blank hides the answer."""
     gap = numbers(table.frame[rule.total], rows).copy()
     blank = np.zeros(len(gap), dtype=bool)
     for name in (*rule.added, *rule.subtracted):
@@ -48,9 +48,9 @@ def gaps(table: Table, rule: Sum, rows: np.ndarray | slice = slice(None)) -> np.
 
 @cached
 def sums(table: Table) -> tuple[Sum, ...]:
-    """Each column is fitted on the smaller ones; weights that round to +1 and -1 are then checked row by row."""
+    """Each column is fitted on the smaller ones; weights that round to +1 and -1 are then checked."""
     others = [name for name in measures(table) if name not in money_columns(table) + year_columns(table)]
-    columns = (money_columns(table) + [name for name in others if sampled_distinct(table, name) > 20])[
+    columns = (money_columns(table) + [name for name in others if sampled_distinct(table, name) > 2])[
         :MAX_COLUMNS
     ]
     if len(columns) < 3 or len(table) < MIN_ROWS:
@@ -61,7 +61,7 @@ def sums(table: Table) -> tuple[Sum, ...]:
     scales = np.array(
         [np.quantile(np.abs(column[column != 0]), 0.75) if column.any() else 0 for column in values.T]
     )
-    sizes = np.minimum(np.abs(values), 20 * scales).sum(axis=0) / np.maximum(filled.sum(axis=0), 1)
+    sizes = np.log1p(np.abs(values)).sum(axis=0)
 
     found: list[Sum] = []
     basis: list[int] = []
@@ -95,7 +95,7 @@ def _telling_rows(table: Table, columns: list[str]) -> np.ndarray:
 
 
 def _robust_fit(values: np.ndarray) -> np.ndarray:
-    """Weights that give the last column from the others on most rows, however wrong the remaining rows are."""
+    """Weights that give the last column from the others on most rows, however wrong the rest are."""
     values = values / np.maximum(np.abs(values).max(axis=1, keepdims=True), 1)
     parts, total = values[:, :-1], values[:, -1]
     weights = np.ones(len(total))
@@ -121,6 +121,15 @@ def _as_sum(table: Table, signs: dict[str, float], total: str, rows: np.ndarray)
         checked = gap[(np.abs(numbers(table.frame[name], rows)) > 0.05) & ~np.isnan(gap)]
         if (checked == 0).sum() < max(MIN_ROWS - 2 if name == total else 2, HOLDS * len(checked)):
             return None
+    return _as_usually_written(table, rule)
+
+
+def _as_usually_written(table: Table, rule: Sum) -> Sum:
+    """Parts on the left and their total on the right, except that a net figure is the gross less the rest."""
+    if len(rule.added) == 1:
+        parts = tuple(name for name in table.columns() if name in (*rule.subtracted, rule.total))
+        rule = Sum(parts, (), rule.added[0])
+    added, subtracted, total = rule.added, rule.subtracted, rule.total
     net = next((name for name in added if name in names.NET), None)
     if (
         net

@@ -110,7 +110,8 @@ def _immature(table: Table, target: str) -> Finding | None:
         "warning",
         f"Recent claims are not decided yet: {pending[recent].mean():.0%} of those with {date} from "
         f"{day(start)} have no final {target}, against {pending[~recent].mean():.0%} before.",
-        "Those that are decided are the quick ones. Leave out these periods whole, not just their open claims.",
+        "Those that are decided are the quick ones. Leave out these periods whole, not just their "
+        "open claims.",
         target,
         table.origin[recent],
     )
@@ -125,7 +126,8 @@ def _open_amounts(table: Table, target: str) -> Finding | None:
         "open_claims",
         "warning" if rows.mean() >= 0.05 else "note",
         f"{rows.sum():,} of {len(table):,} claims are still open ({sign}), so their {target} is not final.",
-        "A model learns these amounts as they stand today. For final costs, keep to periods that have closed.",
+        "A model learns these amounts as they stand today. For final costs, keep to periods that "
+        "have closed.",
         target,
         table.origin[rows],
     )
@@ -150,12 +152,15 @@ def _settled_only(table: Table, target: str) -> Finding | None:
         return None
     effect = ""
     if task_of(table, target) == "regression":
-        effect = f", and their average {target} is {table.frame[target][late].mean():,.0f} against {table.frame[target][early].mean():,.0f}"
+        recent, former = (table.frame[target][part].mean() for part in (late, early))
+        effect = f", and their average {target} is {recent:,.0f} against {former:,.0f}"
     return Finding(
         "settled_only",
         "warning",
-        f"The file holds settled claims only, so its recent periods lack the slow ones. By {start}, the latest "
-        f"tenth of claims closed in {days[late].mean():,.0f} days on average against {days[early].mean():,.0f} "
+        "The file holds settled claims only, so its recent periods lack the slow ones. By "
+        f"{start}, the latest "
+        f"tenth of claims closed in {days[late].mean():,.0f} days on average against "
+        f"{days[early].mean():,.0f} "
         f"for the earliest fifth{effect}.",
         f"Test on later periods of {closing}, and expect new claims to run longer than the recent ones here.",
         closing,

@@ -47,7 +47,8 @@ STATUS = Hint(
     unless=Hint("marital civil civile famil* employ* policy occupation* smok* driver vehicle licen*"),
 )
 OPEN = Hint(
-    "open opened reopen* pending notif* outstanding undecided in_review under_review in_progress in_litigation "
+    "open opened reopen* pending notif* outstanding undecided in_review under_review in_progress "
+    "in_litigation "
     "investigat* ouvert* en_cours offen abiert* pendiente abert* pendente apert* *未决* *открыт*"
 )
 CLOSED = Hint(
@@ -67,7 +68,8 @@ IDENTIFIER = Hint(
     Hint("number_of no_of"),
 )
 HOLDER = Hint(
-    "*polic* pol poliz* polis* apolice *vertrag* contra* household* hh customer* client* kunde* member* insured "
+    "*polic* pol idpol poliz* polis* apolice *vertrag* contra* household* hh customer* client* "
+    "kunde* member* insured "
     "claimant* patient* account* famil*"
 )
 PLACE = Hint("zip* post* plz cep area region* branch* agen* broker* handler* adjuster* rep")
@@ -80,22 +82,26 @@ PAID = Hint(
     "pagament* *betaald* wyplat* odenen *已付* *赔付* *выплат*"
 )
 RESERVE = Hint(
-    "*reserv* riserv* rezerw* outstanding os provision* *ruckstell* *rueckstell* pendiente muallak *未决* *резерв*"
+    "*reserv* riserv* rezerw* outstanding os provision* *ruckstell* *rueckstell* pendiente muallak "
+    "*未决* *резерв*"
 )
 RECOVERY = Hint("recover* recours recobro* recuper* salvage subrog* *regress* expense* fees")
 MOVEMENT = Hint("change movement adjust* diff* delta variation variacion *anderung* profit result balance")
 NET = Hint("net nett* neto liquido")
 AMOUNT = Hint(
-    "*amount* amt *cost* *cst* agg severity indemn* loss losses gross net total montant* cout* *betrag* *kosten* "
+    "*amount* amt *cost* *cst* agg severity indemn* loss losses gross net total montant* cout* "
+    "*betrag* *kosten* "
     "*hohe* *hoehe* importe* monto* custo* *bedrag* kwota tutar* charges *金额* *сумм*"
 )
 COVER = Hint(
-    "premium* prime prima premio *pramie* *praemie* value valeur valor* valore *wert price sum_insured *summe "
+    "premium* prime prima premio *pramie* *praemie* value valeur valor* valore *wert price "
+    "sum_insured *summe "
     "limit deductible excess franchise franquicia *selbstbe* income salary *保费*"
 )
 ASKED = Hint("claimed requested billed demand* reclam* *gefordert* claim_amount")
 NOT_MONEY = Hint(
-    "age year* yr month* mth day* week* hour* time delay lag duration ratio rate pct percent* share score count "
+    "age year* yr month* mth day* week* hour* time delay lag duration ratio rate pct percent* share "
+    "score count "
     "nb number code id type flag km mileage density"
 )
 AGE = Hint(
@@ -112,22 +118,26 @@ CLOSING = Hint(
 )
 ACTIVITY = Hint("last_trans* last_activ* last_updat* last_mod* last_mov* updated modified reopen* re_open*")
 REPORTED = Hint(
-    "report* receiv* notif* fnol lodg* filed submit* regist* opened open declar* *meld* *eingang* aviso denunci* "
+    "report* receiv* notif* fnol lodg* filed submit* regist* opened open declar* *meld* *eingang* "
+    "aviso denunci* "
     "apertura abertura ouverture zglosz* ihbar* *报案*",
     unless=Hint("veh* car first_reg*"),
 )
 OCCURRED = Hint(
-    "loss acc accident* incident* occur* event injury claim* surven* sinistr* siniestr* ocurr* ocorr* *schade* "
+    "loss acc accident* incident* occur* event injury claim* surven* sinistr* siniestr* ocurr* "
+    "ocorr* *schade* "
     "*unfall* *出险*"
 )
 POLICY_TERM = Hint(
-    "*polic* incept* effect* effet start expir* renew* cover* bind* contra* *vertrag* *beginn* *ablauf* echeance "
+    "*polic* incept* effect* effet start expir* renew* cover* bind* contra* *vertrag* *beginn* "
+    "*ablauf* echeance "
     "vigencia vencim* scadenza poliz* due"
 )
 PLANNED = Hint("next diary review target expected planned scheduled deadline until end hearing")
 PERIOD = Hint("calendar accounting financial fiscal uw underwriting exercice")
 ORIGIN = Hint(
-    "birth* dob born naissance *geburt* nacim* nascim* nascita *geboorte* model* manufact* built build construct* "
+    "birth* dob born naissance *geburt* nacim* nascim* nascita *geboorte* model* manufact* built "
+    "build construct* "
     "*baujahr* bouwjaar fabric* veh* car auto licen* purchas* hire* *出生*"
 )
 DURATION = Hint("days months weeks duration delay lag time delai duree *dauer* tage dias giorni")
@@ -135,7 +145,8 @@ TIME_UNIT = Hint("date year month mth quarter week annee mois *jahr* *monat* ano
 
 # People
 NOT_A_PERSON = Hint(
-    "airport airline compan* insurer carrier branch product plan city town state country county region district "
+    "airport airline compan* insurer carrier branch product plan city town state country county "
+    "region district "
     "make model brand garage hospital bank business file class type cover* peril cause item* drug procedure "
     "diagnos* status scheme program* vehicle occupation job descr* site location office department agency "
     "ville ciudad stadt ort marque marca produit produ* sheet event storm categor*"
@@ -146,7 +157,8 @@ NAME = Hint(
 )
 PERSON = Hint(
     "insured claimant* policyholder holder customer client* driver patient owner beneficiary contact handler "
-    "adjuster assure asegurado segurado assicurato *versicherungsnehmer* kunde first last sur* given family full "
+    "adjuster assure asegurado segurado assicurato *versicherungsnehmer* kunde first last sur* given "
+    "family full "
     "vorname nachname prenom apellido* cognome"
 )
 PHONE = Hint("*phone* tel telef* mobile cell fax handy movil celular *电话* *手机* *телефон*")

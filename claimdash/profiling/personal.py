@@ -22,18 +22,18 @@ STREET = re.compile(
 )
 FULL_NAME = re.compile(r"[^\W\d_]+([ ,.'’/-]{1,2}[^\W\d_]+){1,4}\.?")
 TITLES_AND_GIVEN_NAMES = frozenset(
-    """mr mrs ms miss dr herr frau mme sra ato abebe adam ahmed aisha alan alemu alex ali alice almaz amanda amit
-    amy ana andrea andreas andrew angela ann anna anne anthony antonio barbara ben betty bob brian carlos carmen
-    carol catherine charles chen chris christian christine christopher claire claudia daniel david dawit deborah
-    donald elena elizabeth emily emma eric eva fatima francesco francisco francois frank gary george giovanni
-    giuseppe hana hannah hans hassan helen henry ibrahim isabel ivan jack jacob james jan jane jason javier jean
-    jennifer jessica joao john jorge jose joseph joshua juan julia julie jurgen karen katarzyna kebede kevin klaus
-    kumar laura li linda lisa liu lucas lucia luis lukas manuel marco margaret maria marie mario mark marta martin
-    mary matthew mehmet melissa michael michel michelle miguel mohamed mohammed monika muhammad mustafa nancy
-    nathalie nguyen nicolas nicole olga oliver olivia omar pablo patricia patrick paul pedro peter petra philippe
-    pierre piotr priya rachel rahul raj rebecca richard robert rosa ruth ryan sabine samuel sandra sara sarah
-    scott sofia sophie stefan stephanie stephen steven susan tesfaye thomas tigist tom ursula wang wei william
-    wolfgang yusuf zhang""".split()  # noqa: SIM905
+    """mr mrs ms miss dr herr frau mme sra ato abebe adam ahmed aisha alan alemu alex ali alice almaz amanda
+    amit amy ana andrea andreas andrew angela ann anna anne anthony antonio barbara ben betty bob brian
+    carlos carmen carol catherine charles chen chris christian christine christopher claire claudia daniel
+    david dawit deborah donald elena elizabeth emily emma eric eva fatima francesco francisco francois
+    frank gary george giovanni giuseppe hana hannah hans hassan helen henry ibrahim isabel ivan jack jacob
+    james jan jane jason javier jean jennifer jessica joao john jorge jose joseph joshua juan julia julie
+    jurgen karen katarzyna kebede kevin klaus kumar laura li linda lisa liu lucas lucia luis lukas manuel
+    marco margaret maria marie mario mark marta martin mary matthew mehmet melissa michael michel michelle
+    miguel mohamed mohammed monika muhammad mustafa nancy nathalie nguyen nicolas nicole olga oliver olivia
+    omar pablo patricia patrick paul pedro peter petra philippe pierre piotr priya rachel rahul raj rebecca
+    richard robert rosa ruth ryan sabine samuel sandra sara sarah scott sofia sophie stefan stephanie
+    stephen steven susan tesfaye thomas tigist tom ursula wang wei william wolfgang yusuf zhang""".split()  # noqa: SIM905
 )
 
 

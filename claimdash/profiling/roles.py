@@ -141,7 +141,7 @@ def likely_target(table: Table) -> str | None:
         for name in measures(table)
         if name in filled
         and name in names.CLAIM
-        and name not in names.HISTORY
+        and not any(name in hint for hint in (names.HISTORY, names.RECOVERY, names.RESERVE))
         and np.mean(sampled_values(table, name) == 0) > 0.5
     ]
     outcomes = [name for name in classes if name not in names.HISTORY]

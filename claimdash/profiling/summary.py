@@ -11,7 +11,7 @@ from claimdash.table import Table, cached
 
 @cached
 def describe(table: Table, name: str) -> dict[str, Any]:
-    """Name, kind, missing and distinct; numbers add their sum, mean, spread and quartiles, dates their range."""
+    """Name, kind, missing and distinct; a date's range; a number's sum, mean, spread and quartiles."""
     column, kind = table.frame[name], table.kinds[name]
     facts: dict[str, Any] = {"name": name, "kind": kind, "missing": int(column.isna().sum())}
     if kind not in ("number", "date"):

@@ -31,7 +31,7 @@ def has_labels(table: Table, name: str) -> bool:
 def label(value: object) -> str:
     """A cell as the user would write it: 3, not 3.0."""
     if isinstance(value, float):
-        return f"{value:.12g}"
+        return f"{value:.15g}"
     return str(value.date()) if isinstance(value, pd.Timestamp) else str(value)
 
 
@@ -98,6 +98,6 @@ def rank_correlation(first: np.ndarray, second: np.ndarray) -> float:
 def forms_runs(labels: np.ndarray) -> bool:
     """Whether equal labels lie together. With rows sorted by a value, that makes the labels bands of it."""
     counts = np.bincount(labels + 1)
-    changes_by_chance = len(labels) - (counts @ counts) / max(len(labels), 1)
-    changes = np.count_nonzero(np.diff(labels))
-    return bool(changes_by_chance >= 20 and changes <= max(0.04 * changes_by_chance, 2))
+    fewest = np.count_nonzero(counts) - 1
+    by_chance = len(labels) - (counts @ counts) / max(len(labels), 1) - fewest
+    return bool(by_chance >= 20 and np.count_nonzero(np.diff(labels)) - fewest <= 0.05 * by_chance)

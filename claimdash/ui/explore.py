@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from claimdash.charts import explore, explore_columns, explore_totals
+from claimdash.charts import explore, explore_columns, explore_largest, explore_totals
 from claimdash.charts.chart import Chart
 from claimdash.profiling import breakdown, maturity, roles
 from claimdash.profiling.association import comparable_columns
@@ -18,7 +18,7 @@ from claimdash.ui.findings import show_findings
 from claimdash.ui.workspace import current, keep
 
 LARGEST = 100
-FIELD = 260  # Pixels to a select box.
+FIELD = 240  # Pixels to a select box.
 
 
 def _show(chart: Chart | None, otherwise: str = "") -> None:
@@ -99,20 +99,18 @@ def missing(table: Table, target: str | None) -> None:
     )
     _show(
         explore.missing(table, target, round(cutoff, 2)),
-        "No other column has an empty cell." if target else "No cell is empty.",
+        "No cell in this file is empty.",
     )
 
 
 def over_time(table: Table, target: str | None) -> None:
     if not _dates(table):
-        st.info(
-            "This file has no column of dates or years. If one was read as text, change its kind on the Data page."
-        )
+        st.info("This file has no dates or years. If they were read as text, change that on the Data page.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         date = _choose("Date", _dates(table), "date", arrival_column(table))
         assert date is not None
-        period = _period(table, date, "period", 60)
+        period = _period(table, date, "period", 40)
     card.show(explore_totals.totals(table, explore_totals.Pivot(date, period)))
     if target is None:
         return
@@ -183,8 +181,10 @@ def largest(table: Table, target: str | None) -> None:
     if money is None:
         st.info("This file has no column of numbers to rank the claims by.")
         return
-    card.show_claims(table, breakdown.largest(table, money, LARGEST), "largest claims")
-    _show(explore_totals.concentration(table, money))
+    card.show(explore_largest.largest(table, money, target))
+    _show(explore_largest.concentration(table, money))
+    with st.expander(f"The largest {LARGEST}, with every column"):
+        card.show_claims(table, breakdown.largest(table, money, LARGEST), "largest claims")
 
 
 def related(table: Table, target: str | None) -> None:

@@ -1,4 +1,4 @@
-"""An auditor's first hour with a file. A check is a function from a Table to its findings, listed in CHECKS."""
+"""An auditor's first hour with a file. A check is one function, listed in CHECKS."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace

@@ -23,7 +23,8 @@ def broken_sums(table: Table) -> Iterator[Finding]:
             yield Finding(
                 "ledger_broken",
                 "serious",
-                f"{rule} holds in the rest of the file, but not in {counted(broken.sum())}, where it is out by {amount(gap[broken].sum())} in all.",
+                f"{rule} holds in the rest of the file, but not in {counted(broken.sum())}, where it "
+                f"is out by {amount(gap[broken].sum())} in all.",
                 "Check these rows against the claims system: one of their figures is wrong or out of date.",
                 rule.total,
                 table.origin[broken],
@@ -42,7 +43,7 @@ def sums_that_hold(table: Table) -> Iterator[Finding]:
 
 @cached
 def _stand_ins(table: Table, name: str) -> list[float]:
-    """Values that stand for "unknown": runs of nines and -1 that lie apart from the rest, and impossible ages."""
+    """Runs of nines and -1 that lie apart from the rest, and impossible ages."""
     values, usual = numbers(table.frame[name]), sampled_values(table, name)
     usual = usual[~np.isin(usual, STAND_INS)]
     if len(usual) < 10 or usual[0] == usual[-1]:
@@ -80,7 +81,8 @@ def placeholders(table: Table) -> Iterator[Finding]:
             yield Finding(
                 "placeholder_values",
                 "warning",
-                f"{name} is {shown} in {counted(rows.sum())}, which looks like a stand-in for an unknown value.",
+                f"{name} is {shown} in {counted(rows.sum())}, which looks like a stand-in for an "
+                "unknown value.",
                 "It counts in totals and averages as it stands. Empty these cells if the value is unknown.",
                 name,
                 table.origin[rows],
@@ -98,15 +100,18 @@ def absurd_amounts(table: Table) -> Iterator[Finding]:
         large = ordered[min(int(0.99 * len(ordered)), len(ordered) - 4)]
         top = ordered[-6:]
         jumps = top[1:][(top[1:] > 20 * top[:-1]) & (top[1:] > 100 * large)]
-        rows = sizes >= min([1000 * large, *jumps])
+        rows = sizes >= jumps.min(initial=1000 * large)
         if rows.any():
             share = sizes[rows].sum() / ordered.sum()
             yield Finding(
                 "absurd_amounts",
                 "serious" if share > 0.5 else "warning",
-                f"{name} is far beyond its other values in {counted(rows.sum())}, up to {amount(values[np.nanargmax(sizes)])}, "
-                f"where nearly all are within {amount(large)}. That is {min(share, 0.999):.1%} of the column's total.",
-                "Check for a slip in typing or another currency. Until then, trust medians and not totals or averages.",
+                f"{name} is far beyond its other values in {counted(rows.sum())}, up to "
+                f"{amount(values[np.nanargmax(sizes)])}, "
+                f"where nearly all are within {amount(large)}. That is {min(share, 0.999):.1%} of the "
+                "column's total.",
+                "Check for a slip in typing or another currency. Until then, trust medians and not "
+                "totals or averages.",
                 name,
                 table.origin[rows],
             )
@@ -114,10 +119,10 @@ def absurd_amounts(table: Table) -> Iterator[Finding]:
 
 def negative_amounts(table: Table) -> Iterator[Finding]:
     """Only where they are rare: a column of movements, or a total of them, is negative by design."""
-    shares = {}
+    shares: dict[str, float] = {}
     for name in money_columns(table):
         values = sampled_values(table, name)
-        shares[name] = np.count_nonzero(values < 0) / max(np.count_nonzero(values), 1)
+        shares[name] = int(np.sum(values < 0)) / max(int(np.sum(values != 0)), 1)
     signed = {name for name, share in shares.items() if share > 0.1 or name in names.MOVEMENT}
     signed |= {rule.total for rule in sums(table) if rule.subtracted or not signed.isdisjoint(rule.columns)}
     for name in money_columns(table):

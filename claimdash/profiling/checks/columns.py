@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from claimdash.profiling.dates import closing_dates
 from claimdash.profiling.hindsight import known_at_closing
 from claimdash.profiling.inputs import constant_columns, left_out
 from claimdash.profiling.personal import personal_data
@@ -25,7 +26,8 @@ def personal(table: Table) -> Iterator[Finding]:
 
 
 def known_only_later(table: Table) -> Iterator[Finding]:
-    if found := [name for name in table.columns() if name in known_at_closing(table)]:
+    found = [name for name in table.columns() if name in known_at_closing(table)]
+    if found and closing_dates(table):
         yield Finding(
             "hindsight_columns",
             "note",

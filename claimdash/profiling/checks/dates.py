@@ -71,7 +71,8 @@ def in_the_future(table: Table) -> Iterator[Finding]:
             yield Finding(
                 "future_dates",
                 "warning",
-                f"{name} is in the future in {counted(rows.sum())}, as late as {day(table.frame[name][rows].max())}.",
+                f"{name} is in the future in {counted(rows.sum())}, as late as "
+                f"{day(table.frame[name][rows].max())}.",
                 "Correct the year, or empty the cell if it stands for no date.",
                 name,
                 table.origin[rows],
@@ -87,7 +88,11 @@ def _usual_range(table: Table, name: str) -> tuple[float, float]:
     trim = max(1, len(days) // 20)
     low, high = days[trim], days[-1 - trim]
     margin = max(FAR_DAYS, high - low)
-    return low - margin, high + margin
+    # A thin but unbroken tail, as of claims reported years late, belongs to the range.
+    every = numbers(table.frame[name])
+    before = np.unique(np.append(every[every < low], low))
+    gaps = np.flatnonzero(np.diff(before) > 365)
+    return min(low - margin, before[gaps[-1] + 1 if len(gaps) else 0]), high + margin
 
 
 def _far(table: Table, name: str) -> np.ndarray:
@@ -104,7 +109,8 @@ def far_outside(table: Table) -> Iterator[Finding]:
             yield Finding(
                 "outlying_dates",
                 "warning",
-                f"{name} is years away from its other dates in {counted(rows.sum())}, such as {day(dates[rows].min())}. "
+                f"{name} is years away from its other dates in {counted(rows.sum())}, such as "
+                f"{day(dates[rows].min())}. "
                 f"The rest run from {dates[~far].min().year} to {dates[~far].max().year}.",
                 "Correct the year, or empty the cell if it stands for no date.",
                 name,

@@ -15,14 +15,12 @@ from claimdash.table import Finding, Table
 def duplicate_rows(table: Table) -> Iterator[Finding]:
     ids = duplicate_ids(table)
     copies = ids != np.arange(len(table))
-    keyed = bool(_keys(table))
-    if not copies.any() or (not keyed and copies.sum() < 20 * _alike_by_chance(table)):
+    keyed = _claim_number(table) is not None
+    if not copies.any() or (not identifier_columns(table) and copies.sum() < 20 * _alike_by_chance(table)):
         return
-    message = f"{counted(copies.sum())} {'repeats' if copies.sum() == 1 else 'repeat'} an earlier row in every column"
+    message = f"An earlier row is repeated, cell for cell, in {counted(copies.sum())}"
     for money in money_columns(table)[:1]:
-        message += (
-            f", and add{'s' * int(copies.sum() == 1)} {amount(table.frame[money][copies].sum())} to {money}"
-        )
+        message += f", which adds {amount(table.frame[money][copies].sum())} to {money}"
     doubt = "" if keyed else "With no claim number in the file, they may be separate claims that look alike. "
     rows = np.flatnonzero(np.bincount(ids)[ids] > 1)
     yield Finding(
@@ -32,10 +30,6 @@ def duplicate_rows(table: Table) -> Iterator[Finding]:
         f"{doubt}Delete any that were exported twice. Copies of one row are always kept in one fold.",
         rows=table.origin.iloc[rows[np.argsort(ids[rows], kind="stable")]],
     )
-
-
-def _keys(table: Table) -> list[str]:
-    return [name for name in identifier_columns(table) if name in compared_columns(table)]
 
 
 def _alike_by_chance(table: Table) -> float:
@@ -60,8 +54,9 @@ def repeated_claim_numbers(table: Table) -> Iterator[Finding]:
         yield Finding(
             "repeated_claim_numbers",
             "warning",
-            f"{name} repeats: {counted(len(rows))} share {counted(len(np.unique(keys)), 'value')}, and differ in other columns.",
-            "If the rows are payments, add them up; if they are snapshots, keep the latest. Otherwise check the numbers.",
+            f"{name} repeats: {counted(len(rows))} share {counted(len(np.unique(keys)), 'value')}, "
+            "and differ in other columns.",
+            "If the rows are payments, add them up; if they are snapshots, keep the latest.",
             name,
             table.origin.iloc[rows[np.argsort(keys, kind="stable")]],
         )
@@ -69,7 +64,8 @@ def repeated_claim_numbers(table: Table) -> Iterator[Finding]:
 
 def _claim_number(table: Table) -> str | None:
     """The identifier named for claims; else the most varied one, if it is nearly unique and no policy's."""
-    keys = [name for name in _keys(table) if name not in names.HOLDER and name not in personal_columns(table)]
+    keys = [name for name in identifier_columns(table) if name in compared_columns(table)]
+    keys = [name for name in keys if name not in names.HOLDER and name not in personal_columns(table)]
     if named := [name for name in keys if name in names.CLAIM]:
         return max(named, key=lambda name: np.mean(key_sizes(table, name) == 1))
     alone = {name: np.mean(key_sizes(table, name) == 1) for name in keys}

@@ -1,0 +1,63 @@
+"""The largest claims, and how much of the money they hold."""
+
+import pandas as pd
+
+from claimdash.charts import draw, theme
+from claimdash.charts.chart import Chart
+from claimdash.charts.explore_columns import format_of, heading
+from claimdash.profiling import breakdown
+from claimdash.profiling.dates import arrival_column
+from claimdash.profiling.identity import identifier_columns
+from claimdash.profiling.roles import personal_columns
+from claimdash.profiling.values import label
+from claimdash.table import Table, cached
+
+
+@cached
+def largest(table: Table, money: str, target: str | None) -> Chart:
+    """The ten largest, with the few columns that say which claims they are."""
+    rows = table.claims(breakdown.largest(table, money, 10))
+    known_by = [*identifier_columns(table)[:1], arrival_column(table), *table.columns("category")[:3], target]
+    columns = [
+        name for name in dict.fromkeys([money, *known_by]) if name and name not in personal_columns(table)
+    ]
+    numbers = (
+        rows[columns]
+        .astype(object)
+        .map(lambda cell: "" if pd.isna(cell) else label(cell))
+        .assign(**{money: rows[money]})
+    )
+    numbers = numbers.rename_axis([heading(level, *columns) for level in rows.index.names]).reset_index()
+    title = (
+        f"The largest {money} is {theme.number(rows[money].max(), format_of(table, money))}"
+        if len(rows)
+        else f"{money} is empty"
+    )
+    return Chart(
+        f"largest:{money}",
+        title,
+        f"{table.caption}.",
+        numbers,
+        None,
+        {money: format_of(table, money)},
+        claim_rows=True,
+    )
+
+
+@cached
+def concentration(table: Table, money: str) -> Chart | None:
+    found = breakdown.concentration(table, money)
+    if found.empty:
+        return None
+    labels = [f"Largest {100 * top:g}%" for top in found["top"]]
+    numbers = pd.DataFrame({"Claims": labels, "Rows": found["claims"], "Share of the total": found["share"]})
+    lead = numbers.iloc[int((found["top"] < 0.01).sum())]
+    share = min(lead["Share of the total"], 0.999)
+    return Chart(
+        f"concentration:{money}",
+        f"The {lead['Claims'].lower()} of claims make up {theme.number(share, 'share')} of {money}",
+        f"{table.caption}. Of the rows where {money} is above zero.",
+        numbers,
+        draw.bars(numbers, "Claims", "Share of the total", format="share", horizontal=True),
+        {"Rows": "count", "Share of the total": "share"},
+    )
