@@ -1,6 +1,7 @@
 import streamlit as st
 
 from claimdash.charts import patterns as charts
+from claimdash.patterns import tables
 from claimdash.patterns.groups import COUNTS, find_groups
 from claimdash.patterns.odd import find_odd_claims
 from claimdash.patterns.rules import find_rules
@@ -54,7 +55,9 @@ elif view == "Odd claims":
         card.show(charts.odd_claims(table))
     card.show(charts.odd_kinds(table))
     if len(odd):
-        card.show_claims(table, odd["position"].to_numpy(), "Odd claims")
+        kinds = ["", *odd["kind"].unique()]
+        kind = st.selectbox("List the claims of", kinds, format_func=lambda kind: kind or "Every reason")
+        card.show_claims(tables.odd_with_reasons(table), tables.odd_positions(table, kind), "Odd claims")
 
 else:
     with setting:

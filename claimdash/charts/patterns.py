@@ -8,6 +8,7 @@ from claimdash.patterns import tables
 from claimdash.patterns.groups import find_groups
 from claimdash.patterns.odd import find_odd_claims
 from claimdash.patterns.rules import find_rules
+from claimdash.profiling.wording import counted
 from claimdash.table import Table, cached
 
 
@@ -25,10 +26,11 @@ def group_charts(table: Table, target: str | None = None, count: int | None = No
     shares = list(formats)
     formats |= {name: "money" for name in numbers if name.startswith("Median")} | {"Claims": "count"}
     caption = (
-        f"{table.caption}. K-means on {len(groups.used)} columns. The groups' silhouette is "
-        f"{groups.silhouette:.2f}, and data with no groups gives {groups.by_chance:.2f}."
+        f"{table.caption}. Grouped on {counted(len(groups.used), 'column')}. The separation (silhouette) is "
+        f"{groups.silhouette:.2f} out of 1, where data with no groups gives {groups.by_chance:.2f}."
     )
     if len(numbers) == 1:
+        numbers["Name"] = "All claims"
         title = "These claims fall into no distinct groups: they shade into one another"
         return [Chart("groups", title, caption if groups.used else table.caption, numbers, None, formats)]
 

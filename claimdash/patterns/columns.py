@@ -109,41 +109,49 @@ def links(table: Table, names: tuple[str, ...]) -> Links:
     correlation = rows[ordered].rank().corr(min_periods=20).abs()
     correlation = correlation.reindex(index=names, columns=names).fillna(0)
 
-    shared = np.maximum(explained, explained.T)
-    date, category = (np.isin(names, table.columns(kind)) for kind in ("date", "category"))
-    money = np.isin(names, roles.money_columns(table))
+    defined = _defined(table, rows, list(codes.values()), np.maximum(explained, explained.T))
+    return Links(
+        *(pd.DataFrame(each, index=names, columns=names) for each in (explained, correlation, defined))
+    )
+
+
+def _defined(table: Table, rows: pd.DataFrame, codes: list[np.ndarray], shared: np.ndarray) -> np.ndarray:
+    names = rows.columns
+    date, category = (names.isin(table.columns(kind)) for kind in ("date", "category"))
+    money, blank = names.isin(roles.money_columns(table)), rows.isna().to_numpy()
     defined = (
         np.outer(date, date)
         | (np.outer(category, category) & (shared > 0.97))
         | np.eye(len(names), dtype=bool)
     )
-    for one, other in zip(*np.nonzero(np.triu(shared > 0.05)), strict=True):
+    for one, other in zip(*np.nonzero(shared > 0.05), strict=True):
         first, second = rows[names[one]], rows[names[other]]
-        if category[one] != category[other] and shared[one, other] > 0.5:
-            number, band = (other, one) if category[one] else (one, other)
-            same = forms_runs(codes[names[band]][np.argsort(numbers(rows[names[number]]), kind="stable")])
-        else:
-            same = _same_cells(first, second) or (
-                money[one] and money[other] and (first == second).mean() > 0.2
-            )
-        defined[one, other] = defined[other, one] = same or defined[one, other]
-    for found in ledger.sums(table):
-        member = np.isin(names, found.columns)
-        defined |= np.outer(member, member)
-    return Links(
-        *(pd.DataFrame(each, index=names, columns=names) for each in (explained, correlation, defined))
-    )
+        same = False
+        if category[one] and not category[other] and shared[one, other] > 0.5:  # Bands of a number.
+            same = forms_runs(codes[one][np.argsort(numbers(second), kind="stable")])
+        elif one < other and money[one] and money[other]:
+            same = (first == second).mean() > 0.2
+        elif one < other:
+            same = _same_cells(first, second)
+        if blank[:, one].mean() > 0.1 and not blank[:, other].any():  # Filled in only if the other says so.
+            same |= gain(codes[other], blank[:, one]) > 0.95 * gain(blank[:, one], blank[:, one])
+        if same:
+            defined[one, other] = defined[other, one] = True
+    in_ledger = names.isin([name for found in ledger.sums(table) for name in found.columns])
+    return defined | np.outer(in_ledger, in_ledger)
 
 
 def coarse_codes(cells: pd.Series, levels: int) -> np.ndarray:
     """A number's bands, or a category's commonest values, as codes. Blank is -1, and so is a rare value."""
     if not isinstance(cells.dtype, pd.CategoricalDtype):
         return information.bands(numbers(cells), levels)
-    return cells.cat.set_categories(cells.value_counts().index[: 4 * levels]).cat.codes.to_numpy()
+    return cells.cat.set_categories(cells.value_counts().index[: 4 * levels].tolist()).cat.codes.to_numpy()
 
 
 def _same_cells(one: pd.Series, other: pd.Series) -> bool:
     """Two columns of one sort that often agree, such as the month of the accident and that of the claim."""
+    if one.dtype.kind != other.dtype.kind or one.head(200).nunique() > 31:
+        return False
     first, second = one.value_counts(normalize=True).head(31), other.value_counts(normalize=True).head(31)
     common = set(first.index) & set(second.index)
     if len(common) < max(5, 0.8 * max(len(first), len(second))) or first.sum() < 0.99:
@@ -158,4 +166,6 @@ def is_skewed(values: np.ndarray) -> bool:
     if len(sizes) < 10:
         return False
     low, middle, high = np.quantile(sizes, [0.05, 0.5, 0.95])
+    if np.mean(values < 0) > 0.05 and high < 4 * middle:  # The sizes of any values around zero look skewed.
+        return False
     return bool(high - middle > 2 * (middle - low) and high > 5 * low and len(np.unique(sizes)) > 12)

@@ -42,6 +42,10 @@ class Condition:
             return "filled in" if self.high is None else f"under {high}"
         return f"{low} or more" if self.high is None else f"{low} to under {high}"
 
+    @property
+    def brief(self) -> str:
+        return f"{self.column}{':' if self.values else ''} {self.label}"
+
     def _period(self, low: str, high: str) -> str:
         if self.low is None or self.high is None:
             return f"before {high}" if self.low is None else f"{low} or later"

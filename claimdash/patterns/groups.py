@@ -43,8 +43,7 @@ class Groups:
     @property
     def names(self) -> list[str]:
         return [
-            ", ".join(f"{each.condition.column} {each.condition.label}" for each in traits) or "Other claims"
-            for traits in self.traits
+            "; ".join(each.condition.brief for each in traits) or "Other claims" for traits in self.traits
         ]
 
 
@@ -77,13 +76,16 @@ def find_groups(table: Table, target: str | None = None, count: int | None = Non
         best = max(fits, key=lambda each: fits[each][1] - fits[each][2] - 0.01 * each, default=None)
     else:
         best = max((each for each in fits if each <= count), default=None)
-    model, silhouette, by_chance = fits[best] if best else (None, 0.0, 0.0)
+    first, silhouette, by_chance = fits[best] if best else (None, 0.0, 0.0)
     real = silhouette - by_chance >= CLEARER_BY
     labels = np.zeros(len(table), dtype=int)
-    if model is not None and (real or count):
+    if first is not None and (real or count):
+        slopes, constants = _refined(
+            _blocks(table, target, columns.sample(table, FIT_ROWS)), _axes(table, target), first
+        )
         for start in range(0, len(table), 100_000):
-            rows = table.frame.iloc[start : start + 100_000]
-            labels[start : start + len(rows)] = model.predict(np.hstack(_blocks(table, target, rows)))
+            points = np.hstack(_blocks(table, target, table.frame.iloc[start : start + 100_000]))
+            labels[start : start + len(points)] = (points @ slopes + constants).argmax(axis=1)
         labels = np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels]
     return Groups(
         labels, _traits(table, list(weights.index), labels), real, silhouette, by_chance, tuple(weights.index)
@@ -119,7 +121,11 @@ def _axes(table: Table, target: str | None) -> list[_Axis]:
             axes.append(_Axis(name, bands(rows[name], 12), None))
             continue
         numbers = values.numbers(rows[name].dropna())
-        unit = np.quantile(np.abs(numbers[numbers != 0]), 0.1) if columns.is_skewed(numbers) else None
+        unit = (
+            np.quantile(np.abs(numbers[numbers != 0]), 0.5 if numbers.min() < 0 else 0.1)
+            if columns.is_skewed(numbers)
+            else None
+        )
         numbers = numbers if unit is None else np.arcsinh(numbers / unit)
         spread = np.clip(numbers, *np.quantile(numbers, [0.01, 0.99])).std() or numbers.std() or 1.0
         axes.append(_Axis(name, [], unit, np.median(numbers), 1 / spread))
@@ -135,8 +141,8 @@ def _blocks(table: Table, target: str | None, rows: pd.DataFrame) -> list[np.nda
 
 
 @cached
-def _fits(table: Table, target: str | None) -> dict[int, tuple[KMeans, float, float]]:
-    """For each number of groups: the model, its silhouette, and the silhouette that chance gives."""
+def _fits(table: Table, target: str | None) -> dict[int, tuple[np.ndarray, float, float]]:
+    """For each number of groups: the sample's labels, their silhouette, and the silhouette that chance gives."""
     rng = np.random.default_rng(0)
     rows = columns.sample(table, FIT_ROWS)
     blocks = _blocks(table, target, rows)
@@ -150,26 +156,59 @@ def _fits(table: Table, target: str | None) -> dict[int, tuple[KMeans, float, fl
         _, sizes, directions = np.linalg.svd(centred, full_matrices=False)
         cloud[:, is_number] = rng.normal(size=(len(rows), len(sizes))) * sizes / len(rows) ** 0.5 @ directions
     with threadpool_limits(1):
-        found, unrelated, one_cloud = _tries(points, 4), _tries(shuffled, 2), _tries(cloud, 2)
+        found, unrelated, one_cloud = _tries(points), _tries(shuffled), _tries(cloud)
     fits = {}
-    for count, (model, silhouette) in found.items():
-        smooth, apart = (null.get(count, (None, silhouette))[1] for null in (one_cloud, unrelated))
+    for count, (labels, silhouette) in found.items():
+        smooth, apart = (_steady(null, count, silhouette) for null in (one_cloud, unrelated))
         # Wide gaps in a number survive shuffling, and are groups all the same.
         has_gaps = silhouette > max(0.7, smooth + 0.2)
-        fits[count] = (model, silhouette, smooth if has_gaps else max(smooth, apart))
+        fits[count] = (labels, silhouette, smooth if has_gaps else max(smooth, apart))
     return fits
 
 
-def _tries(points: np.ndarray, starts: int) -> dict[int, tuple[KMeans, float]]:
+def _steady(tries: dict[int, tuple[np.ndarray, float]], count: int, otherwise: float) -> float:
+    """K-means can be unlucky at one count, and a dip in what chance gives must not pass for real groups."""
+    near = [tries[each][1] for each in (count - 1, count, count + 1) if each in tries]
+    return max(tries[count][1], float(np.mean(near))) if count in tries else otherwise
+
+
+def _tries(points: np.ndarray) -> dict[int, tuple[np.ndarray, float]]:
     distances = pairwise_distances(points[:SCORE_ROWS])
     distinct = len(np.unique(points[:SCORE_ROWS], axis=0))
     tries = {}
     for count in COUNTS[: distinct - 1]:
-        model = KMeans(count, n_init=starts, tol=1e-3, random_state=0).fit(points)
+        model = KMeans(count, n_init=4, tol=1e-3, random_state=0).fit(points)
         labels = model.labels_[:SCORE_ROWS]
         if len(set(labels)) > 1:
-            tries[count] = (model, float(silhouette_score(distances, labels, metric="precomputed")))
+            tries[count] = (model.labels_, float(silhouette_score(distances, labels, metric="precomputed")))
     return tries
+
+
+def _refined(
+    blocks: list[np.ndarray], axes: list[_Axis], labels: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Slopes and constants that give each group's log likelihood, after a few rounds of moving claims.
+
+    To k-means one unusual category outweighs numbers that clearly say otherwise. Here each column counts by
+    how well it fits: a number as a normal curve, and a category by its shares.
+    """
+    for _ in range(3):
+        members = np.unique(labels) == labels[:, None]
+        sizes = members.sum(axis=0)
+        slopes, constants = [], np.log(sizes)
+        for axis, block in zip(axes, blocks, strict=True):
+            if axis.values:
+                counts = (block > 0).T.astype(float) @ members
+                shares = (np.vstack([counts, sizes - counts.sum(axis=0)]) + 1) / (sizes + len(counts) + 1)
+                slopes.append(np.log(shares[:-1] / shares[-1]) / block.max())
+                constants = constants + np.log(shares[-1])
+            else:
+                means = block.T @ members / sizes
+                variance = np.var(block[:, 0] - members @ means[0]) + 0.01 * block.var() + 1e-12
+                slopes.append(means / variance)
+                constants = constants - means[0] ** 2 / (2 * variance)
+        labels = (np.hstack(blocks) @ np.vstack(slopes) + constants).argmax(axis=1)
+    return np.vstack(slopes), constants
 
 
 def _traits(table: Table, names: list[str], labels: np.ndarray) -> tuple[tuple[Trait, ...], ...]:

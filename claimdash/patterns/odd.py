@@ -9,7 +9,7 @@ import pandas as pd
 from claimdash.patterns import columns, signals
 from claimdash.patterns.conditions import band_codes, bands
 from claimdash.patterns.twins import near_duplicates
-from claimdash.profiling import roles
+from claimdash.profiling import ledger, roles
 from claimdash.table import Table, cached
 
 LISTED_FROM = 3.5
@@ -53,6 +53,8 @@ def _signals(table: Table) -> Iterator[signals.Signal]:
     categories = [name for name in columns.without_copies(table, full) if table.kinds[name] == "category"]
     values = {name: bands(rows[name], 60) for name in categories}
     peers = {name: signals.Peers(values[name], band_codes(frame, values[name])) for name in categories}
+    causes = columns.usable(table, roles.likely_target(table))  # Claims are not alike for ending alike.
+    in_ledger = {name for found in ledger.sums(table) for name in found.columns}
     for name in names:
         if table.kinds[name] != "number":
             continue
@@ -60,14 +62,20 @@ def _signals(table: Table) -> Iterator[signals.Signal]:
         number = signals.Number(frame[name], rows.index.to_numpy(), subject)
         if number.varies:
             others = [
-                peer
-                for other, peer in peers.items()
-                if name not in full or not links.defined.loc[name, other]
+                other
+                for other in peers
+                if other in causes and not (name in full and links.defined.loc[name, other])
             ]
-            yield number.against_peers(others)
-            closest = links.rank_correlation[name].drop(name) if name in full else pd.Series()
-            closest = closest[closest.index.isin(table.columns("number")) & (closest > 0.6)]
-            for other in closest.nlargest(2).index:
+            yield number.against_peers([peers[other] for other in others])
+        if number.varies and name in full:
+            # A ledger's parts may differ from its total by any amount; the checks test that they add up.
+            others = [
+                each
+                for each in full
+                if each != name and table.kinds[each] == "number" and not {name, each} <= in_ledger
+            ]
+            closest = links.rank_correlation.loc[name, others]
+            for other in closest[closest > 0.6].nlargest(2).index:
                 yield from number.against_number(signals.Number(frame[other], rows.index.to_numpy(), other))
     dates = [name for name in full if table.kinds[name] == "date"][:5]
     for name in dates:

@@ -78,7 +78,10 @@ class Number:
     def against_number(self, other: "Number") -> Iterator[Signal]:
         """Each value against a line through a number that moves with it, such as the estimate."""
         both = self.known[np.isfinite(other.scaled[self.known])]
-        if len(both) < 2 * FEWEST_PEERS:
+        signs_lost = any(
+            each.skewed and np.mean(each.values[self.known] < 0) > 0.05 for each in (self, other)
+        )
+        if len(both) < 2 * FEWEST_PEERS or signs_lost:
             return
         low, _, high = np.array_split(both[np.argsort(other.scaled[both])], 3)
         rise, run = (np.median(each[high]) - np.median(each[low]) for each in (self.scaled, other.scaled))
@@ -111,6 +114,7 @@ class Number:
             len(shares) <= 12
         ):  # One of a few standard values, such as an excess, is a choice and not an oddity.
             scores[np.isin(self.values, shares.index[shares > 0.01])] = 0
+            scores = np.minimum(scores, 3.5 + np.abs(residuals) / (np.ptp(self.tame) or 1))
 
         def reason(position: int) -> str:
             value, (middle, where) = self.values[position], usual(position)
@@ -120,7 +124,7 @@ class Number:
             size = float(f"{np.exp(middle):.3g}")
             times = words(float(f"{abs(value) / size:.2g}"))
             compared = f"{times} times" if abs(value) > size else "far below"
-            return f"{self.name} is {words(value)}, {compared} the usual {words(size)}{where}"
+            return f"{self.name} of {words(value)} is {compared} the usual {words(size)}{where}"
 
         return Signal(f"Unusual {self.name}", self.subject, scores, reason)
 
@@ -188,8 +192,8 @@ def rare_pairs(first_column: Peers, second_column: Peers) -> Signal:
     def reason(position: int) -> str:
         first, second = one[position], other[position]
         return (
-            f"{ones[first]} and {others[second]}: only {counts[first, second]:,} of the {across[first, 0]:,} "
-            f"such claims, where {across[first, 0] * down[0, second] / len(cells):,.0f} would be expected"
+            f"{others[second]} in only {counts[first, second]:,} of the {across[first, 0]:,} claims where "
+            f"{ones[first]}; by chance it would be {across[first, 0] * down[0, second] / len(cells):,.0f}"
         )
 
     scores = np.where(rare, 2.5 + np.log10(np.maximum(rarity, 1)), 0)

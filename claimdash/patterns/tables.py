@@ -1,5 +1,8 @@
 """The patterns as the tables that pages, reports and the command line show."""
 
+import dataclasses
+import itertools
+
 import numpy as np
 import pandas as pd
 
@@ -9,7 +12,9 @@ from claimdash.patterns.groups import Groups
 from claimdash.patterns.odd import find_odd_claims
 from claimdash.patterns.rules import Rules
 from claimdash.profiling import roles
-from claimdash.table import Table
+from claimdash.table import Table, cached
+
+REASON = "Why it is odd"
 
 
 def main_money(table: Table) -> str | None:
@@ -78,6 +83,21 @@ def odd_table(table: Table) -> pd.DataFrame:
         [claims.index.to_frame(index=False), claims[[number] if number else []].reset_index(drop=True)],
         axis=1,
     )
-    return pd.concat(
-        [pd.Series(odd.index + 1, name="Rank"), listed, odd["reason"].rename("Why it is odd")], axis=1
+    return pd.concat([pd.Series(odd.index + 1, name="Rank"), listed, odd["reason"].rename(REASON)], axis=1)
+
+
+@cached
+def odd_with_reasons(table: Table) -> Table:
+    """The odd claims alone, in their order, with the reason ahead of their own columns."""
+    odd = find_odd_claims(table)
+    frame, origin = (
+        each.iloc[odd["position"]].reset_index(drop=True) for each in (table.frame, table.origin)
     )
+    name = next(name for name in (REASON + " " * count for count in itertools.count()) if name not in frame)
+    frame.insert(0, name, odd["reason"].astype("category"))
+    return dataclasses.replace(table, frame=frame, origin=origin, kinds={name: "text", **table.kinds})
+
+
+def odd_positions(table: Table, kind: str) -> np.ndarray:
+    """Places in the list of odd claims that have this main reason. With "", all of them."""
+    return np.flatnonzero((find_odd_claims(table)["kind"] == kind) | (not kind))

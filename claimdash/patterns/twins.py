@@ -35,6 +35,8 @@ def near_duplicates(table: Table) -> tuple[np.ndarray, Callable[[int], str]]:
     parties = [
         name for name in parties if table.kinds[name] != "date" and rows[name].nunique() > len(rows) / 20
     ]
+    if not parties and number is None:
+        return twins, str
     # With nobody named, the most detailed categories stand in for the claimant, and the match must be exact.
     details = [
         name

@@ -44,7 +44,7 @@ def importance(run: Run, model: str) -> pd.DataFrame:
     rows = int(np.clip(PREDICTIONS / len(folds) / (len(families(run)) + 1), 200, 4_000))
     losses = pd.DataFrame([_losses(run, model, fold, rows) for fold in folds]).dropna()
     table = pd.DataFrame({"Loss": losses.mean(), "Lowest": losses.min(), "Highest": losses.max()}).fillna(0)
-    table = table.assign(columns=families(run), Columns=[listing(each, 3) for each in families(run)])
+    table = table.assign(columns=families(run), Columns=[listing(each, 4) for each in families(run)])
     return table.sort_values("Loss", ascending=False, kind="stable", ignore_index=True)
 
 

@@ -57,10 +57,13 @@ def weakest(run: Run, model: str) -> pd.DataFrame:
     gap = gap if run.target.classes else gap.abs()
     matters = 0.02 if run.target.classes else 0.1 if run.target.power else 0.1 * run.actual.std()
     weak = (gap > -ndtri(0.025 / max(len(found), 1)) * error) & (gap > matters)
-    found = (
-        found[weak].assign(sure=gap - Z * error).dropna(subset="Column").sort_values("sure", ascending=False)
-    )
-    return found.drop_duplicates("Column").head(8)[["Column", *COLUMNS]].reset_index(drop=True)
+    found = found.assign(sure=gap - Z * error)[weak].sort_values("sure", ascending=False)
+    kept: dict[int, np.ndarray] = {}
+    for place, name, level in found.drop_duplicates("Column")[["Column", "Level"]].head(16).itertuples():
+        rows = levels(run, name).codes == levels(run, name).labels.index(level)
+        if not any((rows & other).sum() > 0.8 * (rows | other).sum() for other in kept.values()):
+            kept[place] = rows  # The same claims under another column's name are no news.
+    return found.loc[list(kept)[:8], ["Column", *COLUMNS]].reset_index(drop=True)
 
 
 def _score(run: Run, model: str, rows: np.ndarray) -> tuple[float, float, float]:

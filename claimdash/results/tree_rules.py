@@ -46,7 +46,7 @@ def tree_rules(run: Run) -> pd.DataFrame:
         happened = actual[checked] == answer if run.target.classes else actual[checked]
         rules.append(
             {
-                "When": " and ".join(_clauses(run, questions, features, X, frame, values, rows)) or "Always",
+                "When": "; and ".join(_clauses(run, questions, features, X, frame, values, rows)) or "Always",
                 "Then": run.target.classes[answer] if run.target.classes else run.target.name,
                 "Claims": round(len(rows) * len(sample.rows) / len(places)),
                 "Predicted": output[rows, answer].mean() if run.target.classes else answer,
@@ -112,7 +112,9 @@ def _levels_clause(each: Input, codes: np.ndarray, passes: np.ndarray, rows: np.
     if len(names) > MOST_VALUES:
         common = each.levels[pd.Series(codes[rows]).value_counts().index[:3]]
         return f"{each.name} is one of {len(names):,} such as {', '.join(common)}"
-    return f"{each.name} is {'not ' if negated else ''}{(' nor ' if negated else ' or ').join(names)}"
+    if negated:
+        return f"{each.name} is {'none of' if len(names) > 1 else 'not'} {', '.join(names)}"
+    return f"{each.name} is {' or '.join(names)}"
 
 
 def _range_clause(cells: pd.Series, passes: np.ndarray) -> str:
