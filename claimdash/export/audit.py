@@ -4,24 +4,23 @@ import os
 import platform
 import shlex
 import subprocess
-from importlib.metadata import version
 
 import pandas as pd
 
 from claimdash.charts.chart import Chart
 from claimdash.export.document import Block, Verbatim
+from claimdash.export.versions import versions
 from claimdash.modelling.run import Run
 from claimdash.table import Table
-
-LIBRARIES = ("claimdash", "scikit-learn", "numpy", "scipy", "pandas", "pyarrow")
 
 
 def audit(table: Table, run: Run | None) -> list[Block]:
     digests = {each.file: each.sha256 for each in table.reading.layouts if each.sha256}
+    digests |= {table.reading.joined: table.reading.joined_sha256} if table.reading.joined else {}
     rows = [(f"SHA-256 of {file}", digest) for file, digest in digests.items()]
     rows.append(("Digest of the table as read", table.digest))
     rows += [] if run is None else [("Seed", str(run.study.seed))]
-    rows += [("Python", platform.python_version()), *((name, version(name)) for name in LIBRARIES)]
+    rows += [("Python", platform.python_version()), *versions().items()]
     title = "The files and software behind this report"
     caption = "The same files, command and versions give the same results."
     blocks: list[Block] = [Chart("audit", title, caption, pd.DataFrame(rows, columns=["Item", "Value"]))]

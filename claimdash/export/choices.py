@@ -14,6 +14,8 @@ from claimdash.charts.theme import Style
 from claimdash.errors import ClaimdashError
 from claimdash.export.document import Block, Section
 
+SLOW_SECTIONS = ("patterns", "drivers", "use")  # Worked out only once they are ticked.
+
 
 @dataclass
 class Choices:
@@ -21,7 +23,7 @@ class Choices:
 
     title: str = ""
     style: Style = field(default_factory=Style)
-    unticked: list[str] = field(default_factory=list)
+    unticked: list[str] = field(default_factory=lambda: list(SLOW_SECTIONS))
     notes: dict[str, str] = field(default_factory=dict)
     titles: dict[str, str] = field(default_factory=dict)
     added: dict[str, Chart] = field(default_factory=dict)
@@ -51,7 +53,7 @@ class Choices:
             return cls(
                 title=str(saved.get("title", "")),
                 style=Style(**{name: str(value) for name, value in saved.get("style", {}).items()}),
-                unticked=[str(key) for key in saved.get("unticked", ())],
+                unticked=[str(key) for key in saved.get("unticked", SLOW_SECTIONS)],
                 notes={key: str(note) for key, note in saved.get("notes", {}).items()},
                 titles={key: str(title) for key, title in saved.get("titles", {}).items()},
                 added={chart.identity: chart for chart in charts},

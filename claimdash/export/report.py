@@ -8,6 +8,7 @@ from pathlib import Path
 from claimdash.errors import ClaimdashError
 from claimdash.export.choices import Choices
 from claimdash.export.document import Document, Progress
+from claimdash.export.project import write_whole
 from claimdash.export.sections import sections
 from claimdash.export.sheets import XLSX_TYPE
 from claimdash.modelling.run import Run
@@ -85,4 +86,4 @@ def write(
 ) -> None:
     """Write the report in the format that the path's ending names."""
     check(path)
-    Path(path).write_bytes(render(compose(table, run, choices), Path(path).suffix.lower(), progress))
+    write_whole(Path(path), render(compose(table, run, choices), Path(path).suffix.lower(), progress))

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import pandas as pd
 
-from claimdash.charts import compare, explore
+from claimdash.charts import compare, decide, explain, explore, patterns
 from claimdash.charts.chart import Chart
+from claimdash.errors import ClaimdashError
 from claimdash.export.audit import audit
 from claimdash.export.choices import Choices
 from claimdash.export.document import Block, Section
@@ -30,50 +31,54 @@ KINDS: dict[Kind, str] = {
 
 
 def sections(table: Table, run: Run | None, choices: Choices) -> list[Section]:
-    """Every section that has something to say, ticked or not."""
-    *body, last = _of_table(table) if run is None else _of_run(run)
-    shown = {
-        block.identity for part in choices.ticked(body) for block in part.blocks if isinstance(block, Chart)
-    }
-    added = [chart for identity, chart in choices.added.items() if identity not in shown]
-    every = [*body, Section("added", "Further charts", added), last]
-    return [section for section in every if section.blocks]
+    """Every section on offer, in order. Those that are unticked are left empty."""
+    target = roles.likely_target(table) if run is None else run.study.target
+    target = None if target in roles.personal_columns(table) and run is None else target
+    found = checks.findings(table, None if run is None else target)
+    offered: list[Section] = []
+
+    def offer(key: str, title: str, make: Callable[[], Iterable[Block]]) -> None:
+        offered.append(Section(key, title, [] if key in choices.unticked else list(make())))
+
+    offer(
+        "summary", "Summary", lambda: [*(_summary(run) if run else _untrained(table)), _state_of_data(found)]
+    )
+    offer("data", "The data", lambda: _data(table, target, found))
+    offer("patterns", "Patterns", lambda: _charts(table, patterns.charts, target))
+    if run is not None:
+        offer("left-out", "What was left out", lambda: _left_out(run))
+        offer("method", "Method", lambda: [*method(run), *_glossary(run)])
+        offer("results", "Results", lambda: _charts(run, compare.charts))
+        if run.trained:
+            offer("drivers", "What drives it", lambda: _charts(run, explain.charts))
+            offer("use", "Putting it to use", lambda: _charts(run, decide.charts))
+        offer("limits", "Limits", lambda: _limits(run, found))
+    shown = {block.identity for section in offered for block in section.blocks if isinstance(block, Chart)}
+    if added := [chart for identity, chart in choices.added.items() if identity not in shown]:
+        offer("added", "Further charts", lambda: added)
+    offer("audit", "How to repeat this", lambda: audit(table, run))
+    return offered
 
 
 @cached
-def _of_table(table: Table) -> list[Section]:
-    found = checks.findings(table)
-    summary = [f"This report describes {_size(table)}. No model has been trained.", _state_of_data(found)]
-    return [
-        Section("summary", "Summary", summary),
-        Section("data", "The data", _data(table, roles.likely_target(table), found)),
-        Section("audit", "How to repeat this", audit(table, None)),
-    ]
+def _charts(subject: Table | Run, make: Callable[..., Sequence[Chart]], *details: object) -> list[Block]:
+    """The charts that show no single claim, or else the reason why there are none."""
+    try:
+        charts = make(subject, *details)
+    except ClaimdashError as error:
+        return [str(error)]
+    return [chart for chart in charts if not chart.claim_rows] or ["There is nothing to chart."]
 
 
-@cached
-def _of_run(run: Run) -> list[Section]:
-    found = checks.findings(run.table, run.study.target)
-    return [
-        Section("summary", "Summary", list(_summary(run, found))),
-        Section("data", "The data", _data(run.table, run.study.target, found)),
-        Section("left-out", "What was left out", list(_left_out(run))),
-        Section("method", "Method", [*method(run), *_glossary(run)]),
-        Section("results", "Results", _aggregates(compare.charts(run)) or [verdict(run).text]),
-        Section("limits", "Limits", list(_limits(run, found))),
-        Section("audit", "How to repeat this", audit(run.table, run)),
-    ]
-
-
-def _aggregates(charts: Sequence[Chart]) -> list[Block]:
-    return [chart for chart in charts if not chart.claim_rows]
+def _untrained(table: Table) -> list[str]:
+    return [f"This report describes {_size(table)}. No model has been trained."]
 
 
 def _size(table: Table) -> str:
     return f"{table.caption} in {counted(len(table.kinds), 'column')}"
 
 
-def _summary(run: Run, found: Sequence[Finding]) -> Iterator[str]:
+def _summary(run: Run) -> Iterator[str]:
     tried = [model for model in run.results if model not in ("baseline", "estimate")]
     finished = f", and {len(run.trained) or 'none'} finished" if len(run.trained) < len(tried) else ""
     models = f"{counted(len(tried), 'model')} {'was' if len(tried) == 1 else 'were'} tried{finished}."
@@ -84,7 +89,6 @@ def _summary(run: Run, found: Sequence[Finding]) -> Iterator[str]:
     ).strip()
     yield verdict(run).text
     yield from verdict(run).notes
-    yield _state_of_data(found)
 
 
 def _state_of_data(found: Sequence[Finding]) -> str:
@@ -106,8 +110,7 @@ def _data(table: Table, target: str | None, found: Sequence[Finding]) -> list[Bl
         blocks.append(
             Chart("findings", title, f"{table.caption}.", pd.DataFrame(rows, columns=["Level", "Finding"]))
         )
-    personal = target in roles.personal_columns(table)
-    return blocks + _aggregates(explore.overview(table, None if personal else target))
+    return blocks + _charts(table, explore.overview, target)
 
 
 def _impersonal(table: Table, finding: Finding) -> str:

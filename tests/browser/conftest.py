@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from tests.browser import driving
@@ -14,7 +16,8 @@ def browser():
 
 @pytest.fixture(scope="package")
 def server():
-    with driving.Server() as server:
+    command = [sys.executable, "-m", "tests.browser.watched", "--no-browser", "--port=0"]
+    with driving.Server(command=command) as server:
         yield server
 
 
