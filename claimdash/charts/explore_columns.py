@@ -47,6 +47,29 @@ def thin_labels(figure: go.Figure, periods: int) -> None:
         figure.update_layout(xaxis_dtick=step, xaxis_tickangle=0)
 
 
+def _label_edges(figure: go.Figure, bands: list[str]) -> None:
+    """A histogram's axis names where each band starts. Zero and blanks are named under their own bars."""
+    ticks = {}
+    for place, text in enumerate(bands):
+        start, *rest = text.split()
+        if not rest:
+            ticks[float(place)] = text
+        elif start not in ("under", "over"):
+            ticks[place - 0.5] = start
+    step = 1 + len(ticks) * max(map(len, ticks.values()), default=0) // 100
+    shown = {
+        place: text for turn, (place, text) in enumerate(ticks.items()) if turn % step == 0 or text == EMPTY
+    }
+    figure.update_layout(
+        xaxis={
+            "tickmode": "array",
+            "tickvals": list(shown),
+            "ticktext": list(shown.values()),
+            "ticks": "outside",
+        }
+    )
+
+
 def histogram_groups(table: Table, name: str) -> Groups:
     ordered = table.kinds[name] in ("number", "date")
     return groups(
@@ -79,8 +102,8 @@ def distribution(table: Table, name: str) -> Chart:
         touching=parts.banded or table.kinds[name] == "date",
         colours=dict.fromkeys(numbers[column][is_apart], theme.MUTED),
     )
-    if table.kinds[name] == "date":
-        thin_labels(figure, len(numbers))
+    if parts.banded:
+        _label_edges(figure, numbers[column][~told].tolist())
     title = _distribution_title(table, name, numbers.set_index(column)["Share"])
     return Chart(
         f"distribution:{name}",

@@ -27,7 +27,8 @@ def largest(table: Table, money: str, target: str | None) -> Chart:
         .map(lambda cell: "" if pd.isna(cell) else label(cell))
         .assign(**{money: rows[money]})
     )
-    numbers = numbers.rename_axis([heading(level, *columns) for level in rows.index.names]).reset_index()
+    origin = [heading(level, *columns) for level in rows.index.names]
+    numbers = numbers.rename_axis(origin).reset_index().astype(dict.fromkeys(origin, str))
     title = (
         f"The largest {money} is {theme.number(rows[money].max(), format_of(table, money))}"
         if len(rows)

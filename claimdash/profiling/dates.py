@@ -147,7 +147,7 @@ def _arrival_rank(table: Table, name: str) -> tuple[bool, bool, bool, int]:
     """Well filled before patchy, an event before a policy's term, then the report date or the latest."""
     patchy = bool(np.isnan(sampled_days(table, name)).mean() > 0.05)
     follows = sum(later == name for _, later in usual_order(table))
-    term = is_term(table, name)
+    term = is_term(table, name) or name in names.PLANNED
     return patchy, term, name not in names.REPORTED, follows if term else -follows
 
 

@@ -11,7 +11,15 @@ from claimdash.profiling.hindsight import running_figures
 from claimdash.profiling.identity import identifier_columns
 from claimdash.profiling.ledger import sums
 from claimdash.profiling.roles import measures, money_columns, personal_columns, task_of
-from claimdash.profiling.values import codes, draw, forms_runs, label, numbers, rank_correlation
+from claimdash.profiling.values import (
+    codes,
+    draw,
+    forms_runs,
+    label,
+    numbers,
+    rank_correlation,
+    sampled_values,
+)
 from claimdash.table import Table, cached
 
 SAME_ORDER = 0.998
@@ -28,6 +36,9 @@ def giveaways(table: Table, target: str) -> dict[str, str]:
     is_amount = task_of(table, target) == "regression"
     found = _amount_giveaways(table, target, columns) if is_amount else {}
     outcome = _zero_or_not(table, target) if is_amount else _classes(table, target)
+    if is_amount and np.mean(sampled_values(table, target) == 0) < 0.5:
+        # That nothing is paid where nothing was claimed or expected is no secret.
+        columns = [name for name in columns if name in found or not _is_estimate(name)]
     if np.count_nonzero(outcome.sizes) > 1:
         # A running figure says much about a claim's stage, and fairly so. It must pin a class down to count.
         running = set(running_figures(table, target)) if len(outcome.sizes) > 2 else set()
@@ -37,6 +48,10 @@ def giveaways(table: Table, target: str) -> dict[str, str]:
         found |= _through_sums(table, found, target)
         found |= _through_pairs(table, outcome, [name for name in columns if name not in found], running)
     return {name: f"It gives {target} away. {found[name]}" for name in columns if name in found}
+
+
+def _is_estimate(name: str) -> bool:
+    return name in names.ESTIMATE or name in names.ASKED
 
 
 def _classes(table: Table, target: str) -> Outcome:
@@ -78,7 +93,7 @@ def _through_pairs(table: Table, outcome: Outcome, columns: list[str], running: 
         equal = np.abs(money[first] - money[second]) < 0.005
         if first in found or second in found or not (equal & (money[first] != 0)).any():
             continue
-        name, other = (second, first) if first in names.ASKED or first in names.ESTIMATE else (first, second)
+        name, other = (second, first) if _is_estimate(first) else (first, second)
         strict = running.isdisjoint((first, second))
         if reason := by_sign(outcome, equal, f"it equals {other}", f"it differs from {other}", strict=strict):
             found[name] = reason
@@ -109,7 +124,7 @@ def _same_ledger(table: Table, target: str) -> dict[str, str]:
         for rule in sums(table):
             if target in rule.columns or not found.keys().isdisjoint(rule.columns):
                 others = [name for name in rule.columns if name != target]
-                later = [name for name in others if name not in names.ESTIMATE and name not in names.COVER]
+                later = [name for name in others if not _is_estimate(name) and name not in names.COVER]
                 found = dict.fromkeys(later or others, f"{rule}.") | found
     return found
 
@@ -120,12 +135,13 @@ def _copies(name: str, values: np.ndarray, amounts: np.ndarray) -> str | None:
     values, amounts = values[both], amounts[both]
     if len(np.unique(amounts)) < 12:
         return None
-    is_estimate = name in names.ESTIMATE or name in names.ASKED
+    is_estimate = _is_estimate(name)
     ratios = values / amounts
     ratio = np.median(ratios)
     # Counted over distinct amounts, as a fixed fee that fills most rows matches any constant column.
     first = np.diff(amounts, prepend=np.nan) != 0
-    same = np.mean((np.abs(values - ratio * amounts) <= np.maximum(0.011, 1e-4 * np.abs(values)))[first])
+    rounding = min(0.011, 0.002 * float(np.ptp(np.quantile(values, [0.1, 0.9]))))
+    same = np.mean((np.abs(values - ratio * amounts) <= np.maximum(rounding, 1e-4 * np.abs(values)))[first])
     if same >= (0.98 if is_estimate else SAME_RATIO) and values.min() < values.max():
         what = "the same amount" if abs(ratio - 1) < 1e-4 else f"the same amount times {ratio:.4g}"
         return f"It is {what} in {same:.0%} of rows."

@@ -4,7 +4,7 @@ import numpy as np
 
 from claimdash.profiling import names
 from claimdash.profiling.dates import closing_dates, is_term, sampled_days, usual_order
-from claimdash.profiling.ledger import sums
+from claimdash.profiling.ledger import money_sums
 from claimdash.profiling.roles import measures, money_columns
 from claimdash.profiling.values import codes, forms_runs, numbers, rank_correlation, sample
 from claimdash.table import Table, cached
@@ -78,7 +78,7 @@ def running_figures(table: Table, target: str) -> list[str]:
     """Columns that change while a claim is handled: fair at a review, hindsight on its first day."""
     hints = (names.PAID, names.RESERVE, names.INCURRED, names.RECOVERY, names.NET)
     running = {name for name in money_columns(table) if any(name in hint for hint in hints)}
-    running |= {name for rule in sums(table) for name in rule.columns if name in money_columns(table)}
+    running |= {name for rule in money_sums(table) if rule.total not in names.ASKED for name in rule.columns}
     running -= {
         name for name in running if name in names.ESTIMATE or name in names.COVER or name in names.ASKED
     }

@@ -13,12 +13,27 @@ MAX_MEAN_GROUP = 40
 
 @cached
 def identifier_columns(table: Table) -> list[str]:
-    """Columns read as identifiers, and whole numbers that only count the rows or are named as keys."""
+    """Columns read as identifiers, and numbers or codes that do no more than name a row or a customer."""
     return [
         name
         for name, kind in table.kinds.items()
-        if kind == "identifier" or (kind == "number" and _numbers_things(table, name))
+        if kind == "identifier"
+        or (kind == "number" and _numbers_things(table, name))
+        or (kind == "category" and _labels_things(table, name))
     ]
+
+
+def _labels_things(table: Table, name: str) -> bool:
+    """Codes with digits in them, each on a handful of rows, as policy numbers are in a file of claims."""
+    labels = table.frame[name].cat.categories
+    if (
+        len(labels) < 5 * MIN_GROUPS
+        or name in names.CODE
+        or (name in names.PLACE and name not in names.HOLDER)
+    ):
+        return False
+    few_rows_each = len(labels) * (MAX_MEAN_GROUP if name in names.HOLDER else 3) > table.frame[name].count()
+    return few_rows_each and bool(labels[:200].str.fullmatch(r"\S*\d{2}\S*").mean() > 0.9)
 
 
 def _numbers_things(table: Table, name: str) -> bool:
@@ -60,14 +75,9 @@ def group_ids(table: Table, name: str) -> np.ndarray:
 
 @cached
 def group_column(table: Table) -> str | None:
-    """The identifier that repeats in many small groups, such as a policy. Of several, the widest groups."""
-    holders = [
-        name
-        for name in table.columns("category", "text")
-        if name in names.HOLDER and name in names.IDENTIFIER
-    ]
+    """The identifier that repeats in many small groups. Of several, a holder's or the widest."""
     joined = {}
-    for name in identifier_columns(table) + holders:
+    for name in identifier_columns(table):
         sizes = np.bincount(_keys(table, name) + 1)[1:]
         sizes = sizes[sizes > 0]
         small = (
@@ -76,7 +86,7 @@ def group_column(table: Table) -> str | None:
             and sizes.max() <= 0.1 * len(table) + 1
         )
         if small and sizes.max() > 1 and (name in names.HOLDER or name not in names.PLACE):
-            joined[name] = int(sizes.sum()) - len(sizes)
+            joined[name] = name in names.HOLDER, int(sizes.sum()) - len(sizes)
     return max(joined, key=joined.__getitem__, default=None)
 
 

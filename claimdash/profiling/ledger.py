@@ -41,7 +41,7 @@ def gaps(table: Table, rule: Sum, rows: np.ndarray | slice = slice(None)) -> np.
         gap += np.nan_to_num(part) * (1 if name in rule.subtracted else -1)
     # Each figure may have been rounded on its own: to the cent, or to a whole unit where amounts are large.
     total = sampled_values(table, rule.total)
-    unit = 1 if is_whole(total) and np.abs(total).mean() > 200 else 0.01
+    unit = 1 if is_whole(total) and np.abs(total).mean() > 200 else min(0.01, np.abs(total).mean() / 1000)
     holds = np.abs(gap) <= unit * len(rule.columns) / 2
     return np.where(holds, 0, np.where(blank, np.nan, gap))
 
@@ -82,6 +82,10 @@ def sums(table: Table) -> tuple[Sum, ...]:
                 continue
         basis.append(index)
     return tuple(found)
+
+
+def money_sums(table: Table) -> list[Sum]:
+    return [rule for rule in sums(table) if any(name in money_columns(table) for name in rule.columns)]
 
 
 def _telling_rows(table: Table, columns: list[str]) -> np.ndarray:

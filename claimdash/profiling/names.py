@@ -44,7 +44,7 @@ DECISION = Hint(
 )
 STATUS = Hint(
     "*status* statut etat estado situacao situacion stato durum* *状态* *статус* *ሁኔታ*",
-    unless=Hint("marital civil civile famil* employ* policy occupation* smok* driver vehicle licen*"),
+    unless=Hint("marital mstatus civil civile famil* employ* policy occupation* smok* driver vehicle licen*"),
 )
 OPEN = Hint(
     "open opened reopen* pending notif* outstanding undecided in_review under_review in_progress "
@@ -56,8 +56,13 @@ CLOSED = Hint(
 )
 CLAIM = Hint("*claim* clm* loss* *sinistr* *siniestr* *schade* szkod* hasar* *赔* *убыт*")
 COUNT = Hint("nb nbr num* n count* cnt freq* *anzahl* nombre aantal cantidad quantidade *次数*")
-HISTORY = Hint("past prior previous* prev history historic* earlier anterior* anteced* *vorschad* free")
-CODE = Hint("code cd class* type cat category band grade level rating group segment flag")
+HISTORY = Hint(
+    "past old* no_claim* prior previous* prev history historic* earlier anterior* anteced* *vorschad* free"
+)
+CODE = Hint(
+    "code cd diagnos* icd procedure model* submodel make class* type cat category band grade level "
+    "rating group segment flag"
+)
 EXPOSURE = Hint(
     "expo expos* exposi* esposizione *jahreseinheit* policy_years car_years earned_years risk_years"
 )
@@ -68,7 +73,7 @@ IDENTIFIER = Hint(
     Hint("number_of no_of"),
 )
 HOLDER = Hint(
-    "*polic* pol idpol poliz* polis* apolice *vertrag* contra* household* hh customer* client* "
+    "*polic* pol idpol poliz* polis* apolice *vertrag* *schein* contra* household* hh customer* client* "
     "kunde* member* insured "
     "claimant* patient* account* famil*"
 )
@@ -96,7 +101,7 @@ AMOUNT = Hint(
 COVER = Hint(
     "premium* prime prima premio *pramie* *praemie* value valeur valor* valore *wert price "
     "sum_insured *summe "
-    "limit deductible excess franchise franquicia *selbstbe* income salary *保费*"
+    "capital wage* sales commis* limit deduct* excess franchise franquicia *selbstbe* income salary *保费*"
 )
 ASKED = Hint("claimed requested billed demand* reclam* *gefordert* claim_amount")
 NOT_MONEY = Hint(

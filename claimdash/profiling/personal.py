@@ -27,7 +27,7 @@ TITLES_AND_GIVEN_NAMES = frozenset(
     carlos carmen carol catherine charles chen chris christian christine christopher claire claudia daniel
     david dawit deborah donald elena elizabeth emily emma eric eva fatima francesco francisco francois
     frank gary george giovanni giuseppe hana hannah hans hassan helen henry ibrahim isabel ivan jack jacob
-    james jan jane jason javier jean jennifer jessica joao john jorge jose joseph joshua juan julia julie
+    james jane jason javier jean jennifer jessica joao john jorge jose joseph joshua juan julia julie
     jurgen karen katarzyna kebede kevin klaus kumar laura li linda lisa liu lucas lucia luis lukas manuel
     marco margaret maria marie mario mark marta martin mary matthew mehmet melissa michael michel michelle
     miguel mohamed mohammed monika muhammad mustafa nancy nathalie nguyen nicolas nicole olga oliver olivia
@@ -89,8 +89,10 @@ def _are_names(name: str, examples: list[str], variety: float) -> bool:
     full = [text for text in examples if FULL_NAME.fullmatch(text)]
     if name in names.NOT_A_PERSON or not (full or name in names.NAME or name in names.PERSON):
         return False
-    known = np.mean([not TITLES_AND_GIVEN_NAMES.isdisjoint(names.words(text).split()) for text in examples])
-    if known >= 0.25 and (len(full) >= 0.7 * len(examples) or name in names.NAME or name in names.PERSON):
+    known = sum(not TITLES_AND_GIVEN_NAMES.isdisjoint(names.words(text).split()) for text in examples)
+    if known >= max(2, 0.25 * len(examples)) and (
+        len(full) >= 0.7 * len(examples) or name in names.NAME or name in names.PERSON
+    ):
         return True
     capitalised = np.mean([text.istitle() or text.isupper() for text in full]) * len(full) if full else 0
     needed = 0.05 if name in names.PERSON or name in names.NAME else 0.4

@@ -84,7 +84,7 @@ def _is_money(table: Table, name: str) -> bool:
 
 
 def _money_rank(name: str) -> int:
-    if name in names.COVER and name not in names.CLAIM:
+    if name in names.HISTORY or (name in names.COVER and name not in names.CLAIM):
         return 7
     if name in names.RESERVE or (name in names.RECOVERY and name not in names.NET):
         return 6
@@ -149,14 +149,21 @@ def likely_target(table: Table) -> str | None:
         [name for name in outcomes if name in names.FRAUD][::-1],
         [name for name in outcomes if name in names.DECISION][::-1],
         sorted((name for name in outcomes if name in names.STATUS), key=lambda name: name not in names.CLAIM),
+        [name for name in outcomes if _says_open_or_closed(table, name)],
+        [name for name in outcomes if name in names.CLAIM and set(names.words(name).split()[1:]) <= {"flag"}],
         claims,
         [name for name in money if _money_rank(name) < 4],
-        [name for name in filled[-1:] if name in classes or name in money],
+        filled[-1:] if len(filled) > 1 and filled[-1] not in money_columns(table)[1:] else [],
         money,
         classes[::-1],
         filled[::-1],
     )
     return next((found[0] for found in choices if found), None)
+
+
+def _says_open_or_closed(table: Table, name: str) -> bool:
+    labels = label_counts(table, name).index if table.kinds[name] == "category" else []
+    return any(text in names.OPEN for text in labels) and any(text in names.CLOSED for text in labels)
 
 
 @cached
@@ -175,18 +182,19 @@ def exposure_column(table: Table, target: str) -> str | None:
         and np.mean(sampled_values(table, name) > 0) > 0.95
     ]
     named = [name for name in usable if name in names.EXPOSURE]
-    return next(iter(named or [name for name in usable if _is_part_of_a_year(table, name, target)]), None)
+    return next(iter(named or [name for name in usable if _is_years_at_risk(table, name, target)]), None)
 
 
-def _is_part_of_a_year(table: Table, name: str, target: str) -> bool:
-    """Up to 1, in whole days or with many full years, and with more claims where it is larger."""
+def _is_years_at_risk(table: Table, name: str, target: str) -> bool:
+    """Years at risk, in whole days or often exactly 1, and with more claims where there are more."""
     values = sampled_values(table, name)
-    if sampled_distinct(table, name) < 10 or values[0] < 0 or not 0.9 < np.quantile(values, 0.99) <= 1.01:
+    if sampled_distinct(table, name) < 10 or values[0] < 0:
         return False
     in_days = any(
         np.mean(np.abs(values * year - np.round(values * year)) < 0.02) > 0.9 for year in (365, 365.25)
     )
-    if not in_days and np.mean(values == 1) < 0.1:
+    up_to_a_year = 0.9 < np.quantile(values, 0.99) <= 1.01 and (in_days or np.mean(values == 1) >= 0.1)
+    if not up_to_a_year and not (name in names.DURATION and np.median(values) < 3 and not is_whole(values)):
         return False
     exposure, claimed = (
         numbers(table.frame[name], sample(table)),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from claimdash.profiling import names
-from claimdash.profiling.ledger import gaps, sums
+from claimdash.profiling.ledger import gaps, money_sums
 from claimdash.profiling.roles import measures, money_columns
 from claimdash.profiling.values import is_whole, numbers, sampled_distinct, sampled_values
 from claimdash.profiling.wording import amount, counted, listing
@@ -17,7 +17,7 @@ OLDEST = 120
 
 
 def broken_sums(table: Table) -> Iterator[Finding]:
-    for rule in sums(table):
+    for rule in money_sums(table):
         gap = np.abs(gaps(table, rule))
         if (broken := gap > 0).any():
             yield Finding(
@@ -32,7 +32,7 @@ def broken_sums(table: Table) -> Iterator[Finding]:
 
 
 def sums_that_hold(table: Table) -> Iterator[Finding]:
-    for rule in sums(table):
+    for rule in money_sums(table):
         gap = gaps(table, rule)
         if not (np.abs(gap) > 0).any():
             where = "every row that has these figures" if np.isnan(gap).any() else "every row"
@@ -124,7 +124,9 @@ def negative_amounts(table: Table) -> Iterator[Finding]:
         values = sampled_values(table, name)
         shares[name] = int(np.sum(values < 0)) / max(int(np.sum(values != 0)), 1)
     signed = {name for name, share in shares.items() if share > 0.1 or name in names.MOVEMENT}
-    signed |= {rule.total for rule in sums(table) if rule.subtracted or not signed.isdisjoint(rule.columns)}
+    signed |= {
+        rule.total for rule in money_sums(table) if rule.subtracted or not signed.isdisjoint(rule.columns)
+    }
     for name in money_columns(table):
         values = numbers(table.frame[name])
         rows = (values < 0) & ~np.isin(values, _stand_ins(table, name))
