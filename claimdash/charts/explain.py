@@ -22,6 +22,7 @@ from claimdash.table import cached
 
 MOST_BARS = 12
 MOST_REASONS = 8
+FEWEST_DRAWN = 10
 
 
 def charts(run: Run) -> list[Chart]:
@@ -87,6 +88,7 @@ def one_input(run: Run, model: str, name: str, label: int | None) -> Chart:
         title = f"{name} alone hardly moves the {value[0].lower()}{value[1:]}"
     series = {"Actual": "What happened", "Predicted": "Predicted", "Alone": "Predicted, all else equal"}
     shown = found.assign(Level=found["Level"] + np.where(found["Thin"], " *", ""))
+    shown = shown[shown["Claims"] >= min(FEWEST_DRAWN, shown["Claims"].max())]
     tidy = shown.melt(["Level", "Low", "High"], list(series), "Series", "Value")
     tidy.loc[tidy["Series"] != "Actual", ["Low", "High"]] = np.nan
     axis = f"{name} "  # The space keeps a user's column apart from ours of the same name.
@@ -98,6 +100,7 @@ def one_input(run: Run, model: str, name: str, label: int | None) -> Chart:
     )
     notes = "What happened has its 95% interval. All else equal gives the same sample of claims each value in turn."
     notes += f" * Thin data: under {effects.THIN} claims." if found["Thin"].any() else ""
+    notes += f" Levels of under {FEWEST_DRAWN} claims are not drawn." if len(shown) < len(found) else ""
     numbers = found.drop(columns="Thin").rename(columns=series)
     formats: dict[str, Format] = {"Claims": "count", **dict.fromkeys(numbers.columns[2:], style)}
     return Chart(f"effect:{model}:{name}", title, f"{source(run, model)} {notes}", numbers, figure, formats)
@@ -168,6 +171,9 @@ def _segment_chart(
         if len(drawn) < len(found)
         else ""
     )
+    notes += " AUC within a level runs lower than overall, as the column itself can't help." * (
+        measure == "AUC" and len(drawn) > 0
+    )
     return Chart(key, title, source(run, model) + notes, numbers, figure, formats)
 
 
@@ -191,12 +197,8 @@ def weak_spots(run: Run, model: str) -> Chart:
 
 @cached
 def score_by(run: Run, model: str, name: str) -> Chart:
-    found, overall = segments.by_column(run, model, name), segments.overall(run, model)
-    apart = (
-        overall - found["High"]
-        if run.target.classes
-        else np.maximum(overall - found["High"], found["Low"] - overall)
-    )
+    found, par = segments.by_column(run, model, name), segments.par(run, model, name)
+    apart = par - found["High"] if run.target.classes else np.maximum(par - found["High"], found["Low"] - par)
     title = f"No level of {name} is predicted clearly worse than the rest"
     if (apart > 0).any():
         title = f"By {name}, the model does worst {_verdict_on(run, model, 'it', found.loc[apart.idxmax()])}"

@@ -49,7 +49,7 @@ class Condition:
     def _period(self, low: str, high: str) -> str:
         if self.low is None or self.high is None:
             return f"before {high}" if self.low is None else f"{low} or later"
-        if self.low.dayofyear == 1 and self.high == self.low + pd.DateOffset(years=1):
+        if self.low.day_of_year == 1 and self.high == self.low + pd.DateOffset(years=1):
             return f"in {self.low.year}"
         return f"{low} to {words(self.high - pd.Timedelta(days=1))}"
 

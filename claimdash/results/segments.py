@@ -46,13 +46,28 @@ def by_column(run: Run, model: str, name: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
+def par(run: Run, model: str, name: str) -> float:
+    """What a level of this column should score. Within a level the column can't help to rank, so AUCs run lower."""
+    scored = by_column(run, model, name).dropna()
+    if measure(run) != "AUC" or scored.empty:
+        return overall(run, model)
+    return min(overall(run, model), np.average(scored["Score"], weights=scored["Claims"]))
+
+
 @cached
 def weakest(run: Run, model: str) -> pd.DataFrame:
     """Each column's worst level, if it is worse than chance explains among so many levels. Worst first."""
-    parts = [by_column(run, model, name).assign(Column=name) for name in segment_columns(run)[:MOST_COLUMNS]]
-    found = pd.concat(parts, ignore_index=True) if parts else pd.DataFrame(columns=[*COLUMNS, "Column"])
+    parts = [
+        by_column(run, model, name).assign(Column=name, par=par(run, model, name))
+        for name in segment_columns(run)[:MOST_COLUMNS]
+    ]
+    found = (
+        pd.concat(parts, ignore_index=True)
+        if parts
+        else pd.DataFrame(columns=[*COLUMNS, "Column", "par"], dtype=float)
+    )
     found = found[(found["Claims"] >= FEWEST_CLAIMS) & found["Score"].notna()]
-    gap = overall(run, model) - found["Score"]
+    gap = found["par"] - found["Score"]
     error = np.where(gap > 0, found["High"] - found["Score"], found["Score"] - found["Low"]) / Z
     gap = gap if run.target.classes else gap.abs()
     matters = 0.02 if run.target.classes else 0.1 if run.target.power else 0.1 * run.actual.std()

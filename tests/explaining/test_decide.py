@@ -1,0 +1,85 @@
+import dataclasses
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from claimdash.results.automation import automation
+from claimdash.results.calibration import calibration, worst_miss
+from claimdash.results.worklist import Review, savings, worklist
+from claimdash.ui.decide import worklist_file
+
+REVIEW = Review(label=1, capacity=200, cost=100, money="Amount Claimed", recovered=0.5)
+
+
+def with_output(run, output):
+    return dataclasses.replace(
+        run, results={"linear": dataclasses.replace(run.results["linear"], output=output)}
+    )
+
+
+def test_savings_equal_a_plain_sum(runs, claims):
+    run = runs["Fraud"]
+    worth = claims["Amount Claimed"].clip(upper=claims["Amount Claimed"].quantile(0.99))
+    fraud = claims["Fraud"] == "Yes"
+    gain = 0.5 * worth * fraud - 100
+    top = (run.output("linear")[:, 1] * worth).nlargest(200).index
+    ways = savings(run, "linear", REVIEW).ways.set_index("Chosen")
+    assert ways.loc["By the model", ["Caught", "Saved"]].tolist() == pytest.approx(
+        [fraud[top].sum(), gain[top].sum()]
+    )
+    assert ways["Saved"]["Largest first"] == pytest.approx(
+        gain[claims["Amount Claimed"].nlargest(200).index].sum()
+    )
+    assert ways["Saved"]["At random"] == pytest.approx(200 * gain.mean())
+    assert ways["Saved"].is_monotonic_decreasing
+
+
+def test_the_best_cut_off_is_chosen_without_the_outcomes(runs):
+    run = runs["Fraud"]
+    shuffled = dataclasses.replace(run, actual=np.random.default_rng(0).permutation(run.actual))
+    assert savings(shuffled, "linear", REVIEW).worthwhile == savings(run, "linear", REVIEW).worthwhile > 0
+
+
+def test_the_worklist_holds_the_claims_that_the_savings_count(runs):
+    run = runs["Fraud"]
+    listed = pd.read_excel(io.BytesIO(worklist_file(run, "boosting", REVIEW)), engine="openpyxl")
+    assert (
+        listed["Rank"].tolist() == list(range(1, 201)) and listed["Expected saving"].is_monotonic_decreasing
+    )
+    assert (listed["Fraud"] == "Yes").sum() == savings(run, "boosting", REVIEW).ways["Caught"][0]
+    assert all(
+        reason.startswith("Cause is " + cause)
+        for reason, cause in zip(listed["Reason 1"], listed["Cause"], strict=True)
+        if reason.startswith("Cause")
+    )
+
+
+def test_an_amounts_worklist_starts_with_the_dearest(runs):
+    run = runs["Cost"]
+    listed = worklist(run, "linear", Review(None, 100, 10, recovered=0.1))
+    assert listed["Predicted Cost"].tolist() == pytest.approx(np.sort(run.predicted("linear"))[::-1][:100])
+
+
+def test_calibration_tells_true_chances_from_inflated_ones(runs):
+    run = runs["Fraud"]
+    bands = calibration(run, "boosting", 1)
+    assert bands["Claims"] @ bands["Actual"] == pytest.approx(run.actual.sum())
+    drawn = np.random.default_rng(0).random(6_000) < run.output("linear")[:, 1]
+    true = dataclasses.replace(run, actual=drawn.astype(int))
+    assert worst_miss(calibration(true, "linear", 1)) is None
+    assert worst_miss(calibration(with_output(true, run.output("linear") ** 0.5), "linear", 1)) is not None
+
+
+@pytest.mark.parametrize(("target", "accuracy"), [("Fraud", 0.95), ("Status", 0.9), ("Cost", 0.9)])
+def test_the_accuracy_asked_for_holds_on_other_claims(runs, target, accuracy):
+    found = automation(runs[target], "boosting", accuracy, limit=700)
+    assert found.chosen_on + found.checked == 6_000
+    assert 0.2 < found.decided / found.checked < 0.95
+    assert found.right / found.decided > accuracy - 0.015
+
+
+def test_a_model_that_knows_nothing_decides_nothing(runs):
+    noise = np.random.default_rng(0).dirichlet([0.3] * 3, 6_000)
+    assert automation(with_output(runs["Status"], noise), "linear", 0.8).decided == 0
