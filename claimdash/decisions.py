@@ -9,6 +9,17 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 OneRow = Literal["all", "sum", "latest"]
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
+ENCODINGS = {
+    "utf-8": "Unicode",
+    "windows-1252": "Western European",
+    "windows-1250": "Central European",
+    "windows-1251": "Cyrillic",
+    "windows-1256": "Arabic",
+    "gb18030": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp932": "Japanese",
+    "cp949": "Korean",
+}
 DECIMALS = {".": "point", ",": "comma"}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 ONE_ROW: dict[OneRow, str] = {
@@ -48,6 +59,7 @@ class Options:
     sheets: tuple[str, ...] = ()
     header_row: int | None = None  # As a spreadsheet shows it; 0 when the file has no header.
     separator: str | None = None
+    encoding: str | None = None
     decimal: str | None = None
     date_order: DateOrder | None = None
     kinds: Mapping[str, Kind] = field(default_factory=dict)
@@ -67,6 +79,7 @@ class Layout:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     separator: str | None = None
+    encoding: str | None = None
     header_row: int | None = None
 
 
@@ -96,6 +109,7 @@ class Reading:
         parts = [
             *sheets,
             *(f"{SEPARATORS.get(mark, repr(mark))}-separated" for mark in marks),
+            *(f"{each.encoding} text" for each in self.layouts if (each.encoding or "utf")[:3] != "utf"),
             *(f"header in row {row}" if row else "no header" for row in rows),
             f"decimal {DECIMALS[self.decimal]}" if self.decimal else "",
             f"dates {DATE_ORDERS[self.date_order]}" if self.date_order else "",
@@ -109,6 +123,7 @@ class Reading:
             *(("--sheet", sheet) for sheet in asked.sheets),
             ("--header-row", asked.header_row),
             ("--separator", SEPARATORS.get(asked.separator or "", asked.separator)),
+            ("--encoding", asked.encoding),
             ("--decimal", DECIMALS.get(asked.decimal or "")),
             ("--date-order", asked.date_order),
             *(("--kind", f"{name}={kind}") for name, kind in asked.kinds.items()),

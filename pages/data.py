@@ -22,7 +22,9 @@ with summary.container(gap=None):
 with another:
     sources.receive("Open another file or a project", "open", sources.open_files)
 
-asked = sources_reading.show_questions(table)
+asked = [each.code for each in table.findings if each.code in sources_reading.QUESTIONS and space.uploads]
+if asked and (answer := sources_reading.ask(table)):
+    sources.attempt(sources.read_again, table, **answer)
 with st.spinner("Checking the claims…"):
     found = checks.findings(table, space.settings.get("target") or roles.likely_target(table))
 found = tuple(finding for finding in found if finding.code not in asked)

@@ -44,6 +44,7 @@ def add_layout_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentG
     group.add_argument("--sheet", action="append", metavar="NAME", help="repeat it to append sheets")
     group.add_argument("--header-row", type=int, metavar="N", help="0 if there is no header")
     group.add_argument("--separator", metavar="MARK", help="comma, semicolon, tab, bar or one character")
+    group.add_argument("--encoding", metavar="NAME", help="such as utf-8 or windows-1252")
     group.add_argument("--decimal", metavar="MARK", help="point or comma")
     group.add_argument("--date-order", choices=list(DATE_ORDERS))
     group.add_argument("--join", metavar="FILE", help="add this file's columns")
@@ -62,6 +63,7 @@ def choices(options: argparse.Namespace) -> dict[str, Any]:
         "sheets": tuple(options.sheet or ()),
         "header_row": options.header_row,
         "separator": _mark(options.separator, SEPARATORS),
+        "encoding": options.encoding,
         "decimal": _mark(options.decimal, DECIMALS),
         "date_order": options.date_order,
         "kinds": dict(_pair(text, "--kind COL=KIND", last=True) for text in given.get("kind") or ()),

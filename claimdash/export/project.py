@@ -8,7 +8,6 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import IO, Any
 
@@ -19,6 +18,7 @@ import pyarrow.parquet as pq
 from claimdash.decisions import Reading
 from claimdash.errors import ClaimdashError
 from claimdash.export.choices import Choices
+from claimdash.export.versions import versions
 from claimdash.modelling.run import Run
 from claimdash.modelling.storage import run_from_data, run_to_data
 from claimdash.reading import File, files, frames, labels
@@ -28,7 +28,6 @@ from claimdash.table import Finding, Table
 FORMAT = 1
 MANIFEST = "project.json"
 PRIVACY = "The project file contains the claims themselves. Keep and share it as you would the spreadsheet."
-LIBRARIES = ("claimdash", "scikit-learn", "numpy", "pandas")
 DAMAGE = (zipfile.BadZipFile, zlib.error, pa.ArrowException, EOFError, OSError, RuntimeError)
 WRONG_CONTENT = (AttributeError, LookupError, TypeError, ValueError)
 
@@ -45,7 +44,7 @@ def to_bytes(table: Table, runs: Sequence[Run], report: Choices | None = None) -
     with zipfile.ZipFile(output, "w") as archive:
         manifest = {
             "format": FORMAT,
-            "libraries": {name: version(name) for name in LIBRARIES},
+            "libraries": versions(),
             "table": {
                 "name": table.name,
                 "digest": table.digest,

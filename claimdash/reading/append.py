@@ -19,7 +19,7 @@ SOURCE_COLUMN = "Source file"
 
 def append(bodies: list[Body], options: Options, like: Table | None) -> Table:
     """Columns are matched by name, in any order, case or spacing, to each other and to those of `like`."""
-    columns = _align(bodies, like.columns() if like is not None else [])
+    columns = align(bodies, like.columns() if like is not None else [])
     findings = [finding for body in bodies for finding in body.findings] + _differences(bodies, columns)
     settled: dict[str, Kind] = dict(like.kinds) if like is not None else {}
     settled |= {name: kind for asked, kind in options.kinds.items() if (name := find_name(columns, asked))}
@@ -71,7 +71,7 @@ def column_of(table: Table, wanted: str) -> str:
     return name
 
 
-def _align(bodies: list[Body], known: list[str]) -> list[str]:
+def align(bodies: list[Body], known: list[str]) -> list[str]:
     spelled = {names.key(name): name for name in reversed(known)}
     exact, columns = set(known), dict[str, None]()
     for body in bodies:

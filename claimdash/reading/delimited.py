@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import IO
@@ -27,9 +28,12 @@ NO_SEPARATOR = "\x1f"
 
 def grid(stream: IO[bytes], layout: Layout) -> Grid:
     name = layout.file
-    encoding = _encoding(stream, name)
+    encoding = layout.encoding or _encoding(stream, name)
     stream.seek(0)
-    head = stream.read(HEAD_BYTES).decode(encoding, "ignore").lstrip("\ufeff")
+    try:
+        head = stream.read(HEAD_BYTES).decode(encoding, "ignore").lstrip("\ufeff")
+    except (LookupError, UnicodeError) as error:
+        raise ClaimdashError(f'"{encoding}" is not a text encoding. Use one such as windows-1252.') from error
     declared = re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', head, re.IGNORECASE)
     lines = list(islice(io.StringIO(head, newline=""), bool(declared), HEAD_LINES))
     if not "".join(lines).strip():
@@ -38,7 +42,7 @@ def grid(stream: IO[bytes], layout: Layout) -> Grid:
         separator = layout.separator or (declared[1] if declared else _separator(lines))
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
             raise ClaimdashError(f"{separator!r} cannot be a separator. Use one character, such as ; or |.")
-        widths = Counter(len(row) for row in csv.reader(lines, delimiter=separator) if row)
+        widths = Counter(len(row) for row in _split(lines, separator) if row)
         check_width(name, max(widths))
         stream.seek(0)
         columns, counted = _columns(stream, encoding, separator, widths.most_common(1)[0][0], bool(declared))
@@ -50,8 +54,19 @@ def grid(stream: IO[bytes], layout: Layout) -> Grid:
             "that is never closed. Save it again as CSV UTF-8."
         ) from error
     _check_quotes(name, columns, separator)
+    if f'{separator} "' in head:
+        columns = [_unquoted(cells) for cells in columns]
     shown = None if separator == NO_SEPARATOR else separator
-    return Grid(replace(layout, separator=shown), columns, widths=counted)
+    return Grid(replace(layout, separator=shown, encoding=encoding.lower()), columns, widths=counted)
+
+
+def _split(lines: list[str], separator: str) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _unquoted(cells: Cells) -> Cells:
+    """Arrow leaves the quotation marks on a value that has a space before them."""
+    return Cells(cells.codes, pc.replace_substring_regex(cells.values, r'^ +"([^"]*)"$', r"\1"))
 
 
 def _encoding(stream: IO[bytes], name: str) -> str:
@@ -63,7 +78,9 @@ def _encoding(stream: IO[bytes], name: str) -> str:
         return "utf-8"
     stream.seek(max(0, stream.tell() - len(block) - HEAD_BYTES))
     block = stream.read(3 * HEAD_BYTES)
-    found = chardet.detect(block, max_bytes=len(block), encoding_era=chardet.EncodingEra.MODERN_WEB)
+    # Big5 would otherwise claim Western files that have only an accent or two.
+    era = chardet.EncodingEra.MODERN_WEB
+    found = chardet.detect(block, max_bytes=len(block), encoding_era=era, exclude_encodings=["big5hkscs"])
     if not found["encoding"]:
         raise ClaimdashError(f"{name} is neither text nor a workbook. Use a CSV, Excel, ods or Parquet file.")
     return found["encoding"]
@@ -73,14 +90,14 @@ def _separator(lines: list[str]) -> str:
     """The mark that splits header and rows alike. Decimal commas and item lists never split the header."""
     scores = {}
     for mark in SEPARATORS:
-        rows = [row for row in csv.reader(lines, delimiter=mark) if any(row)]
+        rows = [row for row in _split(lines, mark) if row]
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if widths:
             width, count = widths.most_common(1)[0]
-            first = next(row for row in rows if len(row) >= width)
-            headed = not any(re.search(r"^\s*\d+\b|\b\d+\s*$", cell) for cell in first[:2])
-            if headed or len(rows[0]) > 1:
-                scores[mark] = count if widths.total() > len(rows) / 2 or len(rows[0]) > 1 else 0
+            first = next(at for at, row in enumerate(rows) if len(row) >= width)
+            between_digits = rows[first][0][-1:].isdigit() and rows[first][1][:1].isdigit()
+            under_title = not between_digits and widths.total() > max(1, (len(rows) - first) / 2)
+            scores[mark] = count if len(rows[0]) > 1 or under_title else 0
     best = [mark for mark, score in scores.items() if score and score == max(scores.values())]
     if len(best) > 1:
         dialect = clevercsv.Detector().detect("".join(lines[:40])[:20_000], delimiters=best)
@@ -120,7 +137,7 @@ def _columns(
     widths = np.full(even + len(ragged), width, np.int32)
     order: np.ndarray | slice = slice(None)
     if ragged:
-        rows = [next(csv.reader([text], delimiter=separator), []) for text in ragged.values()]
+        rows = [next(_split([text], separator), []) for text in ragged.values()]
         widths[list(ragged)] = [len(row) for row in rows]
         check_width("A line of this file", widths.max())
         pieces += [[Cells(np.zeros(even, np.uint8), texts([""]))] for _ in range(width, widths.max())]

@@ -76,7 +76,7 @@ def grids(file: File, options: Options, usual_sheets: tuple[str, ...] = ()) -> l
             return workbook.grids(stream.read(), layout, options.sheets, usual_sheets)
         if start.startswith(b"PAR1") and b"\x15" in start[:8]:
             return [frames.parquet_grid(stream, layout)]
-        layout = replace(layout, separator=options.separator)
+        layout = replace(layout, separator=options.separator, encoding=options.encoding)
         if start.startswith(b"\x1f\x8b"):
             return [_unpacked(stream, layout)]
         return [delimited.grid(stream, layout)]

@@ -52,10 +52,10 @@ def frame_grid(frame: pd.DataFrame, name: str) -> Grid:
 
 
 def _cells(column: pa.Array | pa.ChunkedArray) -> Cells:
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
     if isinstance(column, pa.ChunkedArray):
         column = column.combine_chunks()
+    if pa.types.is_dictionary(column.type):
+        column = column.dictionary_decode()
     if pa.types.is_timestamp(column.type) and column.type.tz:
         column = pc.local_timestamp(column)
     if pa.types.is_duration(column.type):
@@ -63,7 +63,11 @@ def _cells(column: pa.Array | pa.ChunkedArray) -> Cells:
     if pa.types.is_nested(column.type) or pa.types.is_boolean(column.type) or "binary" in str(column.type):
         return Cells.of(texts([_spelled(value) for value in column.to_pylist()]))
     if isinstance(column.type, pa.BaseExtensionType):
-        return Cells.of(pa.array(column.to_pandas().astype("str"), pa.large_string(), from_pandas=True))
+        return Cells.of(
+            pa.array(
+                pa.chunked_array([column]).to_pandas().astype("str"), pa.large_string(), from_pandas=True
+            )
+        )
     if pa.types.is_null(column.type):
         column = column.cast(pa.large_string())
     encoded = pc.dictionary_encode(column, null_encoding="encode")

@@ -67,7 +67,9 @@ def repeatable(like: Table | None) -> Options:
         return Options()
     asked = like.reading.options
     no_header = 0 if asked.header_row == 0 else None
-    return replace(asked, sheets=(), header_row=no_header, separator=None, decimal=None, date_order=None)
+    return replace(
+        asked, sheets=(), header_row=no_header, separator=None, encoding=None, decimal=None, date_order=None
+    )
 
 
 def _checked(options: Options) -> Options:

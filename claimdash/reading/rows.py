@@ -1,5 +1,6 @@
 """Which rows make the table: one for each claim, and only those that pass the filters."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -50,10 +51,13 @@ def one_row_each(table: Table, how: OneRow, per: str | None) -> Table:
     if how == "all":
         return table
     per = column_of(table, per) if per else repeating_key(table)
-    if not per:
-        return table
+    return grouped(table, how, per)[0] if per else table
+
+
+def grouped(table: Table, how: OneRow, per: str) -> tuple[Table, np.ndarray]:
+    """The same, and for each old row the position of its claim."""
     codes = pd.factorize(table.frame[per])[0]
-    codes = np.where(codes < 0, codes.max() + 1 + np.arange(len(codes)), codes)
+    codes = np.where(codes < 0, codes.max() + np.cumsum(codes < 0), codes)
     dated = _as_of(table, codes)
     order = (
         table.frame[dated].sort_values(kind="stable", na_position="first").index
@@ -72,7 +76,9 @@ def one_row_each(table: Table, how: OneRow, per: str | None) -> Table:
     for name in money[:3]:
         message += f" {name}: {table.frame[name].sum():,.2f} before, {frame[name].sum():,.2f} after."
     finding = Finding("one_row_each", "note", message, "Check these totals against your ledger.")
-    return replace(result, frame=frame, findings=(*result.findings, finding))
+    return replace(result, frame=frame, findings=(*result.findings, finding)), np.argsort(codes[latest])[
+        codes
+    ]
 
 
 @cached
@@ -106,7 +112,7 @@ def _as_of(table: Table, codes: np.ndarray) -> str | None:
 def filtered(table: Table, filters: tuple[Filter, ...]) -> Table:
     if not filters:
         return table
-    keep = np.logical_and.reduce([_passes(table, each) for each in filters])
+    keep = passing(table, filters)
     described = " and ".join(map(str, filters))
     if not keep.any():
         raise ClaimdashError(f"No row of {table.name} is left where {described}. Widen the filter.")
@@ -114,6 +120,10 @@ def filtered(table: Table, filters: tuple[Filter, ...]) -> Table:
     message = f"The filter ({described}) keeps {keep.sum():,} of {counted(len(table))}."
     finding = Finding("filtered", "note", message, "Every result is about these rows only.")
     return replace(result, findings=(*result.findings, finding))
+
+
+def passing(table: Table, filters: Sequence[Filter]) -> np.ndarray:
+    return np.logical_and.reduce([_passes(table, each) for each in filters])
 
 
 def _passes(table: Table, rule: Filter) -> np.ndarray:

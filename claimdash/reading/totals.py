@@ -1,13 +1,25 @@
 """Total and subtotal rows, and whether they agree with the rows that they stand for."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from claimdash.reading import names, numbers
 from claimdash.reading.cells import Cells, matches
 
-WORD = r"(?:(?:grand|sub|overall)[- ]?)?(?:total(?:s|es|e)?|totaal|sum|summe|gesamt(?:summe)?|somme)|合计|总计|ጠቅላላ|ድምር"
+WORD = (
+    r"(?:(?:grand|sub|overall)[- ]?)?(?:total(?:s|es|e)?|totaal|sum|summe|gesamt(?:summe)?|somme)"
+    "|合计|总计|ጠቅላላ|ድምር"
+)
 LABEL = rf"(?i)^[*= -]*(?:{WORD})(?:$|[ :(*=-])|[ -](?:{WORD})[ :*]*$|^(?:average|mean|count):?$"
-Mismatch = tuple[int, float, float]  # Row, stated total and true sum.
+NEVER_A_CATEGORY = r"(?i)grand.?total|sub.?total|totals|:$"
+MOST_TOTALS = 5_000
+
+
+class Mismatch(NamedTuple):
+    row: int
+    stated: float
+    actual: float
 
 
 def find(
@@ -21,7 +33,6 @@ def find(
     rows = np.flatnonzero(keep)
     if len(rows) < 2:
         return rows[:0], {}
-    # Judged on a spread of rows, so that a large file with no totals costs next to nothing.
     spread = rows[:: max(1, len(rows) // 500)]
     thin = keep & (counts < np.quantile(counts[spread], 0.75, method="higher"))
     thin[rows[-1]] = True
@@ -31,61 +42,59 @@ def find(
     ordinary = np.setdiff1d(spread, suspects)
     if not len(ordinary):
         return rows[:0], {}
-    amounts, describing = [], []
+    amounts = []
+    blank, present, own = np.zeros((3, len(suspects)), int)
     for at, cells in enumerate(columns):
-        sample = cells.take(ordinary).sample
-        numeric = len(sample) and numbers.is_number(sample[:50]).mean() > 0.5
-        if numeric and not names.is_numbered(headers[at]):
-            amounts.append(at)
-        elif (cells.take(ordinary).filled()).mean() >= 0.9:
-            describing.append(at)
-    blank = np.zeros(len(suspects))
-    present = np.zeros(len(suspects))
-    for at in describing:
-        filled = columns[at].take(suspects).filled()
-        blank += ~filled
-        present += filled & ~np.isin(suspects, labels[at])
-    has_label = np.isin(suspects, labelled)
-    bare = (blank > 0) & (blank >= present)
-    narrow = has_label & (present == 0) & _rare_labels(columns, labels, suspects)
-    possible = (has_label & (bare | (present <= 1))) | ((blank > 0) & (present == 0))
-    if not possible.any():
-        return rows[:0], {}
-    values = {at: _values(columns[at], native) for at in amounts}
-    certain = suspects[(has_label & bare) | narrow]
-    claims = keep.copy()
-    claims[certain] = False
-    found = list(certain)
-    for row in np.setdiff1d(suspects[possible], certain)[-50:]:
-        above = [(column[row], column[:row][claims[:row]]) for column in values.values()]
-        if any(
-            stated and np.count_nonzero(np.nan_to_num(rest)) > 1 and _close(stated, np.nansum(rest))
-            for stated, rest in above
+        usual = Cells.of(cells.text(ordinary))
+        if (
+            not names.is_numbered(headers[at])
+            and numbers.is_number(usual.sample[:50]).sum() > len(usual.sample[:50]) / 2
         ):
-            found.append(row)
-            claims[row] = False
-    sums = np.array(sorted(found), int)
-    checked = {headers[at]: _mismatch(column, claims, sums) for at, column in values.items()}
-    return sums, {name: wrong for name, wrong in checked.items() if wrong}
+            amounts.append(at)
+        elif usual.filled().mean() >= 0.9:
+            filled = cells.take(suspects).filled()
+            described = filled & ~np.isin(suspects, labels[at])
+            blank += ~filled
+            present += described
+            # A claim number or a date of its own marks a claim; a department's name does not.
+            if matches(usual.values, r"\d").mean() > 0.5:
+                own += described
+    has_label = np.isin(suspects, labelled)
+    bare = (blank > 0) & (blank >= present) & (own == 0)
+    certain = has_label & (bare | ((own == 0) & _sure_labels(columns, labels, suspects)))
+    possible = ~certain & (
+        (has_label & ((blank >= present) | (present <= 1) & (own == 0))) | (bare & (present == 0))
+    )
+    if not (certain | possible).any():
+        return rows[:0], {}
+    values = {headers[at]: _values(columns[at], native) for at in amounts}
+    sums = _with_proven(list(values.values()), keep, suspects[certain], suspects[possible])
+    for cells, found in zip(columns, labels, strict=True):
+        # A label that claims carry too is a category, and its sum was a coincidence.
+        shared = np.isin(cells.codes[found], cells.codes[np.setdiff1d(found, sums)])
+        sums = np.setdiff1d(sums, np.setdiff1d(found[shared], suspects[certain]))
+    claims = keep.copy()
+    claims[sums] = False
+    checked = {name: _mismatch(column, claims, sums[-MOST_TOTALS:]) for name, column in values.items()}
+    return sums, {name: wrong for name, wrong in checked.items() if wrong and len(sums) <= MOST_TOTALS}
 
 
 def _labelled(cells: Cells, keep: np.ndarray, thin: np.ndarray) -> np.ndarray:
-    rows = np.flatnonzero(thin if len(cells.values) > 100_000 else keep)
-    if len(rows) < len(cells.values):
+    if len(cells.values) > 100_000:
+        rows = np.flatnonzero(thin)
         return rows[matches(cells.text(rows), LABEL)]
     found = matches(cells.values, LABEL)
-    return rows[found[cells.codes[rows]]] if found.any() else rows[:0]
+    return np.flatnonzero(keep & found[cells.codes]) if found.any() else np.zeros(0, int)
 
 
-def _rare_labels(columns: list[Cells], labels: list[np.ndarray], suspects: np.ndarray) -> np.ndarray:
-    """Labels that cannot be a category: "Grand total" and "Subtotal", or one plain "Total" in the last row."""
+def _sure_labels(columns: list[Cells], labels: list[np.ndarray], suspects: np.ndarray) -> np.ndarray:
+    """ "Grand total" and "Subtotal" anywhere, or a lone "Total" in the last row in place of a first cell."""
     found = np.zeros(len(suspects), bool)
-    for cells, labelled in zip(columns, labels, strict=True):
+    for at, (cells, labelled) in enumerate(zip(columns, labels, strict=True)):
         if len(labelled):
-            text = cells.text(labelled)
-            sure = matches(text, r"(?i)grand|sub-? ?total|totals|:$")
-            if len(labelled) == 1 and labelled[0] == suspects[-1]:
-                sure |= matches(text, rf"(?i)^(?:{WORD})$")
+            sure = matches(cells.text(labelled), NEVER_A_CATEGORY)
+            if at == 0 and labelled.tolist() == [suspects[-1]]:
+                sure |= matches(cells.text(labelled), rf"(?i)^(?:{WORD})$")
             found |= np.isin(suspects, labelled[sure])
     return found
 
@@ -95,17 +104,37 @@ def _values(cells: Cells, native: bool) -> np.ndarray:
     return numbers.parse(cells.values, "," if votes[","] > votes["."] else ".", native)[cells.codes]
 
 
-def _close(stated: float, actual: float | np.ndarray) -> np.ndarray:
+def _with_proven(
+    amounts: list[np.ndarray], keep: np.ndarray, certain: np.ndarray, possible: np.ndarray
+) -> np.ndarray:
+    """The certain totals, and the possible ones that add up all claims above, or those since the last total."""
+    if not len(possible):
+        return certain
+    claims = keep.copy()
+    claims[np.append(certain, possible)] = False
+    proven = np.zeros(len(possible), bool)
+    breaks = np.union1d(np.append(certain, possible), [0])
+    since = breaks[np.maximum(breaks.searchsorted(possible) - 1, 0)]
+    for column in amounts:
+        counted = np.where(claims, np.nan_to_num(column), 0)
+        running, terms = np.cumsum(counted), np.cumsum(counted != 0)
+        for start in (0 * since, since):
+            enough = terms[possible] - terms[start] > 1
+            proven |= enough & _close(column[possible], running[possible] - running[start])
+    return np.union1d(certain, possible[proven])
+
+
+def _close(stated: np.ndarray, actual: np.ndarray) -> np.ndarray:
     """Allowing for a total that is shown rounded."""
-    return np.abs(stated - actual) <= (0.5 if stated == round(stated) else 0.011) + 1e-11 * abs(stated)
+    return np.abs(stated - actual) <= np.where(stated == np.round(stated), 0.5, 0.011) + 1e-11 * abs(stated)
 
 
 def _mismatch(column: np.ndarray, claims: np.ndarray, sums: np.ndarray) -> Mismatch | None:
-    """A total may cover all rows, those since any earlier total or those up to the next, or count or average them."""
+    """A total may add, count or average all rows, those since any earlier total, or those up to the next."""
     counted = claims & ~np.isnan(column)
     edges = [0, *sums, len(column)]
-    running = np.concatenate([[0], np.cumsum(np.where(counted, column, 0))])[edges]
-    number = np.concatenate([[0], np.cumsum(counted)])[edges]
+    running = np.append(0, np.cumsum(np.where(counted, column, 0)))[edges]
+    number = np.append(0, np.cumsum(counted))[edges]
     for at, row in enumerate(sums, 1):
         if np.isnan(column[row]):
             continue
@@ -114,5 +143,5 @@ def _mismatch(column: np.ndarray, claims: np.ndarray, sums: np.ndarray) -> Misma
         if not _close(column[row], np.concatenate([totals, sizes, totals / np.maximum(sizes, 1)])).any():
             covered = totals[sizes > 0]
             nearest = covered[np.argmin(np.abs(covered - column[row]))] if len(covered) else 0.0
-            return int(row), float(column[row]), float(nearest)
+            return Mismatch(int(row), float(column[row]), float(nearest))
     return None

@@ -50,9 +50,9 @@ def show_repeat(table: Table) -> None:
         return
 
     def repeat(uploads: list[Upload]) -> None:
-        from claimdash.modelling.job import Job
         from claimdash.modelling.planning import replan
         from claimdash.modelling.sample import sample_of
+        from claimdash.ui import training
 
         appended, joined = sources.sort_files(uploads, table)
         new = reading.read(*appended, join=joined, like=table)
@@ -62,7 +62,7 @@ def show_repeat(table: Table) -> None:
         space.open(new)
         space.uploads = [*appended, *filter(None, [joined])]
         space.settings["target"] = study.target
-        space.job = Job(new, study, space.runs.append, cluster=workspace.cluster_address())
+        training.start([study])
         steps.go("train")
 
     sources.receive("**Run the same study on this month's file**", "repeat", repeat)

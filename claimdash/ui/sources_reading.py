@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from claimdash.decisions import DATE_ORDERS, DECIMALS, ONE_ROW, SEPARATORS, Filter, Kind
+from claimdash.decisions import DATE_ORDERS, DECIMALS, ENCODINGS, ONE_ROW, SEPARATORS, Filter, Kind
 from claimdash.reading import Upload, overview, read, rows
 from claimdash.reading.join import likely_key
 from claimdash.table import Table
@@ -32,19 +32,15 @@ def can_change() -> bool:
     return bool(space.uploads)
 
 
-def show_questions(table: Table) -> list[str]:
-    """Ask what the file leaves open, and give the codes of the findings that were asked about."""
-    asked = {
-        each.code: each for each in table.findings if each.code in QUESTIONS and workspace.current().uploads
-    }
-    for code, finding in asked.items():
-        option, answers = QUESTIONS[code]
+def ask(table: Table) -> dict[str, Any]:
+    """Ask what the file leaves open, and give the option that the user has just chosen, if any."""
+    chosen = {}
+    for finding in {each.code: each for each in table.findings if each.code in QUESTIONS}.values():
+        option, answers = QUESTIONS[finding.code]
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(f"**Which is right?** {plain(finding.message)}", width="stretch")
-            for answer, label in answers.items():
-                if st.button(label):
-                    attempt(read_again, table, **{option: answer})
-    return list(asked)
+            chosen |= {option: answer for answer, label in answers.items() if st.button(label)}
+    return chosen
 
 
 def show_columns(table: Table) -> None:
@@ -93,6 +89,7 @@ def show_layout(table: Table) -> None:
                 )
             if first.sheet is None and first.header_row is not None:
                 changes["separator"] = _choose("Separator", SEPARATORS, asked.separator, first.separator)
+                changes["encoding"] = _choose("Alphabet", ENCODINGS, asked.encoding, first.encoding)
             changes["decimal"] = _choose("Decimal mark", DECIMALS, asked.decimal, reading.decimal)
             changes["date_order"] = _choose("Date order", DATE_ORDERS, asked.date_order, reading.date_order)
             marks = list(dict.fromkeys([*BLANK_MARKS, *asked.real_values]))
@@ -111,7 +108,10 @@ def _choose(label: str, names: Mapping[str, str], asked: str | None, found: str 
     automatic = f"Found: {names[found]}" if found in names and not asked else "Automatic"
     offered = [None, *names]
     return st.selectbox(
-        label, offered, offered.index(asked), lambda key: names[key].capitalize() if key else automatic
+        label,
+        offered,
+        offered.index(asked),
+        lambda key: names[key][0].upper() + names[key][1:] if key else automatic,
     )
 
 

@@ -1,0 +1,63 @@
+"""Predict new claims with a saved project's model."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from claimdash.cli import sources
+from claimdash.errors import ClaimdashError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("project", metavar="PROJECT.claimdash")
+    parser.add_argument("files", nargs="+", metavar="FILE", help="the new claims")
+    parser.add_argument(
+        "--out", required=True, metavar="OUT.csv|xlsx", help="your sheet, with the predictions added"
+    )
+    parser.add_argument("--model", metavar="ID", help="default: the best of the latest run")
+    parser.add_argument("--all-reasons", action="store_true", help="for every claim, even with a slow model")
+    parser.add_argument(
+        "--pipeline", metavar="OUT.joblib", help="also export the fitted pipeline, for Python"
+    )
+    sources.add_layout_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> None:
+    ending = Path(options.out).suffix.lower()
+    if ending not in (".csv", ".xlsx"):
+        raise ClaimdashError(f"{options.out} must end in .csv or .xlsx.")
+    for path in (Path(each) for each in (options.out, options.pipeline) if each):
+        inputs = filter(None, (options.project, options.join, *options.files))
+        if path.exists() and any(Path(each).exists() and path.samefile(each) for each in inputs):
+            raise ClaimdashError(f"{path} is one of the input files. Write to another name.")
+        if not path.parent.is_dir():
+            raise ClaimdashError(f"{path} cannot be written: its folder does not exist.")
+
+    from claimdash.export import predictions, project
+    from claimdash.results import drift, reasons, scoring, worklist
+
+    runs = [each for each in project.load(options.project).runs if each.trained]
+    if not runs:
+        raise ClaimdashError(f"{options.project} holds no trained model. Train one, and save it again.")
+    latest = runs[-1]
+    model = options.model or latest.trained[0]
+    if model not in latest.trained:
+        raise ClaimdashError(f'The project has no model "{model}". Choose from: {", ".join(latest.trained)}.')
+    new = scoring.read_new(latest, options.files, options.join, **sources.choices(options))
+    print(f"Fitting {latest.name(model)} on {latest.used:,} claims, and predicting…", file=sys.stderr)
+    review = worklist.default_review(latest)
+    result = scoring.scored(new, latest, model, review, options.all_reasons)
+    project.write_whole(options.out, predictions.scored_sheet(new, result, excel=ending == ".xlsx"))
+    if options.pipeline:
+        project.write_whole(options.pipeline, predictions.pipeline_file(latest, model))
+
+    print(scoring.summary(latest, model, result), *scoring.legend(new, latest, model, review), sep="\n")
+    if not (options.all_reasons or model in reasons.QUICK_MODELS) and len(new.claims) > reasons.SLOW_CLAIMS:
+        print(f"The top {reasons.SLOW_CLAIMS} have reasons. For every claim, add --all-reasons.")
+    if not latest.target.classes:
+        print(drift.range_meaning(latest, model))
+    if outcome := drift.outcome(new, latest, model):
+        print(outcome)
+    for finding in drift.findings(new, latest, model):
+        print(f"{finding.severity.capitalize()}: {finding.message} {finding.remedy}")
+    print(f"Wrote {len(result):,} rows to {options.out}.")

@@ -1,0 +1,22 @@
+import streamlit as st
+
+from claimdash.ui import decide, predict, predict_form, steps
+
+run = steps.need_run()
+if not run.trained:
+    st.info("No model finished in this run, so there is nothing to predict with.")
+    steps.next_step("train")
+    st.stop()
+
+views = {
+    "New claims": predict.show_file,
+    "One claim": predict_form.show,
+    "Decide": decide.show,
+    "Save and repeat": predict.show_keep,
+}
+for tab, show in zip(st.tabs(list(views), key="predict-tab", on_change="rerun"), views.values(), strict=True):
+    if tab.open:
+        with tab:
+            show(run)
+
+steps.next_step("report")

@@ -1,0 +1,108 @@
+import dataclasses
+import io
+import json
+import random
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from claimdash.errors import ClaimdashError
+from claimdash.export import project
+from claimdash.export.choices import Choices
+from claimdash.modelling import fitting
+from claimdash.reading import Upload, read
+from claimdash.results import scoring
+from claimdash.results.scores import leaderboard
+from claimdash.results.verdict import verdict
+from tests.predicting import format_1
+from tests.predicting.claims import as_file, claims
+
+
+def reopened(table, runs=(), report=None):
+    return project.load(Upload("p.claimdash", project.to_bytes(table, runs, report)))
+
+
+@pytest.mark.parametrize("task", ["classes", "amounts"])
+def test_everything_comes_back_without_training(request, monkeypatch, task):
+    run = request.getfixturevalue(task)
+    monkeypatch.delattr(fitting, "fit")
+    opened = reopened(run.table, [run], Choices(title="Q3"))
+    (again,) = opened.runs
+    assert (again.study, again.findings, opened.report.title) == (run.study, run.findings, "Q3")
+    assert verdict(again).text == verdict(run).text
+    pd.testing.assert_frame_equal(leaderboard(again), leaderboard(run))
+    pd.testing.assert_frame_equal(leaderboard(again.latest), leaderboard(run.latest))
+
+
+def test_the_table_comes_back_whole():
+    first = Upload("b.csv", "No,Paid,When,Empty,=1+1\n9,TBC,2020-01-02 03:04,,ሰላም\n007,5,,,b\n".encode())
+    table = read(first, Upload("a.csv", b"No,Paid\n8,1\n"))
+    again = reopened(table).table
+    pd.testing.assert_frame_equal(again.frame, table.frame)
+    assert again.origin.to_numpy().tolist() == table.origin.to_numpy().tolist()
+    for name in ("name", "kinds", "digest", "reading", "findings"):
+        assert getattr(again, name) == getattr(table, name)
+    assert again.findings[-1].rows.to_numpy().tolist() == [["b.csv", 2]]
+
+
+def test_only_json_and_parquet_are_inside(classes):
+    with zipfile.ZipFile(io.BytesIO(project.to_bytes(classes.table, [classes]))) as archive:
+        assert json.loads(archive.read("project.json"))["format"] == 1
+        for name in set(archive.namelist()) - {"project.json"}:
+            assert len(pd.read_parquet(io.BytesIO(archive.read(name))))
+
+
+def test_the_user_is_told_if_refitting_changes_the_predictions(classes):
+    (run,) = reopened(classes.table, [classes]).runs
+    assert scoring.refit_findings(run, "linear") == scoring.refit_findings(run, "tree") == ()
+    older = dataclasses.replace(run.results["linear"], output=run.output("linear") * 0.9 + 0.05)
+    changed = dataclasses.replace(run, results={**run.results, "linear": older})
+    assert [each.code for each in scoring.refit_findings(changed, "linear")] == ["refit_differs"]
+
+
+def test_a_failed_write_keeps_the_old_file(classes, tmp_path, monkeypatch):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    path = tmp_path / "p.claimdash"
+    path.write_bytes(b"old")
+    monkeypatch.setattr(project.os, "fsync", full)
+    with pytest.raises(ClaimdashError, match="No space left"):
+        project.save(path, classes.table, [classes])
+    assert (path.read_bytes(), list(tmp_path.iterdir())) == (b"old", [path])
+
+
+def test_a_newer_project(classes, monkeypatch):
+    monkeypatch.setattr(project, "FORMAT", 2)
+    data = project.to_bytes(classes.table, [])
+    monkeypatch.undo()
+    with pytest.raises(ClaimdashError, match="newer claimdash"):
+        project.load(Upload("p", data))
+
+
+def test_a_damaged_project_is_refused_or_unharmed(classes):
+    whole, chance, refused = project.to_bytes(classes.table, [classes]), random.Random(0), 0
+    for turn in range(40):
+        at = chance.randrange(len(whole))
+        data = whole[:at] + (chance.randbytes(4) + whole[at + 4 :] if turn % 4 else b"")
+        try:
+            opened = project.load(Upload("p", data))
+        except ClaimdashError as error:
+            refused += "damaged" in str(error)
+        else:
+            np.testing.assert_array_equal(opened.runs[0].output("linear"), classes.output("linear"))
+    assert refused > 30
+
+
+def test_format_1_opens_and_predicts():
+    opened = project.load(format_1.PATH)
+    assert (len(opened.table), opened.table.reading.date_order) == (120, "dmy")
+    assert opened.table.findings[0].rows["row"].tolist() == [5]
+    assert (opened.report.title, opened.report.notes) == ("Synthetic claims", {"summary": "A note."})
+    assert [run.study.target for run in opened.runs] == ["Cost", "Status"]
+    for run in opened.runs:
+        assert verdict(run).text
+        new = scoring.read_new(run, [as_file(claims(5, 1))])
+        assert scoring.predictions(run, "linear", new.claims.frame).notna().all(axis=None)
