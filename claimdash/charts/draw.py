@@ -50,24 +50,20 @@ def bars(
     longest = max((theme.text_width(text) for text in parts.texts(data[category])), default=0)
     if longest > 30 and longest > 3 * room and not (touching or line):
         horizontal = True
-    names = (
-        _side_labels(data[category])
-        if horizontal
-        else parts.labels(data[category], 12 if touching else room if room >= 10 else 30)
-    )
+    thinned = not horizontal and (touching or count > 20)
+    width = 12 if thinned else room if room >= 6 else 30
+    names = _side_labels(data[category]) if horizontal else parts.labels(data[category], width)
     along, across = ("x", "y") if horizontal else ("y", "x")
     shown = parts.template(along, format, data[value])
     digits = len(theme.number(data[value].abs().max(), format)) + 1
-    labelled = not interval and not line and (horizontal or room / abreast >= digits * 0.8)
+    lettering = {} if interval or line else _lettering(horizontal, stacked, 0.8 * room / abreast, digits)
     traces = []
     for rows, colour, trace in parts.each_series(data, series, colours):
         trace |= _marks(rows, category, value, names, along, shown)
         trace |= {"type": "bar", "orientation": "h" if horizontal else "v"}
         trace["marker"] = {"color": _own_colours(rows[category], colours) if series is None else colour}
-        if labelled:
-            trace |= {"texttemplate": shown, "textposition": "inside" if stacked else "outside"}
-            trace |= {"cliponaxis": False, "textangle": 0, "insidetextanchor": "middle"}
-            trace |= {"textfont": {"size": 12}, "constraintext": "inside"}
+        if lettering:
+            trace |= lettering | {"texttemplate": shown, "textfont": {"size": 12}, "cliponaxis": False}
         if interval:
             trace[f"error_{along}"] = parts.intervals(rows, value, interval, theme.MUTED)
         traces.append(trace)
@@ -78,16 +74,16 @@ def bars(
         "bargap": 0.04 if touching else 0.25,
         "shapes": [parts.reference_line(mark.value, mark.label, along) for mark in references],
     }
-    if labelled and horizontal and not stacked:
+    if lettering and horizontal and not stacked:
         # Plotly leaves too little room for the values at the bars' ends.
         layout["margin"] = {"r": parts.LETTER * (digits + 4 * (format == "money"))}
         if data[value].min() < 0:
             low, high = float(data[value].min()), max(float(data[value].max()), 0)
             layout["xaxis"]["autorangeoptions"] = {"include": low - (high - low) * digits / 45}
-    if touching and not horizontal:
+    if thinned:
         layout["xaxis"] |= {"tickangle": 0, "dtick": math.ceil(max(count, 1) * (min(longest, 12) + 1) / 90)}
-    if stacked:
-        layout["uniformtext"] = {"mode": "hide", "minsize": 11}
+    if lettering.get("textposition") == "inside":
+        layout["uniformtext"] = {"mode": "hide", "minsize": 9}
     if line:
         traces[0] |= {} if series else {"name": parts.label(value, 64, 2), "showlegend": True}
         traces.append(_line_over(data, category, line, names, line_format or format, bool(line_format)))
@@ -95,7 +91,7 @@ def bars(
             layout["yaxis2"] = parts.value_axis(line, line_format)
             layout["yaxis2"] |= {"overlaying": "y", "side": "right", "showgrid": False}
             layout["yaxis2"] |= {"rangemode": "tozero", "tickmode": "auto"}
-    height = _rows_height(names, abreast * 16 + 10) if horizontal else 340
+    height = _rows_height(names, abreast * 16 + 10 + 4 * stacked) if horizontal else 340
     return parts.figure(traces, layout | {"height": height + parts.legend_height(traces + layout["shapes"])})
 
 
@@ -217,6 +213,20 @@ def _marks(
 
 def _own_colours(categories: pd.Series, colours: Colours) -> str | list[str]:
     return [colours.get(text, theme.MAIN) for text in parts.texts(categories)] if colours else theme.MAIN
+
+
+def _lettering(horizontal: bool, stacked: bool, room: float, digits: int) -> Json:
+    """Where a bar's value is printed, if the bar is `room` letters wide: nowhere, if it can't fit."""
+    flat = horizontal or room >= digits * 0.9
+    if stacked:
+        return (
+            {"textposition": "inside", "insidetextanchor": "middle", "textangle": 0}
+            if room >= 3 or flat
+            else {}
+        )
+    if flat:
+        return {"textposition": "outside", "constraintext": "none"}
+    return {"textposition": "inside", "textangle": -90} if room >= 2.5 else {}
 
 
 def _side_labels(categories: pd.Series) -> dict[str, str]:

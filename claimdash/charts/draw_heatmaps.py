@@ -38,7 +38,8 @@ def heatmaps(
     tiers = math.ceil(len(panels) / abreast)
     heading = HEADING if panel else 0
     plot = tiers * (heading + grid + below) - below
-    shown = parts.template("text", format, data[value])
+    places, marked = theme.places(data[value], format), theme.Style(currency=theme.CURRENCY)
+    shown = "%{text}"
     fits = len(theme.number(data[value].abs().max(), format)) * font * 0.5 <= cell_width
     layout: Json = {"height": plot + below + 8, "margin": {"t": 8, "b": below}, "annotations": []}
     layout["meta"] = {"tiers": tiers, "abreast": abreast}
@@ -59,10 +60,13 @@ def heatmaps(
         rows = data[[text == name for text in parts.texts(data[panel])]] if panel else data
         cells = list(zip(parts.texts(rows[row]), parts.texts(rows[column]), strict=True))
         trace: Json = {"type": "heatmap", "x": list(along.values()), "y": list(down.values())}
-        fields = {"z": parts.floats(rows[shade or value]), "text": parts.floats(rows[value])}
-        for field, values in (fields | {"customdata": rows.index.tolist()}).items():
+        printed = [theme.number(each, format, marked, places) for each in rows[value]]
+        fields = {"z": parts.floats(rows[shade or value]), "text": printed, "customdata": rows.index.tolist()}
+        for field, values in fields.items():
             at = dict(zip(cells, values, strict=True))
-            trace[field] = [[at.get((one, other)) for other in along] for one in down]
+            trace[field] = [
+                [at.get((one, other), "" if field == "text" else None) for other in along] for one in down
+            ]
         trace |= {
             "xaxis": f"x{suffix}",
             "yaxis": f"y{suffix}",

@@ -85,9 +85,7 @@ def legend_height(traces: Sequence[Json]) -> int:
 
 def template(field: str, format: Format, values: pd.Series) -> str:
     """How Plotly prints one of these values, so that the house style's separators apply."""
-    sizes = np.abs([value for value in floats(values) if value])
-    whole = format in ("number", "money") and bool(np.all(sizes % 1 == 0))
-    places = 0 if whole else theme.decimals(float(np.median(sizes)) if len(sizes) else 0, format)
+    places = theme.places(values, format)
     digits = f"%{{{field}:,.{places}{'%' if format == 'share' else 'f'}}}"
     return (theme.CURRENCY if format == "money" else "") + digits + (" s" if format == "seconds" else "")
 

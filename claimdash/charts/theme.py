@@ -6,6 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from claimdash.charts.chart import Chart, Format
@@ -15,6 +16,7 @@ MAIN = "#2b6cb0"  # Replaced by the house style's colour when a chart is finishe
 ACCENT = "#d55e00"
 MUTED = "#8d96a3"
 INK = "#1c2430"
+GREY = "#525c6b"
 GRID = "rgba(141,150,163,0.25)"
 FONT = '"Source Sans", Calibri, Carlito, "Segoe UI", Arial, sans-serif'
 
@@ -120,7 +122,16 @@ def wrap(text: object, width: float, most: int = 3) -> list[str]:
     return lines if len(lines) <= most else [*lines[: most - 1], lines[most - 1] + "…"]
 
 
-def decimals(size: float, format: Format) -> int:
+def places(values: pd.Series, format: Format) -> int:
+    """One count of decimals for a whole column, so that its digits line up."""
+    sizes = np.abs(values.to_numpy(dtype=float, na_value=np.nan))
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    if format in ("number", "money") and np.all(sizes % 1 == 0):
+        return 0
+    return _decimals(float(np.median(sizes)) if len(sizes) else 0, format)
+
+
+def _decimals(size: float, format: Format) -> int:
     """How many decimals suit a value of this size."""
     size = abs(size)
     if format == "money":
@@ -145,7 +156,9 @@ def number(value: float, format: Format = "number", style: Style = PLAIN, places
     if pd.isna(value):
         return ""
     if places is None:
-        places = 0 if format in ("number", "money") and float(value).is_integer() else decimals(value, format)
+        places = (
+            0 if format in ("number", "money") and float(value).is_integer() else _decimals(value, format)
+        )
     digits = f"{abs(value):,.{places}{'%' if format == 'share' else 'f'}}"
     sign = "-" if value < 0 and digits.strip("0.,%") else ""
     prefix = style.money_prefix if format == "money" else ""
@@ -196,6 +209,11 @@ def _restyle(part: Any, style: Style, key: str = "") -> Any:
         return {name: _restyle(value, style, name) for name, value in part.items()}
     if key in ("data", "shapes", "annotations") or ("color" in key and isinstance(part, list | tuple)):
         return [_restyle(value, style, key) for value in part]
+    if key == "text" and isinstance(part, list):  # A heatmap's rows of printed values.
+        return [
+            [style.separate(cell).replace(CURRENCY, escape(style.money_prefix)) for cell in row]
+            for row in part
+        ]
     if isinstance(part, str) and "color" in key:
         return part.replace(MAIN, style.colour)
     if isinstance(part, str) and key in ("tickprefix", "texttemplate", "hovertemplate"):

@@ -39,15 +39,6 @@ def cells(chart: Chart, style: theme.Style, most: int) -> Cells:
     )
 
 
-def places(values: pd.Series, format: Format) -> int:
-    """One count of decimals for a whole column, so that its digits line up."""
-    sizes = np.abs(values.to_numpy(dtype=float, na_value=np.nan))
-    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
-    if format in ("number", "money") and np.all(sizes % 1 == 0):
-        return 0
-    return theme.decimals(float(np.median(sizes)) if len(sizes) else 0, format)
-
-
 def are_years(values: pd.Series) -> bool:
     known = values.dropna()
     return len(known) > 0 and bool((known.between(1900, 2100) & (known % 1 == 0)).all())
@@ -61,7 +52,7 @@ def _column(values: pd.Series, format: Format | None, style: theme.Style) -> lis
     if is_numeric(values) and format is None and are_years(values):
         return ["" if pd.isna(value) else f"{value:.0f}" for value in values]
     # Plain numbers in one column can be of any size, as in a summary of every column.
-    fixed = places(values, format) if is_numeric(values) and format not in (None, "number") else None
+    fixed = theme.places(values, format) if is_numeric(values) and format not in (None, "number") else None
     return [_cell(value, format or "number", style, fixed) for value in values]
 
 

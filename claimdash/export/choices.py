@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import pandas as pd
-import plotly.io
+from plotly.io.json import to_json_plotly
 
 from claimdash.charts import draw_parts
 from claimdash.charts.chart import Chart
@@ -65,23 +65,19 @@ class Choices:
 
 
 def _chart_to_json(chart: Chart) -> dict[str, Any]:
-    dates = chart.numbers.select_dtypes("datetime").columns
-    return {
+    cells = chart.numbers.astype(object).where(chart.numbers.notna(), None)
+    saved = {
         "key": chart.key,
         "title": chart.title,
         "caption": chart.caption,
-        "numbers": json.loads(
-            chart.numbers.to_json(
-                orient="split", index=False, date_format="iso", double_precision=15, default_handler=str
-            )
-        ),
-        "dates": [str(name) for name in dates],
-        "figure": None
-        if chart.figure is None
-        else json.loads(plotly.io.to_json(chart.figure, validate=False)),
+        "numbers": {"columns": list(cells.columns), "data": cells.to_numpy().tolist()},
+        "dates": list(chart.numbers.select_dtypes("datetime").columns),
+        "figure": None if chart.figure is None else chart.figure.to_dict(),
         "formats": dict(chart.formats),
         "claim_rows": chart.claim_rows,
     }
+    # Plotly's writer knows NumPy's and pandas' values.
+    return json.loads(to_json_plotly(saved))
 
 
 def _chart_from_json(saved: dict[str, Any]) -> Chart:

@@ -10,14 +10,13 @@ from PIL import Image
 from xlsxwriter.utility import quote_sheetname
 
 from claimdash.charts.chart import Chart, Format
-from claimdash.charts.theme import Style, text_width
+from claimdash.charts.theme import GREY, Style, places, text_width
 from claimdash.export import sheets
-from claimdash.export.cells import are_years, is_numeric, places
+from claimdash.export.cells import are_years, is_numeric
 from claimdash.export.document import Document, Progress, Verbatim
 
 LETTERS = 110  # Across the first sheet.
 PARAGRAPH = 2500  # Letters that the tallest row can show.
-GREY = "#525c6b"
 
 
 def write(document: Document, progress: Progress) -> bytes:

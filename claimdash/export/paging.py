@@ -30,7 +30,7 @@ def slices(table: Cells, room: float) -> list[Slice]:
     for column in zip(*rows, strict=True):
         word = max((text_width(word) for text in column for word in text.split()), default=1)
         longest = max(map(text_width, column[1:]), default=0)
-        least.append(PADDING + max(min(word, LONGEST_WORD) * 1.1, min(longest, 12), min(longest / 5, 30)))
+        least.append(PADDING + max(min(word, LONGEST_WORD) * 1.1, min(longest, 16), min(longest / 5, 30)))
         most.append(max(least[-1], PADDING + min(max(longest, text_width(column[0]) / 2), 90)))
     groups = [[0]] if least else []
     for place in range(1, len(least)):

@@ -94,11 +94,9 @@ def _open_page() -> Iterator[Callable[[str], str]]:
             wait(start())
             yield evaluate
         except FAULTS as error:
-            what = (
-                f"gave no answer in {SECONDS_A_STEP} seconds" if isinstance(error, TimeoutError) else "failed"
-            )
             raise ClaimdashError(
-                f"The browser that draws the charts ({path}) {what}. Try again. {OTHER_FORMATS}"
+                f"The browser that draws the charts ({path}) failed, or gave no answer in {SECONDS_A_STEP} "
+                f"seconds. Try again. {OTHER_FORMATS}"
             ) from error
         finally:
             for browser in browsers:

@@ -1,7 +1,7 @@
 """What a report says. Every sentence is built from the numbers, and holds for any outcome of a run."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import pandas as pd
@@ -41,7 +41,9 @@ def sections(table: Table, run: Run | None, choices: Choices) -> list[Section]:
         offered.append(Section(key, title, [] if key in choices.unticked else list(make())))
 
     offer(
-        "summary", "Summary", lambda: [*(_summary(run) if run else _untrained(table)), _state_of_data(found)]
+        "summary",
+        "Summary",
+        lambda: [*(_summary(run) if run else _untrained(table)), _state_of_data(table, found)],
     )
     offer("data", "The data", lambda: _data(table, target, found))
     offer("patterns", "Patterns", lambda: _charts(table, patterns.charts, target))
@@ -91,25 +93,23 @@ def _summary(run: Run) -> Iterator[str]:
     yield from verdict(run).notes
 
 
-def _state_of_data(found: Sequence[Finding]) -> str:
-    serious, warnings = (sum(each.severity == level for each in found) for level in ("serious", "warning"))
-    counts = [counted(serious, "serious problem")] * bool(serious) + [counted(warnings, "warning")] * bool(
-        warnings
-    )
-    return f"The checks on the data gave {listing(counts) or 'no warning'}."
+def _state_of_data(table: Table, found: Sequence[Finding]) -> str:
+    levels = Counter(each.severity for each in found)
+    names = {"serious": "serious problem", "warning": "warning"}
+    counts = [counted(count, names[level]) for level, count in levels.items() if level in names]
+    worst = f" The main one: {_impersonal(table, found[0])}" if levels["serious"] else ""
+    return f"The checks on the data gave {listing(counts or ['no warning'])}.{worst}"
 
 
 def _data(table: Table, target: str | None, found: Sequence[Finding]) -> list[Block]:
-    kinds = [f"{len(table.columns(kind)):,} of {KINDS[kind]}" for kind in KINDS if table.columns(kind)]
-    blocks: list[Block] = [f"The data is {_size(table)}: {listing(kinds)}."]
-    if str(table.reading):
-        blocks.append(f"It was read with: {table.reading}.")
+    kinds = [f"{KINDS[kind]}: {count:,}" for kind, count in Counter(table.kinds.values()).most_common()]
+    how = f" Read as: {table.reading}." if str(table.reading) else ""
+    blocks: list[Block] = [f"The data is {_size(table)} ({', '.join(kinds)}).{how}"]
     if found:
         rows = [(each.severity.capitalize(), _impersonal(table, each)) for each in found]
-        title = f"{counted(len(found), 'thing')} to know about the data"
-        blocks.append(
-            Chart("findings", title, f"{table.caption}.", pd.DataFrame(rows, columns=["Level", "Finding"]))
-        )
+        title = f"The checks found {counted(len(found), 'thing')} to know about the data"
+        numbers = pd.DataFrame(rows, columns=["Level", "Finding"])
+        blocks.append(Chart("findings", title, f"{table.caption}.", numbers))
     return blocks + _charts(table, explore.overview, target)
 
 
@@ -139,8 +139,7 @@ def _left_out(run: Run) -> Iterator[Block]:
         for reason, names in by_reason.items()
         for start in range(0, len(names), 8)
     ]
-    count = len(study.left_out)
-    title = f"{counted(count, 'column')} {'was' if count == 1 else 'were'} kept from the models"
+    title = f"The models were not shown {counted(len(study.left_out), 'column')}"
     caption = f"{run.table.caption}. Predicting {study.target}."
     yield Chart("left-out", title, caption, pd.DataFrame(rows, columns=["Column", "Why"]))
 

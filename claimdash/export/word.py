@@ -14,7 +14,7 @@ from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 
 from claimdash.charts.chart import Chart
-from claimdash.charts.theme import INK, Style
+from claimdash.charts.theme import GREY, INK, Style
 from claimdash.export import paging, pictures
 from claimdash.export.cells import cells, printable
 from claimdash.export.document import Document, Progress, Verbatim
@@ -22,7 +22,6 @@ from claimdash.export.document import Document, Progress, Verbatim
 WIDTH, TALLEST, LOGO = Cm(17), Cm(20.5), (Cm(4.5), Cm(1.6))
 LETTERS = 104  # Across the page, in a table.
 TABLE_ROWS = 200
-GREY = "#525c6b"
 
 
 def write(document: Document, progress: Progress) -> bytes:

@@ -12,6 +12,7 @@ from claimdash.ui.steps import Step
 from claimdash.ui.text import plain
 
 LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")
+ICON = Path(__file__).with_name("icon.svg").read_text(encoding="utf-8")
 CSS = Path(__file__).with_name("frame.css")
 FAULT = (
     "Something went wrong in claimdash. Your claims and results are still here: try another setting or "
@@ -21,7 +22,7 @@ FAULT = (
 
 @contextmanager
 def around(step: Step) -> Iterator[None]:
-    st.set_page_config(page_title=f"{step.title} · claimdash", page_icon=LOGO, layout="wide")
+    st.set_page_config(page_title=f"{step.title} · claimdash", page_icon=ICON, layout="wide")
     st.logo(LOGO, size="large")
     st.html(CSS)
     space = workspace.current()

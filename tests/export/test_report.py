@@ -1,0 +1,268 @@
+import hashlib
+import io
+import json
+import os
+import re
+import shlex
+import zipfile
+from contextlib import chdir, redirect_stdout
+from dataclasses import replace
+from html.parser import HTMLParser
+from types import SimpleNamespace
+
+import docx
+import numpy as np
+import openpyxl
+import pandas as pd
+import pptx
+import pytest
+from PIL import Image
+
+from claimdash.charts import theme
+from claimdash.charts.chart import Chart
+from claimdash.cli import main
+from claimdash.errors import ClaimdashError
+from claimdash.export import paging, pictures, report
+from claimdash.export.cells import cells
+from claimdash.export.choices import Choices
+from claimdash.export.document import Verbatim
+from claimdash.export.logo import logo_from
+from claimdash.modelling.planning import plan_study
+from claimdash.modelling.run import CANCELLED, Result
+from claimdash.modelling.runner import train
+from claimdash.reading import from_frame, read
+from claimdash.results.scores import SCORES
+from tests.awkward_claims import CLASSES, HEADERS, NAMES, TARGET, awkward_claims
+from tests.hard_charts import hard_charts
+
+MODELS = {"baseline": "Baseline", "linear": "Logistic regression", "tree": "Decision tree"}
+
+
+def compare(*words):
+    with redirect_stdout(io.StringIO()) as printed:
+        assert main([*words, "--json"]) == 0
+    return json.loads(printed.getvalue())
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    path = tmp_path_factory.mktemp("report") / "it's claims.csv"
+    awkward_claims().to_csv(path, index=False)
+    return path
+
+
+@pytest.fixture(scope="module")
+def run(path):
+    table = read(path)
+    return train(table, plan_study(table, TARGET, models=list(MODELS), folds=3))
+
+
+@pytest.fixture(scope="module", params=report.FORMATS)
+def written(request, path):
+    """A report from the command line, opened again, with the scores that the same command printed."""
+    out = path.with_name(f"report{request.param}")
+    try:
+        report.check(out)
+    except ClaimdashError as error:
+        pytest.skip(str(error))
+    options = [f"--target={TARGET}", f"--models={','.join(MODELS)}", "--folds=3", f"--report={out}"]
+    printed = compare("compare", str(path), *options)
+    texts, tables = {".docx": open_word, ".pptx": open_slides, ".xlsx": open_excel, ".html": open_html}[
+        out.suffix
+    ](out)
+    text = "\n".join([*texts, *(str(cell) for table in tables for row in table for cell in row)])
+    return SimpleNamespace(path=out, printed=printed, text=text, tables=tables)
+
+
+def rows_of(table):
+    return [[cell.text for cell in row.cells] for row in table.rows]
+
+
+def open_word(path):
+    file = docx.Document(path)
+    assert [each.text for each in file.paragraphs if each.style.name == "Heading 1"][0] == "Summary"
+    assert len(file.inline_shapes) >= 5
+    return [each.text for each in file.paragraphs], [rows_of(table) for table in file.tables]
+
+
+def open_slides(path):
+    deck = pptx.Presentation(path)
+    assert deck.slide_width * 9 == deck.slide_height * 16
+    assert all(slide.shapes.title.text for slide in deck.slides)
+    shapes = [shape for slide in deck.slides for shape in slide.shapes]
+    assert all(shape.top + shape.height <= deck.slide_height for shape in shapes)
+    tables = [rows_of(shape.table) for shape in shapes if shape.has_table]
+    return [shape.text_frame.text for shape in shapes if shape.has_text_frame], tables
+
+
+def open_excel(path):
+    front, *sheets = book = openpyxl.load_workbook(path)
+    assert not [cell for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
+    assert all(sheet.freeze_panes == "A5" for sheet in sheets)
+    return [str(row[0]) for row in front.values], [list(sheet.values)[3:] for sheet in sheets]
+
+
+def open_html(path):
+    pieces = []
+    parser = HTMLParser()
+    parser.handle_data = lambda text: pieces.append((parser.get_starttag_text() or "", text))
+    parser.feed(path.read_text(encoding="utf-8"))
+    cards = [json.loads(text) for tag, text in pieces if "application/json" in tag and text.strip()]
+    tables = [[card["table"]["header"], *card["table"]["rows"]] for card in cards if card["table"]]
+    return [text for tag, text in pieces if not tag.startswith(("<script", "<style"))], tables
+
+
+def words(document):
+    return " ".join(
+        block for section in document.sections for block in section.blocks if isinstance(block, str)
+    )
+
+
+def test_each_format_has_the_scores_that_json_has(written):
+    for model in written.printed["models"]:
+        for key in ("accuracy", "f1_macro", "roc_auc"):
+            score, expected = SCORES[key], model["scores"][key]
+            found = next(
+                row[header.index(score.name)]
+                for header, *rows in written.tables
+                for row in rows
+                if score.name in header and row[0] == MODELS[model["id"]]
+            )
+            assert found == (
+                pytest.approx(expected) if written.path.suffix == ".xlsx" else score.show(expected)
+            )
+    assert written.printed["verdict"]["text"] in written.text
+
+
+def test_each_format_has_headers_and_classes_as_typed(written):
+    for typed in (TARGET, *CLASSES, *HEADERS):
+        assert typed in written.text
+
+
+def test_no_format_holds_a_claim_a_person_or_a_link_to_outside(written):
+    if written.path.suffix == ".html":
+        inside = written.path.read_text(encoding="utf-8")
+    else:
+        with zipfile.ZipFile(written.path) as package:
+            inside = "".join(package.read(name).decode(errors="ignore") for name in package.namelist())
+        assert 'TargetMode="External"' not in inside
+    assert "Claimant Name" in inside
+    assert not re.search("|".join(["CLM-77", *NAMES]), inside, re.IGNORECASE)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="The command is quoted for Windows there")
+def test_the_reports_command_and_digest_repeat_the_run(run, path):
+    [table, command, _] = report.compose(run.table, run).sections[-1].blocks
+    assert isinstance(command, Verbatim)
+    assert hashlib.sha256(path.read_bytes()).hexdigest() in list(table.numbers["Value"])
+    with chdir(path.parent):
+        again = compare(*shlex.split(command.text)[1:])
+    right = run.predicted("linear") == run.actual
+    [linear] = [model for model in again["models"] if model["id"] == "linear"]
+    assert [fold["accuracy"] for fold in linear["folds"]] == pytest.approx(
+        [right[rows].mean() for rows in run.fold_rows()]
+    )
+
+
+def test_the_words_stay_true_when_nothing_beats_the_baseline(run):
+    claims = awkward_claims()
+    table = from_frame(claims.assign(**{TARGET: np.random.default_rng(1).permutation(claims[TARGET])}))
+    said = words(report.compose(table, train(table, plan_study(table, TARGET, models=["linear"], folds=3))))
+    assert "none should be used" in said
+    assert "is best" not in said
+    assert "none should be used" not in words(report.compose(run.table, run))
+
+
+@pytest.mark.parametrize(
+    ("errors", "expected"),
+    [
+        ({"tree": "It ran out of memory"}, ["2 models were tried, and 1 finished", "It ran out of memory"]),
+        ({"tree": CANCELLED}, ["Training was cancelled"]),
+        (dict.fromkeys(MODELS, CANCELLED), ["none finished", "cancelled before any model finished"]),
+    ],
+)
+def test_the_words_stay_true_when_models_fail_or_are_cancelled(run, errors, expected):
+    ended = replace(
+        run, results=dict(run.results) | {model: Result(error=why) for model, why in errors.items()}
+    )
+    document = report.compose(run.table, ended)
+    assert all(phrase in words(document) for phrase in expected)
+    assert all(report.render(document, ending) for ending in (".html", ".xlsx"))
+
+
+def chosen():
+    logo = io.BytesIO()
+    Image.new("RGB", (2000, 500), "red").save(logo, "JPEG")
+    style = theme.Style("Acme <Mutual>", logo_from(logo.getvalue()), "#a01830", "€", "1.234,56")
+    dated = pd.DataFrame(
+        {"Day": pd.to_datetime(["2024-02-29", None]), "Code": ["007", None], "Paid": [1 / 3, np.nan]}
+    )
+    charts = [hard_charts()[0], Chart("claims", "Two claims", "", dated, None, {"Paid": "money"}, True)]
+    notes = {"summary": "Agreed 1.5 days ago.\n\nSecond\x07 thought."}
+    titles = {charts[0].identity: "My own title"}
+    return Choices(
+        "For the board",
+        style,
+        ["method", "patterns"],
+        notes,
+        titles,
+        {chart.identity: chart for chart in charts},
+    )
+
+
+def test_choices_shape_the_report_and_survive_json(run):
+    before = chosen()
+    after = Choices.from_json(json.loads(json.dumps(before.to_json(), allow_nan=False)))
+    document = report.compose(run.table, run, after)
+    assert [section.key for section in document.sections][2:6] == ["left-out", "results", "drivers", "use"]
+    assert document.sections[0].blocks[0] == "Agreed 1.5 days ago."
+    assert [document.title_of(chart) for chart in document.sections[-2].blocks] == [
+        "My own title",
+        "Two claims",
+    ]
+    assert report.render(document, ".html") == report.render(report.compose(run.table, run, before), ".html")
+    book = openpyxl.load_workbook(io.BytesIO(report.render(document, ".xlsx")))
+    assert book["Claims"]["C5"].number_format == "\\€#,##0.00"
+
+
+@pytest.mark.parametrize("saved", [{"style": {"colour": "red}</style>"}}, {"added": [{}]}, {"notes": []}, []])
+def test_damaged_choices_get_our_own_error(saved):
+    with pytest.raises(ClaimdashError, match="damaged"):
+        Choices.from_json(saved)
+
+
+def test_a_logo_that_is_no_picture_is_refused():
+    with pytest.raises(ClaimdashError, match="PNG or JPEG"):
+        logo_from(b"<svg/>")
+
+
+def test_without_a_browser_one_message_says_so_and_other_formats_work(run, tmp_path, monkeypatch):
+    monkeypatch.setattr(pictures.Chromium, "find_browser", lambda **_: None)
+    with pytest.raises(ClaimdashError, match="Chrome, Edge or Chromium"):
+        report.write(tmp_path / "report.docx", run.table, run)
+    report.write(tmp_path / "report.HTML", run.table)
+    assert [file.name for file in tmp_path.iterdir()] == ["report.HTML"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="The stand-in browser is a shell script")
+@pytest.mark.parametrize(
+    ("script", "message"), [("exec sleep 60", "no answer"), ("exit 1", "failed|no answer")]
+)
+def test_a_browser_that_hangs_or_dies_ends_in_a_message(run, tmp_path, monkeypatch, script, message):
+    browser = tmp_path / "browser"
+    browser.write_text(f"#!/bin/sh\n{script}\n")
+    browser.chmod(0o755)
+    monkeypatch.setenv("BROWSER_PATH", str(browser))
+    monkeypatch.setattr(pictures, "SECONDS_A_STEP", 1)
+    with pytest.raises(ClaimdashError, match=message):
+        report.write(tmp_path / "report.pptx", run.table, run)
+
+
+def test_a_wide_table_is_sliced_with_no_column_lost():
+    frame = pd.DataFrame({f"Score number {place}": [place * 1000.5] for place in range(30)})
+    parts = paging.slices(cells(Chart("wide", "", "", frame), theme.PLAIN, 10), 100)
+    assert len(parts) > 1
+    assert [name for part in parts for name in part.rows[0][1:]] == list(frame)[1:]
+    assert all(
+        part.rows[0][0] == "Score number 0" and sum(part.widths) == pytest.approx(100) for part in parts
+    )
