@@ -179,7 +179,7 @@ def lines(
         traces.append(trace | ({"fill": "tozeroy"} if filled else {}))
     if diagonal is not None and len(data):
         low, high = float(data[x].min()), float(data[x].max())
-        guide = {"x": [low, high], "y": [low, high], "mode": "lines", "hoverinfo": "skip"}
+        guide: Json = {"x": [low, high], "y": [low, high], "mode": "lines", "hoverinfo": "skip"}
         guide |= {"name": parts.label(diagonal, 64), "showlegend": bool(diagonal)}
         traces.append(guide | {"line": {"color": theme.MUTED, "width": 1.5, "dash": "dash"}})
     shapes = [parts.reference_line(mark.value, mark.label, mark.axis) for mark in references]
@@ -226,7 +226,7 @@ def _lettering(horizontal: bool, stacked: bool, room: float, digits: int) -> Jso
         )
     if flat:
         return {"textposition": "outside", "constraintext": "none"}
-    return {"textposition": "inside", "textangle": -90} if room >= 2.5 else {}
+    return {"textposition": "inside", "textangle": -90} if room >= 2 else {}
 
 
 def _side_labels(categories: pd.Series) -> dict[str, str]:

@@ -128,7 +128,14 @@ def places(values: pd.Series, format: Format) -> int:
     sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
     if format in ("number", "money") and np.all(sizes % 1 == 0):
         return 0
-    return _decimals(float(np.median(sizes)) if len(sizes) else 0, format)
+    usual = _decimals(float(np.median(sizes)) if len(sizes) else 0, format)
+    if format != "number" or len(sizes) > 12:
+        return usual
+    # A few close values, such as models' deviances, get up to two more to tell them apart.
+    apart = (
+        more for more in range(3) if len(set(sizes.round(usual + more))) == len(set(sizes.round(usual + 2)))
+    )
+    return usual + next(apart)
 
 
 def _decimals(size: float, format: Format) -> int:

@@ -39,9 +39,10 @@ def cells(chart: Chart, style: theme.Style, most: int) -> Cells:
     )
 
 
-def are_years(values: pd.Series) -> bool:
-    known = values.dropna()
-    return len(known) > 0 and bool((known.between(1900, 2100) & (known % 1 == 0)).all())
+def are_labels(values: pd.Series) -> bool:
+    """Years and row numbers, which take no separator."""
+    years = values.dropna().between(1900, 2100).all() and (values.dropna() % 1 == 0).all()
+    return bool(years or values.name == "Row in file")
 
 
 def is_numeric(values: pd.Series) -> bool:
@@ -49,11 +50,17 @@ def is_numeric(values: pd.Series) -> bool:
 
 
 def _column(values: pd.Series, format: Format | None, style: theme.Style) -> list[str]:
-    if is_numeric(values) and format is None and are_years(values):
+    if is_numeric(values) and format is None and are_labels(values):
         return ["" if pd.isna(value) else f"{value:.0f}" for value in values]
     # Plain numbers in one column can be of any size, as in a summary of every column.
-    fixed = theme.places(values, format) if is_numeric(values) and format not in (None, "number") else None
+    alike = is_numeric(values) and (format not in (None, "number") or _of_one_size(values))
+    fixed = theme.places(values, format or "number") if alike else None
     return [_cell(value, format or "number", style, fixed) for value in values]
+
+
+def _of_one_size(values: pd.Series) -> bool:
+    sizes = values.dropna().abs()
+    return len(sizes) > 0 and bool(sizes.max() < 10 * sizes.min())
 
 
 def _cell(value: object, format: Format, style: theme.Style, fixed: int | None) -> str:

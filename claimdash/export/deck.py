@@ -24,7 +24,7 @@ TITLE = (40, 34, 880, 66)
 BODY = (40, 104, 880, 372)
 CAPTION = (40, 480, 830, 50)
 NUMBER = (870, 506, 50, 24)
-LOGO = (830, 8, 90, 28)
+LOGO = (830, 8, 90, 24)
 COVER, BULLETS, TITLE_ONLY = 0, 1, 5
 
 
@@ -43,7 +43,8 @@ class Deck:
     def slide(self, section: str, title: str, caption: str = "", layout: int = TITLE_ONLY) -> Any:
         slide = self.file.slides.add_slide(self.file.slide_layouts[layout])
         length = text_width(title)
-        fill(slide.shapes.title, [title], 24 if length <= 130 else 19 if length <= 170 else 14, bold=True)
+        size = 24 if length <= 60 else 22 if length <= 140 else 18 if length <= 180 else 14
+        fill(slide.shapes.title, [title], size, bold=True)
         if section != title:
             fill(text_box(slide, SECTION), [section], 12, self.style.text_colour, bold=True)
         if caption:

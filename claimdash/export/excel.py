@@ -12,7 +12,7 @@ from xlsxwriter.utility import quote_sheetname
 from claimdash.charts.chart import Chart, Format
 from claimdash.charts.theme import GREY, Style, places, text_width
 from claimdash.export import sheets
-from claimdash.export.cells import are_years, is_numeric
+from claimdash.export.cells import are_labels, is_numeric
 from claimdash.export.document import Document, Progress, Verbatim
 
 LETTERS = 110  # Across the first sheet.
@@ -65,7 +65,7 @@ def _sheet(workbook: Any, document: Document, chart: Chart) -> str:
     patterns = {
         str(name): _pattern(format, places(values, format), document.style)
         for name, values in chart.numbers.items()
-        if is_numeric(values) and (name in chart.formats or not are_years(values))
+        if is_numeric(values) and (name in chart.formats or not are_labels(values))
         for format in [chart.formats.get(name, "number")]
     }
     name = chart.key.replace("_", " ").replace("-", " ", chart.key.partition(":")[0].count("-"))
@@ -76,6 +76,8 @@ def _sheet(workbook: Any, document: Document, chart: Chart) -> str:
     sheets.write_text(
         sheet, 1, 0, document.style.sentence(chart.caption), workbook.add_format({"font_color": GREY})
     )
+    sheet.set_landscape()
+    sheet.fit_to_pages(1, 0)
     return str(sheet.name)
 
 

@@ -1,4 +1,4 @@
-"""What holds for the dashboard as a whole: privacy, text as text, accessibility, charts' buttons and reports."""
+"""The dashboard as a whole: privacy, text as text, accessibility, charts' buttons and reports."""
 
 import io
 import pickle
@@ -161,6 +161,17 @@ def test_one_click_gives_a_report_with_the_users_choices(analyst, tmp_path):
     assert analyst.requests == [saved.as_uri()]
     assert serious_faults(offline) == []
     offline.close()
+
+
+def test_other_pages_show_that_training_goes_on(visitor):
+    page = visitor.click("Motor claims").go("train").page
+    page.get_by_test_id("stMain").get_by_role("button", name=re.compile("Train$")).click()
+    page.get_by_role("button", name="Cancel").wait_for()
+    page.get_by_test_id("stTopNavLink").filter(has_text="Compare", visible=True).click()
+    page.get_by_text(re.compile(r"Training: \d+%")).wait_for()
+    page.get_by_role("heading", level=1, name="Compare").wait_for()
+    page.get_by_text(re.compile(r"Training: \d+%")).wait_for(state="hidden", timeout=300_000)
+    page.locator(".card-plot").first.wait_for()
 
 
 def test_streamlit_run_works_and_a_secret_keeps_strangers_out(visit):

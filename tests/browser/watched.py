@@ -1,4 +1,4 @@
-"""`claimdash`, printing each file that it writes and pickle that it loads, and unable to reach other hosts."""
+"""`claimdash`, unable to reach other hosts, and printing the files it writes and the pickles it loads."""
 
 import os
 import sys

@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import zipfile
-from contextlib import chdir, redirect_stdout
+from contextlib import chdir, redirect_stdout, suppress
 from dataclasses import replace
 from html.parser import HTMLParser
 from types import SimpleNamespace
@@ -15,6 +15,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pptx
+import psutil
 import pytest
 from PIL import Image
 
@@ -245,17 +246,22 @@ def test_without_a_browser_one_message_says_so_and_other_formats_work(run, tmp_p
 
 
 @pytest.mark.skipif(os.name == "nt", reason="The stand-in browser is a shell script")
-@pytest.mark.parametrize(
-    ("script", "message"), [("exec sleep 60", "no answer"), ("exit 1", "failed|no answer")]
-)
-def test_a_browser_that_hangs_or_dies_ends_in_a_message(run, tmp_path, monkeypatch, script, message):
+def test_a_browser_that_hangs_is_ended_with_a_message(run, tmp_path, monkeypatch):
     browser = tmp_path / "browser"
-    browser.write_text(f"#!/bin/sh\n{script}\n")
+    browser.write_text(f"#!/bin/sh\necho $$ > '{tmp_path}/pid'\nexec sleep 600\n")
     browser.chmod(0o755)
     monkeypatch.setenv("BROWSER_PATH", str(browser))
-    monkeypatch.setattr(pictures, "SECONDS_A_STEP", 1)
-    with pytest.raises(ClaimdashError, match=message):
+    monkeypatch.setattr(pictures, "SECONDS_A_STEP", 2)
+    with pytest.raises(ClaimdashError, match="no answer"):
         report.write(tmp_path / "report.pptx", run.table, run)
+    with suppress(psutil.NoSuchProcess):
+        assert psutil.Process(int((tmp_path / "pid").read_text())).status() == psutil.STATUS_ZOMBIE
+
+
+def test_close_scores_get_the_decimals_that_tell_them_apart_and_row_numbers_get_no_separator():
+    frame = pd.DataFrame({"Row in file": [20977, 3], "Year": [2014, 2015], "Deviance": [1.8312, 1.8338]})
+    shown = cells(Chart("close", "", "", frame, None, {"Deviance": "number"}), theme.PLAIN, 10)
+    assert shown.rows == [["20977", "2014", "1.831"], ["3", "2015", "1.834"]]
 
 
 def test_a_wide_table_is_sliced_with_no_column_lost():

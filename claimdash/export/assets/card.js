@@ -8,7 +8,7 @@ function cardElement(name, properties, ...children) {
 
 // `page` has the title and heading level and, in the dashboard, `added` and the handlers that tell the server.
 function drawCard(root, json, page) {
-  const state = (root.cardState ??= {});
+  const state = (root.cardState ??= { drawing: Promise.resolve() });
   state.page = page;
   if (state.json !== json) {
     removeCard(root);
@@ -24,13 +24,16 @@ function drawCard(root, json, page) {
   if (state.card.figure) state.body.setAttribute("aria-label", `Chart: ${page.title}`);
   state.add?.setAttribute("aria-pressed", page.added);
   state.add?.replaceChildren(page.added ? "✓ In the report" : "Add to report");
-  return state.card.figure ? drawPlot(state) : undefined;
+  if (state.card.figure) drawPlot(state);
 }
 
 function removeCard(root) {
   const state = root.cardState;
   state?.watcher?.disconnect();
-  if (state?.card?.figure) Plotly.purge(state.body);
+  if (!state?.card?.figure) return;
+  const { body } = state;
+  state.json = null;
+  state.drawing = state.drawing.then(() => Plotly.purge(body));
 }
 
 function plotBody(state) {
@@ -41,15 +44,20 @@ function plotBody(state) {
   return body;
 }
 
-async function drawPlot(state) {
-  const { body } = state;
+// Plotly fails if a plot is drawn again or purged while it is still being drawn, so these take turns.
+function drawPlot(state) {
+  state.drawing = state.drawing.then(() => drawPlotNow(state)).catch(reportError);
+}
+
+async function drawPlotNow(state) {
+  const { body, card } = state;
   // What is in view comes first.
   if (body.getBoundingClientRect().top > innerHeight) await new Promise((later) => setTimeout(later, 60));
   const color = getComputedStyle(body).color;
   const look = `${body.clientWidth} ${color}`;
-  if (!body.clientWidth || look === state.look) return;
+  if (!card.figure || !body.clientWidth || look === state.look) return;
   state.look = look;
-  const { data, layout } = structuredClone(state.card.figure);
+  const { data, layout } = structuredClone(card.figure);
   const clear = "rgba(0,0,0,0)";
   Object.assign(layout, { width: body.clientWidth, font: { color }, paper_bgcolor: clear, plot_bgcolor: clear });
   layout.hoverlabel = { bgcolor: "#ffffff", font: { color: "#1c2430" }, namelength: -1 };
