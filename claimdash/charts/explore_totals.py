@@ -128,16 +128,26 @@ def totals(table: Table, pivot: Pivot, measure: Measure = "Count") -> Chart:
     by = pivot.by if len(parts) == 2 or not pivot.date else f"{pivot.period.lower()} of {pivot.date}"
     title = _totals_title(numbers, along, series, value, format, measure)
     what = f"Mix of {pivot.target}" if measure == "Outcomes" else value
+    caption = f"{table.caption}. {what} by {by}."
+    if measure in ("Total", "Average") and pivot.money and is_swamped(table, pivot.money):
+        caption += (
+            f" One row is {min(breakdown.largest_share(table, pivot.money), 0.999):.1%} of {pivot.money}."
+        )
     key = f"totals:{measure}:{pivot}"
     return Chart(
         key,
         title,
-        f"{table.caption}. {what} by {by}.",
+        caption,
         numbers,
         figure,
         {value: format},
         is_private(table, pivot.column),
     )
+
+
+def is_swamped(table: Table, money: str) -> bool:
+    """Whether one row is so large that totals and averages show little else."""
+    return breakdown.largest_share(table, money) > 0.5
 
 
 def _in_full(

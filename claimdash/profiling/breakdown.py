@@ -8,7 +8,7 @@ import pandas as pd
 from claimdash.profiling.grouping import EMPTY, Groups, groups, has_heavy_tail
 from claimdash.profiling.roles import task_of
 from claimdash.profiling.values import draw, numbers, sampled_values
-from claimdash.table import Table
+from claimdash.table import Table, cached
 
 MOST_CLASSES = 10
 DENSITY_ROWS = 100_000
@@ -62,6 +62,13 @@ def shares(counts: pd.DataFrame) -> pd.DataFrame:
 def largest(table: Table, money: str, count: int) -> np.ndarray:
     """The positions of the largest amounts, largest first."""
     return table.frame[money].dropna().nlargest(count).index.to_numpy()
+
+
+@cached
+def largest_share(table: Table, money: str) -> float:
+    """How much of the column, signs aside, its largest amount is."""
+    sizes = table.frame[money].abs()
+    return float(sizes.max() / sizes.sum()) if sizes.sum() else 0.0
 
 
 def concentration(table: Table, money: str) -> pd.DataFrame:

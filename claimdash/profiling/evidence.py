@@ -14,6 +14,7 @@ from claimdash.table import Table
 NEARLY_ALWAYS = 0.93
 ALWAYS = 0.98
 MIN_CLASS_ROWS = 4
+FEW_VALUES = 12
 # Chance passes this likelihood-ratio statistic about once in a hundred million tries.
 BEYOND_CHANCE = 33
 
@@ -134,15 +135,17 @@ def _tests(table: Table, name: str, outcome: Outcome, strict: bool) -> Iterator[
     ):
         usual = values == early[counts.argmax()]
         shown = label(column.iloc[outcome.rows[usual.argmax()]])
-        yield by_sign(
-            outcome, usual, f'it is "{shown}"', f'it is not "{shown}"', strict=strict and kind != "category"
-        )
+        yield by_sign(outcome, usual, f'it is "{shown}"', f'it is not "{shown}"', strict=strict)
     if kind == "date" or name in year_columns(table):
         return  # The latest claims are the open ones, and that is fair to know.
     if kind == "number":
         yield _by_range(outcome, values)
     if kind != "number" or len(early) < 100:
-        yield _by_lookup(outcome, pd.factorize(values, use_na_sentinel=False)[0])
+        cells = pd.factorize(values, use_na_sentinel=False)[0]
+        yield _by_lookup(outcome, cells)
+        # Among many values, such as airports, one may well be the fair cause of a small class.
+        if strict and cells.max() < FEW_VALUES:
+            yield _by_value(outcome, column, cells)
     if kind == "text":
         yield _by_word(outcome, column, values)
 
@@ -179,6 +182,19 @@ def _by_lookup(outcome: Outcome, cells: np.ndarray) -> str | None:
         revealed = outcome.revealed(counts) & (np.arange(width) == which)
         if revealed.any():
             return outcome.explain("it has certain values", counts, revealed)
+    return None
+
+
+def _by_value(outcome: Outcome, column: pd.Series, cells: np.ndarray) -> str | None:
+    """One value, such as "Confirmed", that most of a minority class has and no other row does."""
+    for which in np.flatnonzero(outcome.sizes >= MIN_CLASS_ROWS):
+        own = np.bincount(cells[outcome.classes == which])
+        if own.max() >= outcome.sizes[which] / 2:
+            seen = cells == own.argmax()
+            counts = outcome.counts(seen)
+            if (revealed := outcome.revealed(counts, one_way=True)).any():
+                shown = label(column.iloc[outcome.rows[seen.argmax()]])
+                return outcome.explain(f'it is "{shown}"', counts, revealed)
     return None
 
 

@@ -26,11 +26,7 @@ def identifier_columns(table: Table) -> list[str]:
 def _labels_things(table: Table, name: str) -> bool:
     """Codes with digits in them, each on a handful of rows, as policy numbers are in a file of claims."""
     labels = table.frame[name].cat.categories
-    if (
-        len(labels) < 5 * MIN_GROUPS
-        or name in names.CODE
-        or (name in names.PLACE and name not in names.HOLDER)
-    ):
+    if len(labels) < 5 * MIN_GROUPS or name in names.CODE or name in names.PLACE:
         return False
     few_rows_each = len(labels) * (MAX_MEAN_GROUP if name in names.HOLDER else 3) > table.frame[name].count()
     return few_rows_each and bool(labels[:200].str.fullmatch(r"\S*\d{2}\S*").mean() > 0.9)
@@ -85,7 +81,7 @@ def group_column(table: Table) -> str | None:
             and sizes.mean() <= MAX_MEAN_GROUP
             and sizes.max() <= 0.1 * len(table) + 1
         )
-        if small and sizes.max() > 1 and (name in names.HOLDER or name not in names.PLACE):
+        if small and sizes.max() > 1 and name not in names.PLACE:
             joined[name] = name in names.HOLDER, int(sizes.sum()) - len(sizes)
     return max(joined, key=joined.__getitem__, default=None)
 

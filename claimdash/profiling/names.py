@@ -8,6 +8,8 @@ import functools
 import re
 import unicodedata
 
+from claimdash.reading import names as spelling
+
 
 @functools.lru_cache(maxsize=8192)
 def words(name: str) -> str:
@@ -15,8 +17,7 @@ def words(name: str) -> str:
     bare = "".join(
         letter for letter in unicodedata.normalize("NFKD", name) if not unicodedata.combining(letter)
     )
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", bare)
-    return " ".join(re.findall(r"[^\W\d_]+", spaced.casefold()))
+    return " ".join(spelling.words(bare)).casefold()
 
 
 class Hint:
@@ -69,11 +70,11 @@ EXPOSURE = Hint(
 
 # Identifiers
 IDENTIFIER = Hint(
-    "id idpol ident* no nr num number numero *nummer* ref reference key *编号* *номер*",
+    "id ident* no nr num number numero *nummer* ref reference key *编号* *номер*",
     Hint("number_of no_of"),
 )
 HOLDER = Hint(
-    "*polic* pol idpol poliz* polis* apolice *vertrag* *schein* contra* household* hh customer* client* "
+    "*polic* pol poliz* polis* apolice *vertrag* *schein* contra* household* hh customer* client* "
     "kunde* member* insured "
     "claimant* patient* account* famil*"
 )

@@ -43,8 +43,8 @@ def _choose(label: str, options: list[str], name: str, default: str | None, noth
     return chosen or None
 
 
-def _switch(label: str, options: list[str], name: str, default: str = "") -> str:
-    return keep(st.segmented_control, label, options, key=f"explore_{name}", default=default or options[0])
+def _switch(label: str, options: list[str], name: str) -> str:
+    return keep(st.segmented_control, label, options, key=f"explore_{name}", default=options[0])
 
 
 def _cutoff() -> float:
@@ -168,7 +168,8 @@ def totals(table: Table, target: str | None) -> None:
     has_classes = target is not None and roles.task_of(table, target) == "classification"
     with st.container(horizontal=True, vertical_alignment="bottom"):
         offered = ["Total", "Average"] * bool(money) + ["Count"] + ["Outcomes"] * has_classes
-        measure = keep(st.segmented_control, "Chart", offered, key="explore_measure", default=offered[0])
+        usual = "Total" if money and not explore_totals.is_swamped(table, money) else "Count"
+        measure = keep(st.segmented_control, "Chart", offered, key="explore_measure", default=usual)
         period = _period(table, date, "totals_period", 16) if date else "Year"
     pivot = explore_totals.Pivot(date, period, column, money, target)
     card.show(explore_totals.totals(table, pivot, measure))

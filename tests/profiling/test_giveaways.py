@@ -32,6 +32,9 @@ CLASS_GIVEAWAYS = {
     "filled for most of the rare class": lambda f, rng: np.where(
         (f.Outcome == "Withdrawn") & (rng.random(len(f)) < 0.7), money(rng, f), 0
     ),
+    "a value for most of the rare class": lambda f, rng: np.where(
+        (f.Outcome == "Withdrawn") & (rng.random(len(f)) < 0.7), "c", rng.choice(["a", "b"], len(f))
+    ),
     "a date for one class": lambda f, rng: f.Reported.where(f.Outcome == "Paid"),
     "a stand-in for one class": lambda f, rng: np.where(f.Outcome == "Declined", 1, money(rng, f)),
     "a range for the rare class": lambda f, rng: rng.normal(0, 1, len(f)) + 9 * (f.Outcome == "Withdrawn"),
@@ -160,6 +163,7 @@ DATACAR = {"numclaims": "giveaway", "X_OBSTAT_": "constant"}
     ("file", "target", "expected"),
     [
         ("tsa-2007-2009.xls", "Disposition", TSA | {"Status": "giveaway"}),
+        ("tsa-2007-2009.xls", "Status", TSA | {"Disposition": "giveaway"}),
         ("tsa-2014.xls", "Disposition", TSA),
         ("tsa-2015.xlsx", "Disposition", TSA),
         ("carclaims.csv", "FraudFound", {"PolicyNumber": "identifier"}),

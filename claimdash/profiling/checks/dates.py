@@ -7,7 +7,7 @@ import pandas as pd
 
 from claimdash.profiling import names
 from claimdash.profiling.dates import MAX_DATE_COLUMNS, closing_dates, is_origin, is_term, usual_order
-from claimdash.profiling.values import MICROSECONDS_A_DAY, numbers, sampled_values
+from claimdash.profiling.values import MICROSECONDS_A_DAY, missing_shares, numbers, sampled_values
 from claimdash.profiling.wording import counted, day
 from claimdash.table import Finding, Table, cached
 
@@ -42,11 +42,14 @@ def _expected_order(table: Table) -> list[tuple[str, str]]:
     ]
     reports = [name for name in events if name in names.REPORTED and name not in closing]
     losses = [name for name in events if name in names.OCCURRED and name not in closing + reports]
-    # A claim may well be reported after its cover has ended, or paid after it was closed.
+    # A claim may well be reported after its cover has ended, or paid after it was closed, and steps that
+    # few claims take have no fixed order among themselves.
+    common = {name for name in events if missing_shares(table)[name] < 0.6}
     shown = [
         (earlier, later)
         for earlier, later in sorted(usual_order(table), key=usual_order(table).__getitem__)
         if earlier not in closing
+        and not common.isdisjoint((earlier, later))
         and ({earlier, later} <= set(events) or earlier in losses[:1] or later in losses[:1])
     ]
     named = [(loss, report) for loss in losses[:1] for report in reports[:1]]
