@@ -163,15 +163,15 @@ def test_one_click_gives_a_report_with_the_users_choices(analyst, tmp_path):
     offline.close()
 
 
-def test_other_pages_show_that_training_goes_on(visitor):
+def test_other_pages_show_training_until_a_new_file_ends_it(visitor, claims):
     page = visitor.click("Motor claims").go("train").page
     page.get_by_test_id("stMain").get_by_role("button", name=re.compile("Train$")).click()
     page.get_by_role("button", name="Cancel").wait_for()
-    page.get_by_test_id("stTopNavLink").filter(has_text="Compare", visible=True).click()
+    page.get_by_test_id("stTopNavLink").filter(has_text="Data", visible=True).click()
     page.get_by_text(re.compile(r"Training: \d+%")).wait_for()
-    page.get_by_role("heading", level=1, name="Compare").wait_for()
-    page.get_by_text(re.compile(r"Training: \d+%")).wait_for(state="hidden", timeout=300_000)
-    page.locator(".card-plot").first.wait_for()
+    visitor.upload(claims).page.get_by_text("awkward.csv, 400 rows").wait_for()
+    assert "No model has been trained" in visitor.go("compare").text
+    assert "Training:" not in visitor.text
 
 
 def test_streamlit_run_works_and_a_secret_keeps_strangers_out(visit):
