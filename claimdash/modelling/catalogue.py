@@ -1,7 +1,8 @@
 """Every model that claimdash offers. Adding one takes one entry here."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -73,18 +74,20 @@ class Model:
         return {name: setting for name, setting in self.settings.items() if setting.only in (None, task)}
 
 
-def forest(shape: Shape, trees: int = 0, leaf: float = 3, columns: float = 0) -> Any:
-    # Each tree sees a sample. Beyond this size, more trees help more than larger ones.
-    sample = int(min(shape.rows * 0.7, 6_000 * shape.noise + 0.05 * shape.rows))
+def forest(shape: Shape, leaf: int = 0, columns: float = 0) -> Any:
+    # Each tree sees a sample, which costs little accuracy and most of the time.
+    sample = min(shape.rows * 0.7, 8_000 + 0.06 * shape.rows)
+    tried = columns * shape.columns or np.clip(shape.columns / 4, shape.columns**0.5, 2 * shape.columns**0.5)
     common = {
-        "n_estimators": trees or (100 if shape.rows < 20_000 else 60),
-        "max_samples": max(1, sample),
-        "max_features": max(1, round(columns * shape.columns if columns else 1.2 * shape.columns**0.5)),
+        "n_estimators": 80 if shape.rows < 20_000 else 40,
+        "max_samples": max(1, int(sample)),
+        "max_features": max(1, round(tried)),
         "random_state": shape.seed,
     }
     if shape.classes:
-        return Calibrated(RandomForestClassifier(min_samples_leaf=min(int(leaf), shape.leaf(leaf)), **common))
-    return Credible(RandomForestRegressor(min_samples_leaf=shape.leaf(leaf + 2), **common), shape.power)
+        leaf = leaf or min(shape.leaf(4), 8)
+        return Calibrated(RandomForestClassifier(criterion="entropy", min_samples_leaf=leaf, **common))
+    return Credible(RandomForestRegressor(min_samples_leaf=shape.leaf(leaf or 6), **common), shape.power)
 
 
 def svm(shape: Shape, C: float = 1.0, width: float = 1.0) -> Any:
@@ -96,11 +99,12 @@ def svm(shape: Shape, C: float = 1.0, width: float = 1.0) -> Any:
 def boosting(shape: Shape, rate: float = 0, leaves: int = 0) -> Any:
     # A round costs a tree for each class, and a pass over all the rows.
     costly = max(shape.classes / 2, shape.rows / 500_000)
+    size = shape.rows**0.5 / 4 if shape.classes else shape.rows / shape.noise / 200
     common = {
-        "learning_rate": rate or float(np.clip(0.1 * costly**0.7, 0.1, 0.3)),
-        "max_leaf_nodes": leaves or int(np.clip((shape.rows / shape.noise) ** 0.5 / 6, 4, 31)),
-        "min_samples_leaf": shape.leaf(10),
-        "l2_regularization": 10.0 if shape.classes else 10 * shape.noise,
+        "learning_rate": rate or float(np.clip(0.08 * costly, 0.08, 0.3)),
+        "max_leaf_nodes": leaves or int(np.clip(size, 4, 31)),
+        "min_samples_leaf": min(20, shape.leaf(20)) if shape.classes else shape.leaf(8),
+        "l2_regularization": 10.0 if shape.classes else 8 * shape.noise,
         "max_features": 0.5,
         "max_iter": int(np.clip(400 / max(costly, 1), 25, 400)),
         "n_iter_no_change": 10,
@@ -115,16 +119,19 @@ def boosting(shape: Shape, rate: float = 0, leaves: int = 0) -> Any:
 
 
 def two_stages(shape: Shape) -> Any:
-    chance = Shape(shape.rows, shape.columns, 0, 1.0, max(1.0, shape.noise / 4), shape.seed)
-    size = Shape(max(20, int(shape.rows / chance.noise)), shape.columns, 0, 2.0, 4.0, shape.seed)
-    return TwoStages(boosting(chance), boosting(size))
+    return TwoStages(partial(_stage, shape))
+
+
+def _stage(shape: Shape, rows: int, power: float, noise: float) -> Any:
+    # Inputs say far less about a claim's size than about its chance.
+    return linear(replace(shape, rows=rows, power=power, noise=noise), 1.0 if power == 1 else 0.1)
 
 
 def linear(shape: Shape, freedom: float = 1.0) -> Any:
     if shape.classes:
-        return LogisticRegression(C=0.3 * freedom, tol=1e-3, max_iter=150)
-    # The penalty is a prior belief that one input moves the amount by about a tenth.
-    penalty = 100 * shape.noise / (shape.rows * freedom)
+        return LogisticRegression(C=freedom, tol=1e-3, max_iter=150)
+    # The penalty is a prior belief that one input moves the amount by about a fifth.
+    penalty = 25 * shape.noise / (shape.rows * freedom)
     return TweedieRegressor(power=shape.power, alpha=penalty, tol=1e-4, max_iter=150)
 
 
@@ -233,8 +240,10 @@ MODELS: dict[str, Model] = {
     ),
     "two_stages": Model(
         "Two stages",
-        "The chance of a claim times its size. For amounts that are often zero.",
+        "The chance of a claim times its size, from two GLMs.",
         two_stages,
+        "stepped",
+        bytes_a_cell=5,
         tasks=("regression",),
     ),
     "neighbours": Model(

@@ -3,6 +3,7 @@
 Training rows come shuffled (see `Folds`), so each wrapper holds out the last of them.
 """
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +16,8 @@ from claimdash.modelling import metrics
 
 HELD_OUT = 0.1
 REFIT_BELOW = 3_000
+REBOOST_BELOW = 25_000
+FEW_ROUNDS = 10
 MOST_CALIBRATION_ROWS = 4_000
 MOST_STOPPING_ROWS = 500_000
 
@@ -104,25 +107,24 @@ class Stopped(BaseEstimator):
         self.estimator = estimator
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
-        cut = _cut(len(X), MOST_STOPPING_ROWS)
-        weight = np.ones(len(X)) if sample_weight is None else sample_weight
+        cut, weight = _cut(len(X), MOST_STOPPING_ROWS), sample_weight
         check = np.arange(cut, len(X))
-        if sample_weight is None:
+        if weight is None:
             check = check[np.isin(y[cut:], y[:cut])]
-        even = weight.min() == weight.max()
-        self.estimator_ = clone(self.estimator).set_params(early_stopping=True)
-        self.estimator_.fit(
-            X[:cut],
-            y[:cut],
-            sample_weight=None if even else weight[:cut],
-            X_val=X[check],
-            y_val=y[check],
-            sample_weight_val=None if even else weight[check],
-        )
-        if len(X) < REFIT_BELOW:
-            rounds = max(1, int(np.argmax(self.estimator_.validation_score_)))
+        elif weight.min() == weight.max():
+            weight = None  # Quicker.
+        rounds = FEW_ROUNDS
+        if len(check) and y[check].any():
+            self.estimator_ = clone(self.estimator).set_params(early_stopping=True)
+            weights = (
+                {} if weight is None else {"sample_weight": weight[:cut], "sample_weight_val": weight[check]}
+            )
+            self.estimator_.fit(X[:cut], y[:cut], X_val=X[check], y_val=y[check], **weights)
+            # All the rows bear a little more boosting than most of them did.
+            rounds = max(1, round(1.15 * np.argmax(self.estimator_.validation_score_)))
+        if len(X) < REBOOST_BELOW or not hasattr(self, "estimator_"):
             self.estimator_ = clone(self.estimator).set_params(max_iter=rounds, early_stopping=False)
-            self.estimator_.fit(X, y, sample_weight=None if even else weight)
+            self.estimator_.fit(X, y, sample_weight=weight)
         self.classes_ = getattr(self.estimator_, "classes_", None)
         return self
 
@@ -134,18 +136,22 @@ class Stopped(BaseEstimator):
 
 
 class TwoStages(BaseEstimator):
-    """The chance of a claim, per unit of exposure, times its size."""
+    """The chance of a claim, per unit of exposure, times its size. `build(rows, power, noise)` gives each."""
 
-    def __init__(self, chance: Any, size: Any) -> None:
-        self.chance, self.size = chance, size
+    def __init__(self, build: Callable[[int, float, float], Any]) -> None:
+        self.build = build
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray) -> Self:
         claimed = y > 0
         rate, amounts = claimed / sample_weight, (y * sample_weight)[claimed]
         self.scale_ = claimed.mean() * amounts.mean()
-        self.chance_ = clone(self.chance).fit(X, rate / claimed.mean(), sample_weight)
-        self.size_ = clone(self.size).fit(X[claimed], amounts / amounts.mean(), np.ones(len(amounts)))
+        self.chance_ = self._stage(X, rate / claimed.mean(), sample_weight, 1.0)
+        self.size_ = self._stage(X[claimed], amounts / amounts.mean(), np.ones(len(amounts)), 2.0)
         return self
+
+    def _stage(self, X: np.ndarray, y: np.ndarray, weight: np.ndarray, power: float) -> Any:
+        noise = max(1.0, float(np.average((y - 1) ** 2, weights=weight)))
+        return self.build(len(X), power, noise).fit(X, y, sample_weight=weight)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.scale_ * self.chance_.predict(X) * self.size_.predict(X)

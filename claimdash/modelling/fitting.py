@@ -22,7 +22,7 @@ from claimdash.table import Table
 
 MOST_RATED_CLASSES = 4
 BATCH = 200_000
-BALANCING_ROWS = 10_000
+BALANCING_ROWS = 100_000
 FEWEST_TO_LEARN = 10
 LEAST_SHARE_OF_MEAN = 1e-3
 KEPT_FOLDS = 3
@@ -143,28 +143,30 @@ def _learn(data: Data, model: str, train: np.ndarray, settings: Settings, prior:
     fitted = Fit(target, prior, settings=settings)
     if target.classes:
         outcome = _class_outcome(target, y)
+        noise = outcome.noise
     else:
         y = _capped(y, weight, study.cap)
+        outcome = _amount_outcome(target, y, weight)
         weight = weight / weight.mean()
         mean = float(np.average(y, weights=weight))
         spread = float(np.sqrt(np.average((y - mean) ** 2, weights=weight))) or 1.0
         fitted.scale, fitted.shift = (mean, 0.0) if target.power else (spread, mean)
-        centred = ((y - mean) / fitted.scale)[:, None]
-        outcome = Outcome((target.name,), centred, weight, max(1.0, (spread / fitted.scale) ** 2))
+        noise = max(1.0, (spread / fitted.scale) ** 2)
         y = (y - fitted.shift) / fitted.scale
     values = _take(data.values, train)
     inputs = most_informative(data.inputs, values, y, study.top_inputs, bool(target.classes))
     fitted.encoder = Encoder(inputs, "published" if study.published else entry.view)
     X = fitted.encoder.fit_transform(values, outcome)
     del values
-    shape = Shape(len(X), X.shape[1], len(target.classes), target.power, outcome.noise, study.seed)
+    shape = Shape(len(X), X.shape[1], len(target.classes), target.power, noise, study.seed)
     fitted.estimator = entry.build(shape, **settings)
     with config_context(assume_finite=True, skip_parameter_validation=True):
         if target.classes:
             fitted.estimator.fit(X, y)
         else:
             fitted.estimator.fit(X, y, sample_weight=weight)
-            _balance(fitted, X[:BALANCING_ROWS], weight[:BALANCING_ROWS], data.sample.actual[train], weight)
+            some = slice(min(BALANCING_ROWS, (entry.most_rows or 4 * len(X)) // 4))
+            _balance(fitted, float(np.average(fitted.of_matrix(X[some]), weights=weight[some])))
     return fitted
 
 
@@ -207,6 +209,15 @@ def _class_outcome(target: Target, y: np.ndarray) -> Outcome:
     return Outcome(names, centred, np.ones(len(y)), max(1.0, 0.5 / (1 - counts.max() / len(y))))
 
 
+def _amount_outcome(target: Target, rates: np.ndarray, exposure: np.ndarray) -> Outcome:
+    """Encoding only has to put levels in order, and square roots keep a few large losses from doing that."""
+    roots = np.sign(rates) * np.sqrt(np.abs(rates) / exposure)
+    weight = exposure / exposure.mean()
+    centred = (roots - np.average(roots, weights=weight)) / np.average(np.abs(roots), weights=weight)
+    noise = max(1.0, float(np.average(centred**2, weights=weight)))
+    return Outcome((target.name,), centred[:, None], weight, noise)
+
+
 def _capped(rates: np.ndarray, weight: np.ndarray, quantile: float | None) -> np.ndarray:
     amounts = rates * weight
     if quantile is None:
@@ -215,16 +226,12 @@ def _capped(rates: np.ndarray, weight: np.ndarray, quantile: float | None) -> np
     return amounts.clip(-limit, limit) / weight
 
 
-def _balance(
-    fitted: Fit, X: np.ndarray, weight: np.ndarray, actual: np.ndarray, all_weights: np.ndarray
-) -> None:
+def _balance(fitted: Fit, predicted_mean: float) -> None:
     """Load the predictions so that they add up to the true training total, before any cap."""
-    predicted = np.average(fitted.of_matrix(X), weights=weight)
-    true = np.average(actual, weights=all_weights)
     if fitted.target.power:
-        fitted.scale *= true / predicted
+        fitted.scale *= float(fitted.prior) / predicted_mean
     else:
-        fitted.shift += true - predicted
+        fitted.shift += float(fitted.prior) - predicted_mean
 
 
 def _take(values: Values, rows: np.ndarray) -> Values:

@@ -12,16 +12,14 @@ from claimdash.errors import ClaimdashError
 from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.run import Run
 from claimdash.modelling.sample import MOST_FOLDS
-from claimdash.modelling.study import Study, Task
+from claimdash.modelling.study import Study
+from claimdash.modelling.target import LARGEST_COUNT
 from claimdash.modelling.tuning import MOST_TRIALS, tuning_cost
 from claimdash.profiling import roles
 from claimdash.profiling.inputs import MISSING_CUTOFF, left_out
 from claimdash.table import Kind, Table
 
-DEFAULT_MODELS = {
-    "classification": ("linear", "boosting", "forest", "svm"),
-    "regression": ("linear", "boosting", "forest"),
-}
+MAIN_MODELS = ("linear", "boosting", "forest")
 PUBLISHED_MODELS = ("forest", "svm")
 LARGE_LOSS_CAP = 0.99
 # One loss this large a part of the total would be all that a model learns.
@@ -55,15 +53,25 @@ def plan_study(
     study = Study(target, inputs=(), models=(), dropped=tuple(drop), **choices)
     _check_columns(table, study)
     _check_numbers(study)
-    return dataclasses.replace(study, models=_models(study, models), **_columns(table, study, keep))
+    return dataclasses.replace(study, models=_models(table, study, models), **_columns(table, study, keep))
 
 
-def offered_models(table: Table, target: str, task: Task) -> list[str]:
-    often_zero = task == "regression" and table.frame[target].min() == 0
+def usual_models(table: Table, study: Study) -> list[str]:
+    """Those that are ticked by default."""
+    return [
+        model
+        for model in offered_models(table, study)
+        if model in (*MAIN_MODELS, "two_stages") or (model == "svm" and study.task == "classification")
+    ]
+
+
+def offered_models(table: Table, study: Study) -> list[str]:
+    amounts = table.frame[study.target]
+    often_zero = study.task == "regression" and amounts.min() == 0 and amounts.max() > LARGEST_COUNT
     return [
         model
         for model, entry in MODELS.items()
-        if task in entry.tasks
+        if study.task in entry.tasks
         and model not in ("baseline", "estimate")
         and (often_zero or model != "two_stages")
     ]
@@ -139,10 +147,10 @@ def _check_numbers(study: Study) -> None:
             )
 
 
-def _models(study: Study, asked: Sequence[str] | None) -> tuple[str, ...]:
+def _models(table: Table, study: Study, asked: Sequence[str] | None) -> tuple[str, ...]:
     """In the catalogue's order, which has the quick ones first, and always with the baseline."""
     if asked is None:
-        asked = PUBLISHED_MODELS if study.published else DEFAULT_MODELS[study.task]
+        asked = PUBLISHED_MODELS if study.published else usual_models(table, study)
     suitable = [model for model, entry in MODELS.items() if study.task in entry.tasks]
     if unknown := [model for model in asked if model not in suitable]:
         what = "classes" if study.task == "classification" else "amounts"
@@ -150,7 +158,7 @@ def _models(study: Study, asked: Sequence[str] | None) -> tuple[str, ...]:
         raise ClaimdashError(f'There is no model "{unknown[0]}" for {what}. Choose from: {offered}.')
     chosen = {"baseline", *asked} - {"estimate"} | ({"estimate"} if study.estimate else set())
     if "ensemble" in chosen and len(chosen - {"baseline", "estimate", "ensemble"}) < 2:
-        chosen |= set(DEFAULT_MODELS[study.task][:3])
+        chosen |= set(MAIN_MODELS)
     return tuple(model for model in suitable if model in chosen)
 
 
@@ -201,5 +209,5 @@ def improved(run: Run, seconds: float) -> Study:
         sum(run.results[model].seconds for model in tunable) / cpu_count() / tuning_cost(run.study.trials)
     )
     trials = max((n for n in range(2, MOST_TRIALS + 1) if untuned * tuning_cost(n) <= seconds), default=2)
-    models = _models(run.study, tunable + ["ensemble"] * (len(tunable) > 1))
+    models = _models(run.table, run.study, tunable + ["ensemble"] * (len(tunable) > 1))
     return dataclasses.replace(run.study, trials=trials, models=models)

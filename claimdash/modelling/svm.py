@@ -10,7 +10,7 @@ import numpy as np
 from scipy import linalg
 from sklearn.base import BaseEstimator
 
-LANDMARKS = 400
+LANDMARKS = 320
 BATCH = 4096
 JITTER = 1e-4
 MOST_STEPS = 20
@@ -40,7 +40,8 @@ class KernelMachine(BaseEstimator):
 
     def features(self, X: np.ndarray) -> np.ndarray:
         """Rows whose inner products approximate the kernel, with a last column of ones for the intercept."""
-        mapped = np.ones((len(X), len(self.centres_) + 1), np.float32)
+        mapped = np.empty((len(X), len(self.centres_) + 1), np.float32)
+        mapped[:, -1] = 1
         for start in range(0, len(X), BATCH):
             rows = slice(start, start + BATCH)
             np.matmul(self._kernel(X[rows]), self.whitener_, out=mapped[rows, :-1])
@@ -108,9 +109,10 @@ def squared_hinge(features: np.ndarray, signs: np.ndarray, C: float) -> np.ndarr
                 continue
             # Only rows that enter or leave the margin alter the Gram matrix.
             for direction, moved in ((1, changed & now), (-1, changed & ~now)):
-                block = features[moved]
-                grams[side] += direction * (block.T @ block)
-                sums[side] += direction * (signs[moved, side] @ block)
+                for batch in np.array_split(np.flatnonzero(moved), 1 + moved.sum() // BATCH):
+                    block = features[batch]
+                    grams[side] += direction * (block.T @ block)
+                    sums[side] += direction * (signs[batch, side] @ block)
             inside[side] = now
             steps[:, side] = _ridge(grams[side], sums[side], C) - weights[:, side]
         if not steps.any():

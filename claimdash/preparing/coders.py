@@ -7,7 +7,7 @@ from claimdash.preparing.rates import Outcome, level_sums, shrunk_means
 
 # Training rows come shuffled, so their first rows are a fair sample for quantiles.
 SAMPLE = 20_000
-BINS = 254
+BINS = 253
 SKEWED = 2.0
 FEWEST_IN_LEVEL = 5
 
@@ -28,7 +28,7 @@ class Binned:
 
 
 class Scaled:
-    """A number as a z-score, with a flag for blanks, and optionally a step at each of a few quantiles.
+    """A number as a z-score, with flags for blanks and zeros, and optionally for each of a few quantile bands.
 
     Skewed numbers go through asinh first, or a few huge claims would squeeze all others into one point.
     """
@@ -45,7 +45,10 @@ class Scaled:
         self.flags_blanks = len(known) < min(len(numbers), SAMPLE)
         edges = _edges(known, steps + 1)
         self.steps = edges if len(edges) > 1 else edges[:0]
-        self.width = 1 + self.flags_blanks + len(self.steps)
+        # Nothing paid is a state of its own, not just a small amount.
+        zeros = np.count_nonzero(known == 0)
+        self.flags_zeros = bool(self.unit) and zeros > len(known) / 50 and known[-1] > 1
+        self.width = 1 + self.flags_blanks + self.flags_zeros + len(self.steps)
 
     def _shape(self, numbers: np.ndarray) -> np.ndarray:
         return np.arcsinh(numbers / self.unit) if self.unit else numbers
@@ -56,8 +59,10 @@ class Scaled:
         out[:, 0] = (self._shape(filled) - self.mean) / self.spread
         if self.flags_blanks:
             out[:, 1] = blank
+        if self.flags_zeros:
+            out[:, 1 + self.flags_blanks] = numbers == 0
         if len(self.steps):
-            _mark(out[:, 1 + self.flags_blanks :], self.steps.searchsorted(filled, "right") - 1)
+            _mark(out[:, -len(self.steps) :], self.steps.searchsorted(filled, "right") - 1)
 
 
 class Ranked:
@@ -114,11 +119,13 @@ def _known(numbers: np.ndarray) -> np.ndarray:
 
 
 def _edges(known: np.ndarray, bins: int) -> np.ndarray:
-    """Where each bin but the first starts. A common value, such as zero, gets a bin to itself."""
+    """Where each bin but the first starts. A common lowest value, such as zero, gets a bin to itself."""
     distinct = known[1:][known[1:] != known[:-1]]
     if len(distinct) < bins:
         return distinct.astype(np.float32)
     quantiles = known[np.arange(1, bins) * len(known) // bins]
+    if known[0] == known[len(known) // 100]:
+        quantiles = np.append(known[0], quantiles)
     after = distinct.searchsorted(quantiles, "right").clip(max=len(distinct) - 1)
     return np.unique(distinct[after]).astype(np.float32)
 

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from claimdash.preparing.coders import Binned, Coder, Flag, OneHot, Ranked, Scaled, commonest
+from claimdash.preparing.coders import SAMPLE, Binned, Coder, Flag, OneHot, Ranked, Scaled, commonest
 from claimdash.preparing.inputs import Input, Values
-from claimdash.preparing.rates import Outcome, Rates
+from claimdash.preparing.rates import Outcome, Rates, level_sums
 
 # ordered: bins and ranks, for trees. scaled: z-scores and one-hot, for distances. stepped: the same with
 # steps in each number, so that a linear model can bend. published: plain z-scores and one-hot.
@@ -20,6 +20,8 @@ MOST_STEPS = 9
 COMMON_WORDS = 16
 MOST_COLUMNS = 1_500
 MOST_CELLS = 1.2e9
+EMPHASIS_POWER = 0.3
+LEAST_EMPHASIS = 0.1
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Encoder:
         self.inputs, self.view = tuple(inputs), view
         self.features: list[Feature] = []
         self.rates: dict[str, Rates] = {}
+        self.emphasis: np.ndarray | None = None
 
     def fit_transform(self, values: Values, outcome: Outcome) -> np.ndarray:
         room = _room(len(outcome.weight), len(self.inputs))
@@ -54,7 +57,11 @@ class Encoder:
                     for i, (name, column) in enumerate(zip(outcome.names, rates[each.name].T, strict=True))
                 ]
             self.features += self._own_features(each, own, counts, outcome, room)
-        return self._matrix(values, rates)
+        matrix = self._matrix(values, rates)
+        if self.view in ("scaled", "stepped"):
+            self.emphasis = _emphasis(matrix[: int(SAMPLE * min(outcome.noise, 50))], self.features, outcome)
+            matrix *= self.emphasis
+        return matrix
 
     def transform(self, values: Values) -> np.ndarray:
         rates = {name: fitted.transform(values[name]) for name, fitted in self.rates.items()}
@@ -101,7 +108,7 @@ class Encoder:
                     column = values[name]
             feature.coder.write(column, matrix[:, start : start + feature.coder.width])
             start += feature.coder.width
-        return matrix
+        return matrix if self.emphasis is None else np.multiply(matrix, self.emphasis, out=matrix)
 
 
 def widest(inputs: Sequence[Input], view: View, rows: int) -> int:
@@ -111,6 +118,31 @@ def widest(inputs: Sequence[Input], view: View, rows: int) -> int:
         return sum(min(COMMON_WORDS, room) + 5 if each.form == "words" else 1 for each in inputs)
     number = min(room, MOST_STEPS + 2) if view == "stepped" else 2
     return sum(number if each.levels is None else min(len(each.levels), room, MOST_LEVELS) for each in inputs)
+
+
+def _emphasis(matrix: np.ndarray, features: list[Feature], outcome: Outcome) -> np.ndarray:
+    """A weight for each column, by how much its feature says about the outcome beyond chance.
+
+    Without it a weekday counts as much as the amount paid: in the distance between two claims, and in a
+    linear model's freedom to fit noise.
+    """
+    weight, centred = outcome.weight[: len(matrix)], outcome.centred[: len(matrix)]
+    noise = float((centred**2).sum(axis=1) @ weight) / len(matrix)
+    explained, start = [], 0
+    for feature in features:
+        block, start = matrix[:, start : start + feature.coder.width], start + feature.coder.width
+        if isinstance(feature.coder, Scaled):
+            codes = Binned(block[:, 0], MOST_STEPS).codes(block[:, 0])
+        else:
+            codes = (block @ np.arange(1, block.shape[1] + 1, dtype=np.float32)).astype(int)
+        sums = level_sums(codes, 0, centred, weight)
+        sums = sums[sums[:, 0] > 0]
+        explained.append(max(0.0, (sums[:, 1:] ** 2 / sums[:, :1]).sum() - (len(sums) - 1) * noise))
+    shares = np.maximum(
+        (np.array(explained) / (max(explained, default=0) or 1)) ** EMPHASIS_POWER, LEAST_EMPHASIS
+    )
+    widths = [feature.coder.width for feature in features]
+    return np.repeat(shares, widths).astype(np.float32) if sum(widths) else np.ones(1, np.float32)
 
 
 def _room(rows: int, inputs: int) -> int:

@@ -53,7 +53,7 @@ class Input:
             case "month":
                 return column.dt.month.fillna(0).to_numpy(np.int8)
             case "weekday":
-                return (column.dt.weekday + 1).fillna(0).to_numpy(np.int8)
+                return (column.dt.day_of_week + 1).fillna(0).to_numpy(np.int8)
         column = column.astype("category")
         distinct, codes = column.cat.categories.astype(str), column.cat.codes.to_numpy()
         if self.form == "category":

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from claimdash.modelling.catalogue import MODELS, model_name
-from claimdash.modelling.planning import DEFAULT_MODELS, LARGE_LOSS_CAP, offered_models, thirds
+from claimdash.modelling.planning import LARGE_LOSS_CAP, offered_models, thirds
 from claimdash.modelling.sample import MOST_FOLDS
 from claimdash.modelling.study import Study
 from claimdash.profiling import dates, hindsight, maturity, roles
@@ -92,13 +92,13 @@ def mature_periods(table: Table, target: str) -> Choices:
 
 
 def models(table: Table, usual: Study) -> Choices:
-    offered = offered_models(table, usual.target, usual.task)
-    offered.sort(key=lambda model: model not in DEFAULT_MODELS[usual.task])
+    offered = offered_models(table, usual)
+    offered.sort(key=lambda model: model not in usual.models)
     chosen = []
     for start in range(0, len(offered), 3):
         for model, column in zip(offered[start : start + 3], st.columns(3, gap="small"), strict=False):
             label = f"**{model_name(model, usual.task)}**  \n:small[{MODELS[model].good_for}]"
-            key, default = f"model:{usual.task}:{model}", model in DEFAULT_MODELS[usual.task]
+            key, default = f"model:{usual.task}:{model}", model in usual.models
             with column:
                 chosen += [model] * keep(st.checkbox, label, key=key, default=default)
     st.caption("A baseline always stands beside them: it names the commonest class, or gives the average.")
