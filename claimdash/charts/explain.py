@@ -61,7 +61,8 @@ def what_matters(run: Run, model: str) -> Chart:
     title = f"No column clearly helps to predict {run.target.name}"
     if len(matter) and verdict(run).has_skill:
         first, *others = matter["Columns"][:3]
-        title = f"{first} {'matter' if len(matter['columns'].iloc[0]) > 1 else 'matters'} most for {run.target.name}"
+        verb = "matter" if len(matter["columns"].iloc[0]) > 1 else "matters"
+        title = f"{first} {verb} most for {run.target.name}"
         title += f", then {others[0]}" if others else ""
     shown = numbers.head(MOST_BARS)
     interval = ("Lowest", "Highest") if folds > 1 else None
@@ -83,9 +84,10 @@ def one_input(run: Run, model: str, name: str, label: int | None) -> Chart:
     solid = found[~found["Thin"]] if not found["Thin"].all() else found
     low, high = (solid.loc[place] for place in (solid["Alone"].idxmin(), solid["Alone"].idxmax()))
     least, most = (theme.number(level["Alone"], style) for level in (low, high))
-    title = f"{name} alone moves the {value[0].lower()}{value[1:]} from {least} ({low['Level']}) to {most} ({high['Level']})"
+    moved = value[0].lower() + value[1:]
+    title = f"{name} alone moves the {moved} from {least} ({low['Level']}) to {most} ({high['Level']})"
     if high["Alone"] - low["Alone"] <= 0.05 * abs(high["Alone"]):
-        title = f"{name} alone hardly moves the {value[0].lower()}{value[1:]}"
+        title = f"{name} alone hardly moves the {moved}"
     series = {"Actual": "What happened", "Predicted": "Predicted", "Alone": "Predicted, all else equal"}
     shown = found.assign(Level=found["Level"] + np.where(found["Thin"], " *", ""))
     shown = shown[shown["Claims"] >= min(FEWEST_DRAWN, shown["Claims"].max())]
@@ -98,7 +100,7 @@ def one_input(run: Run, model: str, name: str, label: int | None) -> Chart:
     figure = build(
         tidy, axis, value, series="Series", format=style, colours=colours, interval=("Low", "High")
     )
-    notes = "What happened has its 95% interval. All else equal gives the same sample of claims each value in turn."
+    notes = "What happened has its 95% interval. All else equal tries each value on the same claims."
     notes += f" * Thin data: under {effects.THIN} claims." if found["Thin"].any() else ""
     notes += f" Levels of under {FEWEST_DRAWN} claims are not drawn." if len(shown) < len(found) else ""
     numbers = found.drop(columns="Thin").rename(columns=series)
@@ -181,7 +183,8 @@ def _verdict_on(run: Run, model: str, name: str, level: pd.Series) -> str:
     score, overall = (
         theme.number(each, _segment_format(run)) for each in (level["Score"], segments.overall(run, model))
     )
-    return f"where {name} is {level['Level']}: {segments.measure(run).replace('Ac', 'ac')} is {score}, against {overall} overall"
+    measure = segments.measure(run).replace("Ac", "ac")
+    return f"where {name} is {level['Level']}: {measure} is {score}, against {overall} overall"
 
 
 @cached
@@ -214,5 +217,5 @@ def rules_of_the_tree(run: Run) -> Chart:
     title = f"The decision tree in {counted(len(found), 'rule')}, for {covered} of claims"
     formats: dict[str, Format] = {"Claims": "count", "Checked": "count"}
     formats |= {names.get(name, name): style for name in ("Predicted", "Actual")}
-    notes = "The first fold's tree, largest rules first. The last column is from the checked claims, which it did not see."
+    notes = "The first fold's tree. The last column is from the checked claims, which it did not see."
     return Chart("tree-rules", title, f"{caption(run, 'tree')} {notes}", numbers, None, formats)

@@ -24,7 +24,7 @@ def group_charts(table: Table, target: str | None = None, count: int | None = No
     numbers = tables.group_table(table, groups)
     formats: dict[str, Format] = {name: "share" for name in numbers if name.startswith("Share of")}
     shares = list(formats)
-    formats |= {name: "money" for name in numbers if name.startswith("Median")} | {"Claims": "count"}
+    formats.update({name: "money" for name in numbers if name.startswith("Median")}, Claims="count")
     caption = (
         f"{table.caption}. Grouped on {counted(len(groups.used), 'column')}. The separation (silhouette) is "
         f"{groups.silhouette:.2f} out of 1, where data with no groups gives {groups.by_chance:.2f}."
@@ -100,8 +100,8 @@ def _claims(count: int) -> str:
 def rules(table: Table, target: str | None = None) -> Chart:
     found = find_rules(table, target)
     caption = (
-        f"{table.caption}. Found on {found.found_on:,} rows, confirmed on {found.checked_on:,} others and counted "
-        "on all, except those where the outcome is blank. Lift is confidence over the usual share."
+        f"{table.caption}. Found on {found.found_on:,} rows, confirmed on {found.checked_on:,} others "
+        "and counted on all, except those where the outcome is blank. Lift is confidence over the usual share."
     )
     if found.passed_over:
         caption += (

@@ -11,7 +11,7 @@ from claimdash.profiling import information, inputs, ledger, roles
 from claimdash.profiling.hindsight import known_at_closing
 from claimdash.profiling.identity import compared_columns, identifier_columns
 from claimdash.profiling.information import gain
-from claimdash.profiling.values import draw, forms_runs, numbers, rank_correlation
+from claimdash.profiling.values import draw, forms_runs, missing_shares, numbers, rank_correlation
 from claimdash.table import Table, cached
 
 FEWEST_ROWS = 50
@@ -19,6 +19,7 @@ MOST_COLUMNS = 60
 SAMPLE_ROWS = 8_000
 
 
+@cached
 def sample(table: Table, rows: int) -> pd.DataFrame:
     """The same random rows on every call."""
     return table.frame.iloc[draw(len(table), rows)]
@@ -34,36 +35,36 @@ def readable(table: Table) -> list[str]:
     rows = sample(table, SAMPLE_ROWS)
     names = [name for name in table.columns("number", "date", "category") if name not in private]
     names = [name for name in names if name in compared and rows[name].nunique() > 1]
-    names = [name for name in names if not _counts_time(table, rows, name)]
-    money = roles.money_columns(table)[:5]
-    return sorted(names, key=lambda name: (round(rows[name].isna().mean(), 1), name not in money))
+    money = roles.money_columns(table)
+    clocks = _clocks(table, rows.head(1_000)) - set(money)
+    names = [name for name in names if name not in clocks]
+    return sorted(names, key=lambda name: (round(missing_shares(table)[name], 1), name not in money[:5]))
 
 
-def _counts_time(table: Table, rows: pd.DataFrame, name: str) -> bool:
-    """A number that is one of the file's dates in another form, such as a month's serial number."""
-    if table.kinds[name] != "number" or name in roles.money_columns(table):
-        return False
-    few = rows.head(1_000)
-    dates = table.columns("date")[:5]
-    return name in known_at_closing(table) or any(
-        abs(rank_correlation(numbers(few[name]), numbers(few[date]))) > 0.97 for date in dates
-    )
+def _clocks(table: Table, rows: pd.DataFrame) -> set[str]:
+    """Numbers that are one of the file's dates in another form, such as a month's serial number."""
+    dates = [numbers(rows[name]) for name in table.columns("date")[:5]]
+    return {
+        name
+        for name in table.columns("number")
+        if name in known_at_closing(table)
+        or any(abs(rank_correlation(numbers(rows[name]), date)) > 0.97 for date in dates)
+    }
 
 
 @cached
 def usable(table: Table, target: str | None = None) -> list[str]:
     """The readable columns that are mostly filled in. With a target: those that a model of it may use."""
-    rows = sample(table, SAMPLE_ROWS)
     barred = {target, *inputs.left_out(table, target)} if target else set()
     return [
         name
         for name in readable(table)
-        if name not in barred and rows[name].isna().mean() <= inputs.MISSING_CUTOFF
+        if name not in barred and missing_shares(table)[name] <= inputs.MISSING_CUTOFF
     ]
 
 
 def without_copies(table: Table, names: list[str]) -> list[str]:
-    """The first of these columns that there is room for, less those that repeat one: an airport's code and name."""
+    """As many of these as there is room for, less repeats, such as an airport's name after its code."""
     names = names[:MOST_COLUMNS]
     found = links(table, tuple(names))
     both_ways = np.minimum(found.explained, found.explained.T)
@@ -124,16 +125,18 @@ def _defined(table: Table, rows: pd.DataFrame, codes: list[np.ndarray], shared: 
         | (np.outer(category, category) & (shared > 0.97))
         | np.eye(len(names), dtype=bool)
     )
+    empty = blank.mean(axis=0)
+    cells, few = [rows[name] for name in names], (rows.nunique() <= 31).to_numpy() & ~date
     for one, other in zip(*np.nonzero(shared > 0.05), strict=True):
-        first, second = rows[names[one]], rows[names[other]]
+        first, second = cells[one], cells[other]
         same = False
         if category[one] and not category[other] and shared[one, other] > 0.5:  # Bands of a number.
             same = forms_runs(codes[one][np.argsort(numbers(second), kind="stable")])
         elif one < other and money[one] and money[other]:
             same = (first == second).mean() > 0.2
-        elif one < other:
+        elif one < other and few[one] and few[other] and category[one] == category[other]:
             same = _same_cells(first, second)
-        if blank[:, one].mean() > 0.1 and not blank[:, other].any():  # Filled in only if the other says so.
+        if empty[one] > 0.1 and not empty[other]:  # Filled in only if the other says so.
             same |= gain(codes[other], blank[:, one]) > 0.95 * gain(blank[:, one], blank[:, one])
         if same:
             defined[one, other] = defined[other, one] = True
@@ -150,11 +153,9 @@ def coarse_codes(cells: pd.Series, levels: int) -> np.ndarray:
 
 def _same_cells(one: pd.Series, other: pd.Series) -> bool:
     """Two columns of one sort that often agree, such as the month of the accident and that of the claim."""
-    if one.dtype.kind != other.dtype.kind or one.head(200).nunique() > 31:
-        return False
-    first, second = one.value_counts(normalize=True).head(31), other.value_counts(normalize=True).head(31)
+    first, second = one.value_counts(normalize=True), other.value_counts(normalize=True)
     common = set(first.index) & set(second.index)
-    if len(common) < max(5, 0.8 * max(len(first), len(second))) or first.sum() < 0.99:
+    if len(common) < max(5, 0.8 * max(len(first), len(second))):
         return False
     by_chance = sum(first[value] * second[value] for value in common)
     return bool((one.to_numpy() == other.to_numpy()).mean() > 1.4 * by_chance)

@@ -28,7 +28,7 @@ class Trait:
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """`labels` gives each row's group, the largest being 0. With no real groups and no count, there is one."""
+    """`labels` gives each row's group, the largest being 0. Unasked, unreal groups are left as one."""
 
     labels: np.ndarray = field(repr=False)
     traits: tuple[tuple[Trait, ...], ...]
@@ -142,7 +142,7 @@ def _blocks(table: Table, target: str | None, rows: pd.DataFrame) -> list[np.nda
 
 @cached
 def _fits(table: Table, target: str | None) -> dict[int, tuple[np.ndarray, float, float]]:
-    """For each number of groups: the sample's labels, their silhouette, and the silhouette that chance gives."""
+    """For each number of groups: the sample's labels, their silhouette, and what chance gives."""
     rng = np.random.default_rng(0)
     rows = columns.sample(table, FIT_ROWS)
     blocks = _blocks(table, target, rows)
@@ -155,7 +155,7 @@ def _fits(table: Table, target: str | None) -> dict[int, tuple[np.ndarray, float
         centred = points[:, is_number] - points[:, is_number].mean(axis=0)
         _, sizes, directions = np.linalg.svd(centred, full_matrices=False)
         cloud[:, is_number] = rng.normal(size=(len(rows), len(sizes))) * sizes / len(rows) ** 0.5 @ directions
-    with threadpool_limits(1):
+    with threadpool_limits(1, "openmp"):
         found, unrelated, one_cloud = _tries(points), _tries(shuffled), _tries(cloud)
     fits = {}
     for count, (labels, silhouette) in found.items():
@@ -238,5 +238,5 @@ def _commonest(group: pd.DataFrame, rows: pd.DataFrame, name: str) -> Condition:
 
 def _trait(condition: Condition, rows: pd.DataFrame, inside: np.ndarray) -> Trait:
     met = condition.holds(rows)
-    size, hits = np.count_nonzero(inside), np.count_nonzero(met & inside)
-    return Trait(condition, hits / max(size, 1), (np.count_nonzero(met) - hits) / max(len(rows) - size, 1))
+    size, hits = int(inside.sum()), int((met & inside).sum())
+    return Trait(condition, hits / max(size, 1), (int(met.sum()) - hits) / max(len(rows) - size, 1))

@@ -21,6 +21,7 @@ from claimdash.table import Table, cached
 
 HALF_ROWS = 25_000
 MOST_CONDITIONS = 260
+MOST_WORK = 150_000_000_000  # Rows times the cube of the conditions.
 MOST_TRIED = 3_000
 MOST_RULES = 20
 FEWEST_HITS = 8
@@ -87,6 +88,7 @@ def find_rules(table: Table, target: str | None = None) -> Rules:
         apart = ~restated.loc[owners, owners].to_numpy()
         is_target = np.array([owner == target for owner in owners])
         apart[is_target], apart[:, is_target] = ~is_target, ~is_target[:, None]
+        search = search.head(MOST_WORK // len(conditions) ** 3)
         tried = _search(search, conditions, apart, is_target)
         for when, then in _distinct(check, conditions, tried, target):
             met, happened = _meeting(table.frame, when, then), then.holds(table.frame)
@@ -156,7 +158,7 @@ def _search(
     found = [np.empty((0, 4))]
     for first in np.flatnonzero(~is_target & (met.sum(axis=0) >= fewest)):
         inside = matrix[met[:, first]]
-        seconds = np.flatnonzero((apart[first] & ~is_target & (np.arange(count) > first)))
+        seconds = np.flatnonzero(apart[first] & ~is_target & (np.arange(count) > first))
         seconds = np.append(first, seconds[pairs[first, seconds] >= fewest])
         triples = (inside[:, seconds].T @ inside).astype(float)
         hits, claims = triples[:, :count], np.maximum(triples[:, count + owner], 1)
@@ -191,7 +193,7 @@ def _room(when: tuple[Condition, ...], then: Condition, target: str | None) -> d
     if target:
         return {(frozenset(parts), then): 1, then: 8 if then.values else 4}
     pairs = [frozenset({each.column, then.column}) for each in when]
-    return {frozenset(parts): 1, then.column: 4} | dict.fromkeys(pairs, 2)
+    return {frozenset(parts): 1, then.column: 4, pairs[0]: 2, pairs[-1]: 2}
 
 
 def _distinct(
@@ -213,7 +215,7 @@ def _distinct(
         claims = met[first] & met[second] & known
         hits = claims & met[then]
         count = np.count_nonzero(hits)
-        confidence = count / max(np.count_nonzero(claims), 1)
+        confidence = count / max(int(claims.sum()), 1)
         if count < FEWEST_HITS or any(
             (then == other_then or len(names & other_names) > 1)
             and np.count_nonzero(hits & other_hits) > 0.6 * count

@@ -14,7 +14,7 @@ FEWEST_PEERS = 20
 
 
 class Signal(NamedTuple):
-    """Scores are in robust standard deviations, or set to compare with them. A claim gets one reason a subject."""
+    """Scores are, or compare with, robust standard deviations. A claim gets one reason a subject."""
 
     kind: str
     subject: str
@@ -156,7 +156,7 @@ def unusual_dates(cells: pd.Series) -> Signal:
 def unusual_gaps(one: pd.Series, other: pd.Series) -> Iterator[Signal]:
     gaps = np.floor(numbers(other)) - np.floor(numbers(one))
     known = gaps[np.isfinite(gaps)]
-    if len(known) < FEWEST_PEERS or 0.05 < (known < 0).mean() and (known > 0).mean() > 0.05:
+    if len(known) < FEWEST_PEERS or (known < 0).mean() > 0.05 and (known > 0).mean() > 0.05:
         return
     if known.clip(-1, 1).mean() < 0:
         one, other, gaps, known = other, one, -gaps, -known

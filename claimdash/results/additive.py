@@ -81,7 +81,7 @@ class Terms:
         return full
 
     def effects(self, X: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The start and each factor's effect on the output: its terms times the mean slope of the last step."""
+        """The start and each factor's effect: its terms times the mean slope of the last step."""
         terms, rows = self.of(X), np.arange(len(X))
         moved, slope = terms.sum(axis=1), np.zeros((len(X), len(self.constant)))
         for step in (np.arange(STEPS) + 0.5) / STEPS:

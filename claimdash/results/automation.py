@@ -18,7 +18,7 @@ class Automation:
     """The cut-off is chosen on some held-out claims. All else is measured on the `checked` others.
 
     A claim is decided if its likeliest class has at least the chance `cutoff`, or if its predicted amount is
-    at most `cutoff`. `outcomes` counts, for each true outcome, its claims and those decided rightly and wrongly.
+    at most `cutoff`. `outcomes` counts each true outcome's claims, and those decided rightly and wrongly.
     """
 
     cutoff: float | None
@@ -36,13 +36,17 @@ def default_limit(run: Run) -> float:
     return float(f"{np.quantile(run.actual * run.weight, 0.75):.1g}")
 
 
-def default_accuracy(run: Run) -> float:
-    """High enough that waving every claim through, with no model, falls well short."""
+@cached
+def default_accuracy(run: Run, model: str) -> float:
+    """Well above what waving every claim through would reach with no model, and within reach if possible."""
+    limit = 0.0 if run.target.classes else default_limit(run)
     if run.target.classes:
         blind = np.bincount(run.actual).max() / len(run.actual)
     else:
-        blind = np.mean(run.actual * run.weight <= default_limit(run))
-    return next((each for each in ACCURACIES[2:] if 1 - each <= (1 - blind) / 4), ACCURACIES[-1])
+        blind = np.mean(run.actual * run.weight <= limit)
+    wanted = next((each for each in ACCURACIES[3:] if 1 - each <= (1 - blind) / 4), ACCURACIES[-1])
+    lower = [each for each in ACCURACIES[::-1] if blind < each <= wanted]
+    return next((each for each in lower if automation(run, model, each, limit).cutoff is not None), wanted)
 
 
 def automation(run: Run, model: str, accuracy: float, limit: float = 0.0) -> Automation:
@@ -62,11 +66,7 @@ def automation(run: Run, model: str, accuracy: float, limit: float = 0.0) -> Aut
 
     _, counts, hits = _running(sureness[~choosing], right[~choosing])
     checked = int((~choosing).sum())
-    shown = (
-        np.unique(np.searchsorted(counts, np.linspace(0.02, 1, 99) * checked).clip(max=len(counts) - 1))
-        if checked
-        else []
-    )
+    shown = np.unique(np.searchsorted(counts, np.linspace(0.02, 1, 99) * checked))[: len(counts)]
     parts = {"Claims": ~choosing, "Decided rightly": decided & right, "Decided wrongly": decided & ~right}
     return Automation(
         float(least if run.target.classes else -least) if len(enough) else None,

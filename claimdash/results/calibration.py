@@ -15,7 +15,7 @@ FEWEST_CLAIMS = 40
 
 @cached
 def calibration(run: Run, model: str, label: int | None) -> pd.DataFrame:
-    """Held-out claims in bands of their prediction: what was predicted, and what happened with its interval."""
+    """Held-out claims in bands of their prediction, and what happened in each, with its interval."""
     actual, predicted = observed(run, model, label)
     step = FEWEST_CLAIMS / len(predicted)
     shares = np.unique(np.round(np.array(QUANTILES) / step) * step)

@@ -64,7 +64,7 @@ def mixed(values: Values, among: Sequence[Factor], rows: np.ndarray) -> Values:
 
 
 def default_class(run: Run) -> int | None:
-    """The class that users most likely ask about: the rarer of two, or else the commonest. None for amounts."""
+    """The class to ask about first: the rarer of two, or else the commonest. None for amounts."""
     if not run.target.classes:
         return None
     counts = np.bincount(run.actual, minlength=len(run.target.classes))

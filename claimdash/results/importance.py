@@ -2,11 +2,13 @@
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, delayed
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from claimdash.modelling.fitting import KEPT_FOLDS
-from claimdash.modelling.predictor import fold_model
+from claimdash.modelling.predictor import Predictor, fold_model
+from claimdash.modelling.resources import one_thread
 from claimdash.modelling.run import Run
 from claimdash.patterns import columns
 from claimdash.profiling.wording import listing
@@ -42,7 +44,11 @@ def importance(run: Run, model: str) -> pd.DataFrame:
     """
     folds = range(min(KEPT_FOLDS, len(run.fold_names)))
     rows = int(np.clip(PREDICTIONS / len(folds) / (len(families(run)) + 1), 200, 4_000))
-    losses = pd.DataFrame([_losses(run, model, fold, rows) for fold in folds]).dropna()
+    # A thread a fold stays quick on a busy machine, where a model's own threads wait for each other.
+    each_fold = Parallel(-1, prefer="threads")(
+        delayed(_losses)(run, fold_model(run, model, fold), fold, rows) for fold in folds
+    )
+    losses = pd.DataFrame(each_fold).dropna()
     table = pd.DataFrame({"Loss": losses.mean(), "Lowest": losses.min(), "Highest": losses.max()}).fillna(0)
     table = table.assign(columns=families(run), Columns=[listing(each, 4) for each in families(run)])
     return table.sort_values("Loss", ascending=False, kind="stable", ignore_index=True)
@@ -64,7 +70,8 @@ def _telling_rows(run: Run, fold: int, count: int, rng: np.random.Generator) -> 
     return rows, run.weight[rows] * np.repeat(scale, [len(own) for own in chosen])
 
 
-def _losses(run: Run, model: str, fold: int, count: int) -> np.ndarray:
+@one_thread()
+def _losses(run: Run, predictor: Predictor, fold: int, count: int) -> np.ndarray:
     rng = np.random.default_rng(fold)
     rows, weight = _telling_rows(run, fold, count, rng)
     repeats = min(count // len(rows), 10)  # A small fold is shuffled several times over.
@@ -77,6 +84,6 @@ def _losses(run: Run, model: str, fold: int, count: int) -> np.ndarray:
         shuffled, min(shuffled.shape[1], 1 + shuffled.size * len(rows) // BATCH_CELLS), axis=1
     ):
         sources = (batch[:, :, None] * len(rows) + np.arange(len(rows))).reshape(len(among), -1)
-        outputs = np.split(fold_model(run, model, fold).output(mixed(values, among, sources)), batch.shape[1])
+        outputs = np.split(predictor.output(mixed(values, among, sources)), batch.shape[1])
         merits += [run.target.merit(run.actual[rows], output, weight) for output in outputs]
     return (merits[0] - np.array(merits[1:])) / (1 if run.target.classes else -merits[0] or 1)

@@ -1,4 +1,4 @@
-"""Why a model says what it says about a claim: a start, plus an effect for each column, makes the prediction."""
+"""Why a model says that about a claim: a start, plus an effect for each column, makes the prediction."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from claimdash.modelling.predictor import Predictor, final_model, fold_model, training_data
+from claimdash.modelling.resources import one_thread
 from claimdash.modelling.run import Run
 from claimdash.patterns.conditions import words
 from claimdash.preparing.inputs import Values
@@ -63,7 +64,7 @@ def fact(name: str, value: object) -> str:
 def reasons(
     run: Run, model: str, frame: pd.DataFrame, label: int | None = None, fold: int | None = None
 ) -> Reasons:
-    """For claims typed as in a Table, from the final model or a fold's. No claim's reasons depend on the others.
+    """For claims typed as in a Table, from the final model or a fold's. Each claim stands alone.
 
     They explain the class `label`. By default that is the rare class if there is one, or else each claim's
     likeliest.
@@ -75,7 +76,8 @@ def reasons(
     parts = []
     for first in range(0, max(len(frame), 1), size := max(1, min(BATCH_CELLS // width, 10_000))):
         values = predictor.values(frame.iloc[first : first + size])
-        output = predictor.output(values)
+        with one_thread():
+            output = predictor.output(values)
         output = output if run.target.classes else output[:, None]
         labels = output.argmax(axis=1) if label is None else np.full(len(output), label)
         prediction = output[np.arange(len(output)), labels]
@@ -152,10 +154,11 @@ def _others(run: Run, model: str, fold: int | None) -> Values:
     return values_at(run, rows[order[((np.arange(count) + 0.5) * len(rows) / count).astype(int)]])
 
 
+@one_thread()
 def _shapley(
     run: Run, predictor: Predictor, others: Values, values: Values, labels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Sampled Shapley values: turn each of the others into the claim a factor at a time, in fixed random orders."""
+    """Sampled Shapley values: turn each other claim into this one a factor at a time, in fixed orders."""
     among = list(factors(run).values())
     count, width = next(iter(others.values())).shape[0], len(among)
     turns = np.random.default_rng(0).random((count // 2, width)).argsort(axis=1)

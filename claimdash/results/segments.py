@@ -47,7 +47,7 @@ def by_column(run: Run, model: str, name: str) -> pd.DataFrame:
 
 
 def par(run: Run, model: str, name: str) -> float:
-    """What a level of this column should score. Within a level the column can't help to rank, so AUCs run lower."""
+    """What a level should score. Within one the column can't help to rank, so AUCs run lower."""
     scored = by_column(run, model, name).dropna()
     if measure(run) != "AUC" or scored.empty:
         return overall(run, model)

@@ -23,7 +23,7 @@ Question = tuple[int, float, bool]  # A matrix column, a threshold, and whether 
 
 @cached
 def tree_rules(run: Run) -> pd.DataFrame:
-    """The first fold's tree, a row a rule, the largest first. Branches that all end in one class are one rule.
+    """The first fold's tree, largest rule first. Branches that all end in one class are one rule.
 
     `Claims` counts the rows used. `Checked` counts those that the tree did not see, and `Actual` is their
     share in the predicted class, or their mean amount.
@@ -91,10 +91,12 @@ def _clauses(
         if feature.input.form != "words":
             passing[feature.input] = passing.get(feature.input, True) & ((X[:, column] > threshold) == above)
         elif feature.part and feature.part[0] == "word":
-            yield f"{feature.input.columns[0]} {'has' if above else 'lacks'} the word \u201c{feature.input.levels[feature.part[1]]}\u201d"
+            word = feature.input.levels[feature.part[1]]
+            yield f'{feature.input.columns[0]} {"has" if above else "lacks"} the word "{word}"'
         else:
             outcome = feature.name.removeprefix("Usual ").removesuffix(f" for {feature.input.name}")
-            yield f"the words in {feature.input.columns[0]} go with a {'higher' if above else 'lower'} {outcome}"
+            side = "higher" if above else "lower"
+            yield f"the words in {feature.input.columns[0]} go with a {side} {outcome}"
     for each, passes in passing.items():
         if each.is_category:
             yield _levels_clause(each, values[each.name], passes, rows)

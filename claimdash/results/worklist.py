@@ -38,7 +38,7 @@ class Review:
 class Savings:
     """`ways` compares the ways of choosing at the team's capacity, and `curves` at every capacity.
 
-    `worthwhile` counts the claims whose expected saving covers the cost of a review, which takes no hindsight.
+    `worthwhile` counts the claims whose expected saving covers their review: that takes no hindsight.
     """
 
     ways: pd.DataFrame
@@ -50,7 +50,7 @@ class Savings:
 
 
 def money_options(run: Run) -> list[str]:
-    """Money that is known when the list is made. A column that gives the outcome away would fake the savings."""
+    """Money that is known when the list is made. One that gives the outcome away would fake the savings."""
     return [
         name for name in roles.money_columns(run.table) if name in (*run.study.inputs, *run.study.dropped)
     ]
@@ -77,13 +77,13 @@ def _cap(amounts: np.ndarray) -> float:
 
 
 def capped_values(run: Run, money: str, frame: pd.DataFrame) -> np.ndarray:
-    """Claims' money, held to the 99th percentile of the run's so that one absurd figure can't decide. Blank is the median."""
+    """Money held to the run's 99th percentile, so that no absurd figure decides. Blank is the median."""
     known = run.table.frame[money].iloc[run.rows].dropna().to_numpy()
     return frame[money].fillna(np.median(known) if len(known) else 0).clip(0, _cap(known)).to_numpy()
 
 
 def priority(run: Run, review: Review, predicted: np.ndarray, frame: pd.DataFrame) -> np.ndarray:
-    """The saving to expect from reviewing each claim. `predicted` is the chance of the label, or the amount."""
+    """What each claim's review should recover. `predicted` is the chance of the label, or the amount."""
     if review.label is None:
         return predicted * review.recovered
     return (
@@ -158,19 +158,13 @@ def _total(gains: np.ndarray, count: int) -> tuple[float, float, float]:
     return total, total - margin, total + margin
 
 
-def worklist(run: Run, model: str, review: Review) -> pd.DataFrame:
+def worklist(run: Run, model: str, review: Review, with_reasons: bool = True) -> pd.DataFrame:
     """The held-out claims to open, best first, with all their own columns."""
     order, predicted, expected = _ranked(run, model, review)
     top = order[: review.capacity]
     name = f"{'Predicted' if review.label is None else 'Chance of'} {outcome_words(run, review.label)}"
-    parts = [
-        pd.DataFrame(
-            {
-                "Rank": np.arange(len(top)) + 1,
-                name: predicted[top],
-                "Expected saving": (expected[top] - review.cost).round(2),
-            }
-        )
-    ]
-    parts.append(held_out_words(run, model, top, review.label).reset_index(drop=True))
+    saving = (expected[top] - review.cost).round(2)
+    parts = [pd.DataFrame({"Rank": np.arange(len(top)) + 1, name: predicted[top], "Expected saving": saving})]
+    if with_reasons:
+        parts.append(held_out_words(run, model, top, review.label).reset_index(drop=True))
     return pd.concat([*parts, run.table.claims(run.rows[top]).reset_index(allow_duplicates=True)], axis=1)

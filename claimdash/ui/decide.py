@@ -45,7 +45,7 @@ def review_of(run: Run) -> worklist.Review:
 def _ask_review(run: Run) -> worklist.Review:
     start, key = worklist.default_review(run), f"review:{run.target.name}:{run.target.classes}"
     with st.container(horizontal=True):
-        label = choose_class(run, "Catch")
+        label = choose_class(run, "Outcome to catch")
         most = min(len(run.rows), MOST_REVIEWS)
         capacity = keep(
             st.number_input,
@@ -119,9 +119,10 @@ def _open_first(run: Run, model: str) -> None:
         all_explained = model in QUICK_MODELS or review.capacity <= SLOW_CLAIMS
         reasons = "the reasons for each" if all_explained else f"reasons for the first {SLOW_CLAIMS}"
         st.caption(
-            f"This file's top {review.capacity:,} claims for Excel, with {reasons}. It takes a few seconds."
+            f"For Excel: the top {review.capacity:,} of {len(run.rows):,} tested claims, with {reasons}."
         )
     card.show(curve)
+    card.show(decide.first_to_open(run, model, review))
 
 
 def worklist_file(run: Run, model: str, review: worklist.Review) -> bytes:
@@ -138,7 +139,7 @@ def _no_review(run: Run, model: str) -> None:
             "Decisions must be right for",
             automation.ACCURACIES,
             key=f"{key}:accuracy",
-            default=automation.default_accuracy(run),
+            default=automation.default_accuracy(run, model),
             format_func=lambda share: f"{100 * share:g}% of claims",
             width=260,
         )

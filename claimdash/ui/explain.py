@@ -66,7 +66,8 @@ def show_claim(run: Run, model: str) -> None:
     place = claims.place_of(run, source, row)
     if place is None:
         st.info(
-            f"Row {row} was not among the claims that the model was tested on. Try row {first['row']}, or score it on the Predict page."
+            f"Row {row} was not among the claims that the model was tested on. "
+            f"Try row {first['row']}, or score it on the Predict page."
         )
         return
     claim = claims.Claim(run, model, place)

@@ -78,8 +78,9 @@ def test_explanations_and_decisions(seed):
         *(explain.one_input(run, model, name, label) for name in factors(run)),
         *(explain.score_by(run, model, name) for name in segment_columns(run)),
         decide.true_chances(run, model, label),
+        decide.first_to_open(run, model, review),
         *decide.worklist_charts(run, model, review),
-        *decide.automation_charts(run, model, automation.default_accuracy(run)),
+        *decide.automation_charts(run, model, automation.default_accuracy(run, model)),
     ]
     assert all("nan" not in chart.title for chart in charts)
     assert len(worklist.worklist(run, model, review)) == review.capacity
