@@ -1,7 +1,7 @@
 """How a file is read: what the user asked for, and what the reader found. Both turn into JSON and back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 Kind = Literal["number", "date", "category", "identifier", "text"]
@@ -98,9 +98,9 @@ class Reading:
     def from_dict(cls, saved: Mapping[str, Any]) -> "Reading":
         """The reverse of `dataclasses.asdict`, after a trip through JSON."""
         filters = tuple(Filter(**_tuples(each)) for each in saved["options"]["filters"])
-        options = Options(**_tuples(saved["options"]) | {"filters": filters})
+        options = replace(Options(**_tuples(saved["options"])), filters=filters)
         layouts = tuple(Layout(**_tuples(each)) for each in saved["layouts"])
-        return cls(**dict(saved) | {"options": options, "layouts": layouts})
+        return replace(cls(**saved), options=options, layouts=layouts)
 
     def __str__(self) -> str:
         sheets = [f'sheet "{each.sheet}"' for each in self.layouts if each.sheet]

@@ -23,9 +23,9 @@ def differences(new: NewClaims, run: Run) -> Chart | None:
         else "The new claims look like the training file"
     )
     caption = (
-        f"{new.claims.caption}, against {run.table.name}. Each bar is the share of new claims that would have to "
-        f"change to match the old mix, beyond chance. The largest change in {found['Input'][0]} is "
-        f"{found['Largest change'][0]}."
+        f"{new.claims.caption}, against {run.table.name}. Each bar is the share of new claims that would "
+        "have to change to match the old mix, beyond chance. "
+        f"The largest change in {found['Input'][0]} is {found['Largest change'][0]}."
     )
     shown = found.head(MOST_BARS)
     colours = {name: theme.ACCENT if name in moved else theme.MAIN for name in shown["Input"]}

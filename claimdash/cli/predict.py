@@ -51,7 +51,7 @@ def run(options: argparse.Namespace) -> None:
     if options.pipeline:
         project.write_whole(options.pipeline, predictions.pipeline_file(latest, model))
 
-    print(scoring.summary(latest, model, result), *scoring.legend(new, latest, model, review), sep="\n")
+    print(scoring.summary(new, latest, model, result), *scoring.legend(new, latest, model, review), sep="\n")
     if not (options.all_reasons or model in reasons.QUICK_MODELS) and len(new.claims) > reasons.SLOW_CLAIMS:
         print(f"The top {reasons.SLOW_CLAIMS} have reasons. For every claim, add --all-reasons.")
     if not latest.target.classes:

@@ -154,7 +154,7 @@ def _put_findings(archive: zipfile.ZipFile, folder: str, findings: Sequence[Find
 
 def _get_findings(archive: zipfile.ZipFile, folder: str, saved: list[dict[str, Any]]) -> tuple[Finding, ...]:
     return tuple(
-        Finding(**each | {"rows": _get(archive, f"{folder}/finding-{number}") if each["rows"] else None})
+        replace(Finding(**each), rows=_get(archive, f"{folder}/finding-{number}") if each["rows"] else None)
         for number, each in enumerate(saved, 1)
     )
 

@@ -5,19 +5,14 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from claimdash.decisions import Layout
 from claimdash.errors import ClaimdashError
-from claimdash.reading import header, totals
-from claimdash.reading.cells import Cells, Grid, matches, texts, tidy
-from claimdash.reading.numbers import CURRENCY
+from claimdash.reading import header, notes, totals
+from claimdash.reading.cells import Cells, Grid, texts, tidy
 from claimdash.table import Finding, Severity
 
 EXCEL_LIMITS = (65_536, 1_048_576)
-FOOTER_ROWS = 30
-RULED = r"^[-=_*+:`~ ]*$"
 
 
 @dataclass(eq=False)
@@ -75,7 +70,13 @@ def find(grid: Grid, source: str, header_row: int | None, known: Collection[str]
         [names[at] for at in body.places], [grid.first_column + at for at in body.places]
     )
     body.columns = dict(zip(final, kept, strict=True))
-    if grid.names is None and not start and header_row is None:
+    _report_layout(body, grid, height, header_row, changes)
+    return body
+
+
+def _report_layout(body: Body, grid: Grid, height: int, header_row: int | None, changes: list[str]) -> None:
+    source = body.source
+    if body.layout.header_row == 0 and header_row is None:
         message = f"{source} seems to have no header, so its columns are named by letter."
         body.findings.append(Finding("no_header", "warning", message, "If it has one, set the header row."))
     elif changes and header_row != 0:
@@ -83,7 +84,8 @@ def find(grid: Grid, source: str, header_row: int | None, known: Collection[str]
         message = f"Some headers in {source} are empty or repeated, so {', '.join(changes[:5])}{more}."
         body.findings.append(Finding("renamed_columns", "note", message, "To choose names, edit the header."))
     if grid.skipped:
-        message = f'Read the sheet "{grid.layout.sheet}" of {grid.layout.file}. It also has: {", ".join(grid.skipped[:8])}.'
+        others = ", ".join(grid.skipped[:8])
+        message = f'Read the sheet "{grid.layout.sheet}" of {grid.layout.file}. It also has: {others}.'
         remedy = (
             "To read another sheet, or to append several, choose them under how the file is read (--sheet)."
         )
@@ -94,7 +96,6 @@ def find(grid: Grid, source: str, header_row: int | None, known: Collection[str]
         )
         remedy = "Compare the count with your claims system, or export as CSV."
         body.findings.append(Finding("excel_limit", "warning", message, remedy))
-    return body
 
 
 def _claims(body: Body, grid: Grid, names: list[str], start: int) -> np.ndarray:
@@ -107,10 +108,8 @@ def _claims(body: Body, grid: Grid, names: list[str], start: int) -> np.ndarray:
     keep[:start] = False
     if not keep.any():
         return keep
-    repeats = _repeated_headers(columns, keep, start)
-    keep[repeats] = False
-    notes = np.union1d(_units(columns, keep), _notes(columns, keep, counts))
-    keep[notes] = False
+    others = notes.find(columns, keep, counts, start)
+    keep[others] = False
     if grid.widths is not None and start:
         _drop_overlong(body, grid, keep, start)
     sums, wrong = totals.find(columns, names, keep, counts, grid.native)
@@ -118,84 +117,24 @@ def _claims(body: Body, grid: Grid, names: list[str], start: int) -> np.ndarray:
     message = f"Left out {counted(len(sums), 'total row')} of {body.source}, because totals are not claims."
     body.report("total_rows", "note", message, "Nothing to do.", sums)
     for name, (row, stated, actual) in wrong.items():
-        message = f'The total of "{name}" in row {row + 1:,} is {stated:,.2f}, but its rows add up to {actual:,.2f}.'
+        message = f'The total of "{name}" in row {row + 1:,} is {stated:,.2f}, '
+        message += f"but its rows add up to {actual:,.2f}."
         remedy = "Check whether rows were filtered out, deleted or edited after the export."
         body.report("total_mismatch", "warning", message, remedy, np.array([row]))
         body.findings[-1] = replace(body.findings[-1], column=name)
-    others = np.union1d(repeats, notes)
     message = f"Left out {counted(len(others))} of {body.source} with a heading, note or footer and no claim."
     body.report("note_rows", "note", message, "Check that none of them is a claim.", others)
     if grid.widths is not None and start:
         named = max((at + 1 for at, name in enumerate(names) if name), default=0)
         short = np.flatnonzero(keep & (grid.widths < named))
         if len(short) < max(2, keep.sum() / 20):
-            message = f"{body.source} has {counted(len(short))} with fewer cells than the header; the rest are read as blank."
+            message = f"{body.source} has {counted(len(short))} with fewer cells than the header."
             body.report("short_rows", "warning", message, "Check that the file was not cut short.", short)
     return keep
 
 
-def _repeated_headers(columns: list[Cells], keep: np.ndarray, start: int) -> np.ndarray:
-    """The header again at a page break, or a ruled line."""
-    rows = np.flatnonzero(keep)
-    again, ruled = rows if start and len(columns) > 1 else rows[:0], rows
-    for cells in columns:
-        name = cells.values[cells.codes[start - 1]].as_py()
-        if len(again):
-            again = again[pc.equal(cells.text(again), name).to_numpy(zero_copy_only=False)]
-        if len(ruled):
-            ruled = ruled[matches(cells.text(ruled), RULED)]
-    return np.union1d(again, ruled)
-
-
-def _units(columns: list[Cells], keep: np.ndarray) -> np.ndarray:
-    """A first row that only says what the columns are measured in."""
-    first = np.flatnonzero(keep)[:1]
-    cells = pa.concat_arrays([column.text(first) for column in columns])
-    unit = rf"(?i)^[(\[]?(?:in )?(?:{CURRENCY}|%|days?|months?|years?|yrs|km|'?000s?|[dmy]{{2,4}}[-/.][-/.dmy]+|-)?[)\]]?$"
-    return first if matches(cells, unit).all() else first[:0]
-
-
-def _notes(columns: list[Cells], keep: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Headings and footers: nearly empty rows with words that no claim has in that column."""
-    rows = np.flatnonzero(keep)
-    if not len(rows):
-        return rows
-    usual = np.quantile(counts[rows], 0.75, method="higher")
-    sparse = keep & (counts <= usual / 2)
-    full = keep & ~sparse
-    last = np.flatnonzero(full)[-1]
-    foot = np.arange(len(keep)) > last if (rows > last).sum() <= FOOTER_ROWS else np.zeros(len(keep), bool)
-    gaps = np.flatnonzero(foot & (counts == 0))
-    found = np.zeros(len(keep), bool)
-    suspects = np.flatnonzero(sparse & (foot | ((counts == 1) & (usual > 2))))
-    for cells in columns if len(suspects) else ():
-        text = cells.text(suspects)
-        worded = matches(text, r"\pL") & (matches(text, "[ :]") | ~matches(text, r"\d"))
-        worded &= ~matches(text, totals.LABEL) | (counts[suspects] == 1)
-        if worded.any():
-            ordinary = cells.take(full)
-            prose = matches(ordinary.sample, r"^\pL\D*$").mean() > 0.5 if len(ordinary.sample) else False
-            apart = suspects > (gaps[0] if len(gaps) else len(keep))
-            remark = matches(
-                text, r"(?i)[:*©]|\b(?:report|page|rows?|records?|generated|printed|source|end of)\b"
-            )
-            alone = (counts[suspects] == 1) & (usual > 3)
-            unseen = ~pc.is_in(text, ordinary.compact().values).to_numpy(zero_copy_only=False)
-            found[
-                suspects[
-                    worded
-                    & (apart | (unseen & (remark | alone | (not prose and cells is _first(columns, full)))))
-                ]
-            ] = True
-    return np.flatnonzero(found)
-
-
-def _first(columns: list[Cells], rows: np.ndarray) -> Cells:
-    return next(cells for cells in columns if cells.filled()[rows].any())
-
-
 def _drop_overlong(body: Body, grid: Grid, keep: np.ndarray, start: int) -> None:
-    """A line with more cells than the header has a stray separator, so its values sit in the wrong columns."""
+    """A line with more cells than the header has a stray separator, which shifts its values."""
     assert grid.widths is not None
     width = grid.widths[max(0, start - 2) : start].max()
     spilled = np.zeros(len(keep), bool)
@@ -207,8 +146,8 @@ def _drop_overlong(body: Body, grid: Grid, keep: np.ndarray, start: int) -> None
     remedy = "Put quotation marks around values that hold the separator, or export as xlsx."
     if len(rows) > max(1, keep.sum() / 20):
         raise ClaimdashError(
-            f"Row {rows[0] + 1:,} of {body.source} has {grid.widths[rows[0]]} cells but the header has {width}, "
-            f"and {counted(len(rows))} are like it. {remedy}"
+            f"Row {rows[0] + 1:,} of {body.source} has {grid.widths[rows[0]]} cells but the header has "
+            f"{width}, and {counted(len(rows))} are like it. {remedy}"
         )
     keep[rows] = False
     message = f"Left out {counted(len(rows))} of {body.source} with more cells than the header."

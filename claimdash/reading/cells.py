@@ -13,6 +13,7 @@ from claimdash.errors import ClaimdashError
 
 MAX_COLUMNS = 5_000
 SAMPLE_CELLS = 2_000
+MANY_VALUES = 100_000  # From here on, looking at some rows is quicker than looking at every value.
 
 ERRORS = r"#(?:n/a|div/0!|value!|ref!|name\?|num!|null!|spill!|calc!|error|#+)"
 # Nothing, in a column of any kind.
@@ -24,6 +25,8 @@ STAND_INS = rf"(?i)^(?:t\.?b\.?[acd]\.?|pending|[-+]?inf(?:inity)?|{ERRORS})$"
 
 
 def matches(values: pa.Array, pattern: str) -> np.ndarray:
+    if not len(values):  # Saves compiling the pattern, which is most of the cost on a wide file.
+        return np.zeros(0, bool)
     return pc.match_substring_regex(values, pattern).to_numpy(zero_copy_only=False)
 
 
@@ -88,15 +91,14 @@ class Cells:
     @cached_property
     def sample(self) -> pa.Array:
         """Cells from all over the column that hold something."""
-        for size in (SAMPLE_CELLS, len(self.codes)):
-            rows = np.flatnonzero(self.filled())
-            if len(rows) > size:
-                rows = np.random.default_rng(0).choice(rows, size, replace=False)
-            found = self.text(rows)
-            found = found.filter(~matches(found, f"{BLANK_MARKS}|{BLANK_WORDS}|{STAND_INS}"))
-            if len(found) >= 50 or size >= len(self.codes):
-                break
-        return found[:SAMPLE_CELLS]
+        rows = np.flatnonzero(self.filled())
+        nothing = f"{BLANK_MARKS}|{BLANK_WORDS}|{STAND_INS}"
+        if len(self.values) < MANY_VALUES:
+            rows = rows[~matches(self.values, nothing)[self.codes[rows]]]
+        if len(rows) > SAMPLE_CELLS:
+            rows = np.random.default_rng(0).choice(rows, SAMPLE_CELLS, replace=False)
+        found = self.text(rows)
+        return found if len(self.values) < MANY_VALUES else found.filter(~matches(found, nothing))
 
 
 @dataclass(eq=False)

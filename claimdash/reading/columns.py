@@ -27,7 +27,7 @@ class Converter:
     blanked: dict[str, set[str]] = field(default_factory=dict)
 
     def convert(self, name: str, kind: Kind, settled: bool) -> tuple[Kind, np.ndarray | pd.Categorical]:
-        """The column as this kind or, unless that is `settled`, as the kind that its values turn out to be."""
+        """The column as this kind or, unless that is `settled`, as what its values turn out to be."""
         pieces = [
             body.columns.pop(name)
             if name in body.columns
@@ -40,6 +40,7 @@ class Converter:
                 dates.parse(piece.values, found.orders.get(name, "dmy"), past=past)
                 for piece, found in zip(pieces, self.conventions, strict=True)
             ]
+            self._check_swapped(name, pieces, parsed)
             return kind, self._figures(name, "date", pieces, parsed)
         if kind == "number":
             parsed = [
@@ -67,10 +68,23 @@ class Converter:
             examples += text.filter(listed)[:3].to_pylist()
         if examples:
             rows = _spread(pieces, odd)
-            message = f'"{name}" has {counted(rows.sum(), "cell")} with no usable {noun}, such as {_quoted(examples)}.'
+            cells = counted(rows.sum(), "cell")
+            message = f'"{name}" has {cells} with no usable {noun}, such as {_quoted(examples)}.'
             remedy = "They count as missing. Correct them in the file, or change the column's kind."
             self._report("odd_cells", "warning", message, remedy, name, rows)
         return _spread(pieces, parsed)
+
+    def _check_swapped(self, name: str, pieces: list[Cells], parsed: list[np.ndarray]) -> None:
+        swapped = [
+            dates.half_converted(piece.values, days) for piece, days in zip(pieces, parsed, strict=True)
+        ]
+        if any(each.any() for each in swapped):
+            rows = _spread(pieces, swapped)
+            message = (
+                f'Excel seems to have swapped day and month in {counted(rows.sum(), "date")} of "{name}".'
+            )
+            remedy = "Use the claims system's own export, without opening and saving it in Excel first."
+            self._report("dates_swapped", "serious", message, remedy, name, rows)
 
     def _check_currencies(self, name: str, pieces: list[Cells]) -> None:
         found = numbers.currencies(pa.concat_arrays([piece.values for piece in pieces]))

@@ -102,8 +102,8 @@ def _orders(
         day = dates.parse(example, usual)[0].item()
         reads = f"{day.day} {day:%B %Y}" if day else "a date"
         message = (
-            f'The dates in {body.source} could be day first or month first. "{example[0]}" in "{name}" was read '
-            f"{DATE_ORDERS[usual]}, as {reads}."
+            f"The dates in {body.source} could be day first or month first. "
+            f'"{example[0]}" in "{name}" was read {DATE_ORDERS[usual]}, as {reads}.'
         )
         remedy = f"If that is wrong, set the date order (--date-order {'mdy' if usual == 'dmy' else 'dmy'})."
         found.findings.append(Finding("date_order_guessed", "warning", message, remedy, name))

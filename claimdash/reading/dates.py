@@ -38,7 +38,8 @@ ISO = r"^(?:1[89]|2[01])\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?
 # A time zone is dropped: the date that the file shows is the one that users mean.
 WITH_TIME = (
     r"^(?P<day>.*?)(?:(?:,? +(?:at )?|[t:])(?P<hour>\d\d?):(?P<minute>[0-5]\d)"
-    r"(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap])?(?:\.?m\.?)? ?(?:z|utc|gmt)?(?:[-+]\d\d:?(?:\d\d)?)?)?$"
+    r"(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap])?(?:\.?m\.?)?"
+    r" ?(?:z|utc|gmt)?(?:[-+]\d\d:?(?:\d\d)?)?)?$"
 )
 NUMERIC = re.compile(r"(\d{1,4})([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d?)\.?", re.ASCII)
 FILLER = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de)\b")
@@ -131,6 +132,17 @@ def _fields(text: str, order: str, digits: bool) -> tuple[str, ...] | None:
     if len(figures) == 1:
         return (figures[0], month, "1") if text.strip().startswith(words[0]) or len(figures[0]) == 4 else None
     return (figures[0], month, figures[1]) if len(figures[0]) == 4 else (figures[1], month, figures[0])
+
+
+def half_converted(values: pa.Array, moments: np.ndarray) -> np.ndarray:
+    """A workbook's own dates, if they all fall on days 1 to 12 while those left as text all fall later.
+
+    That is what Excel leaves when it opens day-first dates as month-first ones, or the reverse.
+    """
+    stored, typed = matches(values, ISO), matches(values, r"^\d\d?[-/.]\d\d?[-/.]\d\d") & ~np.isnat(moments)
+    early = moments.astype("datetime64[D]") - moments.astype("datetime64[M]") < np.timedelta64(12, "D")
+    swapped = min(stored.sum(), typed.sum()) >= 3 and early[stored].all() and not early[typed].any()
+    return stored & swapped
 
 
 def is_date(values: pa.Array, digits: bool = False) -> np.ndarray:

@@ -96,7 +96,10 @@ def _separator(lines: list[str]) -> str:
             width, count = widths.most_common(1)[0]
             first = next(at for at, row in enumerate(rows) if len(row) >= width)
             between_digits = rows[first][0][-1:].isdigit() and rows[first][1][:1].isdigit()
-            under_title = not between_digits and widths.total() > max(1, (len(rows) - first) / 2)
+            in_prose = width == 2 and not any(re.search(rf"{re.escape(mark)}\S", line) for line in lines)
+            under_title = (
+                not between_digits and not in_prose and widths.total() > max(1, (len(rows) - first) / 2)
+            )
             scores[mark] = count if len(rows[0]) > 1 or under_title else 0
     best = [mark for mark, score in scores.items() if score and score == max(scores.values())]
     if len(best) > 1:

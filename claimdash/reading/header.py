@@ -128,7 +128,7 @@ class _Top:
         """Where headings run over the whole of a row of distinct names, those names are enough."""
         names = self.text[row][self.filled[row]]
         return (
-            start > np.argmax(self.filled[row])
+            start > int(np.argmax(self.filled[row]))
             or len(set(names)) < len(names)
             or says(" ".join(self.text[row - 1]), QUALIFYING)
         )

@@ -20,7 +20,8 @@ def likely_key(main: Table, other: Table) -> str | None:
     )
 
 
-def join(main: Table, other: Table, on: str | None) -> Table:
+def join(main: Table, other: Table, on: str | None, add_up: bool = False) -> Table:
+    """`add_up` treats amounts as an earlier join did, even if no key repeats in this file."""
     on = on or likely_key(main, other)
     if not on:
         raise ClaimdashError(f"Choose the column that links {main.name} to {other.name} (--on).")
@@ -32,12 +33,13 @@ def join(main: Table, other: Table, on: str | None) -> Table:
     if (match < 0).all():
         raise ClaimdashError(f'No value of "{left}" in {main.name} is in {other.name}. Check the key column.')
     stray = ~np.isin(codes, match[match >= 0])
-    several = np.bincount(codes[~stray]).max() > 1
+    several = add_up or np.bincount(codes[~stray]).max() > 1
     rest = other.frame.drop(columns=right)[codes >= 0]
     summed = [name for name in amounts(other) if name != right] if several else []
     per_key, differing = _one_per_key(rest, codes[codes >= 0], summed)
     added = per_key.reindex(match).reset_index(drop=True)
-    added.loc[match < 0, summed] = 0.0
+    for name in summed:
+        added[name] = added[name].mask(match < 0, 0.0)
     renamed = {name: f"{name} ({other.name})" if find_name(main.kinds, name) else name for name in added}
     findings = [replace(each, column=renamed.get(each.column or "", each.column)) for each in other.findings]
     findings += _unmatched(main, other, match < 0, stray, summed)
@@ -104,7 +106,8 @@ def _unmatched(
 ) -> list[Finding]:
     findings = []
     if stray.any():
-        message = f"Left out {counted(stray.sum())} of {other.name} with no match in {main.name}{money_in(other, stray)}."
+        message = f"Left out {counted(stray.sum())} of {other.name} with no match in {main.name}"
+        message += f"{money_in(other, stray)}."
         remedy = "Check that both files cover the same period and spell the key alike."
         findings.append(Finding("join_left_out", "warning", message, remedy, rows=other.origin[stray]))
     if alone.any():

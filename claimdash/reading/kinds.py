@@ -21,6 +21,8 @@ def written_as(name: str, sample: pa.Array) -> Kind:
     """Number, date or category, from how a sample of the cells is spelled."""
     if not len(sample):
         return "date" if names.is_dated(name) else "number" if names.is_money(name) else "category"
+    if not matches(sample, r"[\d０-９$£€]").any():
+        return "category"
     counted = pc.value_counts(sample)
     values, counts = counted.field("values"), counted.field("counts").to_numpy()
     numeric = numbers.is_number(values)
@@ -50,7 +52,15 @@ def _are_dates(name: str, values: pa.Array, counts: np.ndarray, numeric: np.ndar
     # Most columns of words are ruled out by their first few values.
     if not dates.is_date(values[:50], dated).any():
         return False
-    share = counts[dates.is_date(values, dated)].sum() / counts.sum()
+    found = dates.is_date(values, dated)
+    share = counts[found].sum() / counts.sum()
+    if (
+        dated
+        and not numeric.any()
+        and (~found).sum() <= 3
+        and not matches(values.filter(~found), r"\d").any()
+    ):
+        return True  # A closing date that mostly says "Open".
     if matches(values, r"^\d{4}[-/]\d\d$").all():
         # Underwriting years such as 2010/11 are not months.
         spans = [(int(text[:4]) + 1) % 100 == int(text[5:]) for text in values.to_pylist()]

@@ -28,12 +28,12 @@ def whole_numbers(values: pa.Array) -> pa.Array:
 
 
 def merge_spellings(cells: Cells, known: Sequence[str]) -> tuple[Cells, dict[str, str]]:
-    """One spelling for values that differ in case, spacing or a final stop: the known one, or else the commonest."""
+    """Values that differ in case, spacing or a final stop get the known spelling, or the commonest."""
     spellings = Cells.of(cells.values)
     counts = np.bincount(spellings.codes[cells.codes], minlength=len(spellings.values))
     values = pa.concat_arrays([texts(known), spellings.values])
     folded = pc.replace_substring_regex(pc.utf8_normalize(values, "NFKC"), r"\s+", " ")
-    groups = Cells.of(pc.replace_substring_regex(pc.utf8_lower(folded), r"(\pL\pL)\.$", r"\1")).codes
+    groups = Cells.of(pc.replace_substring_regex(pc.utf8_lower(folded), r"([a-z]{2})\.$", r"\1")).codes
     weights = np.concatenate([np.full(len(known), len(cells.codes) + 1), counts])
     if groups.max() + 1 == len(values):
         return cells, {}

@@ -3,10 +3,10 @@
 import re
 
 MONEY = (
-    "amount amt paid payment payments incurred reserve reserves cost costs cst premium loss losses value price "
-    "fee fees expense expenses recovery recoveries recovered salvage deductible excess limit sum total gross net "
-    "income salary balance estimate estimated settlement indemnity outstanding charge charges claimed payout "
-    "usd eur gbp etb betrag montant importe valor"
+    "amount amt paid payment payments incurred reserve reserves cost costs cst premium loss losses value "
+    "price fee fees expense expenses recovery recoveries recovered salvage deductible excess limit sum "
+    "total gross net income salary balance estimate estimated settlement indemnity outstanding charge "
+    "charges claimed payout usd eur gbp etb betrag montant importe valor"
 )
 NUMBERED = "id no nr num number nbr ref reference key uuid guid serial index idx nummer numero"
 PARTIES = (

@@ -97,7 +97,7 @@ def is_number(values: pa.Array) -> np.ndarray:
 
 
 def currencies(values: pa.Array) -> list[str]:
-    """The distinct currency signs or codes, whichever there are more of: "$" and "USD" may be one currency."""
+    """The distinct signs or codes, whichever there are more of: "$" and "USD" may be one currency."""
     marks = pc.extract_regex(values, f"(?P<mark>{CURRENCY})").flatten()[0].drop_null().unique().to_pylist()
     found = sorted({mark.strip(". ").upper() for mark in marks})
     signs = sorted({mark[-1] for mark in found if not mark.isalpha()})

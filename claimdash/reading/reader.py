@@ -48,7 +48,8 @@ def read(
     if join is not None:
         own = Options(kinds=options.kinds, real_values=options.real_values, date_order=options.date_order)
         other = _table(files.grids(join, own), own, like)
-        table = joined(table, other, options.on)
+        add_up = like is not None and any(each.code == "join_added_up" for each in like.findings)
+        table = joined(table, other, options.on, add_up)
     return _finished(table, like)
 
 

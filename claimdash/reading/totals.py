@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from claimdash.reading import names, numbers
-from claimdash.reading.cells import Cells, matches
+from claimdash.reading.cells import MANY_VALUES, Cells, matches
 
 WORD = (
     r"(?:(?:grand|sub|overall)[- ]?)?(?:total(?:s|es|e)?|totaal|sum|summe|gesamt(?:summe)?|somme)"
@@ -40,7 +40,7 @@ def find(
     labelled = np.unique(np.concatenate(labels))
     suspects = np.union1d(labelled, rows[-1:])
     ordinary = np.setdiff1d(spread, suspects)
-    if not len(ordinary):
+    if not len(ordinary) or not (len(labelled) or counts[rows[-1]] < counts[ordinary].max()):
         return rows[:0], {}
     amounts = []
     blank, present, own = np.zeros((3, len(suspects)), int)
@@ -80,7 +80,7 @@ def find(
 
 
 def _labelled(cells: Cells, keep: np.ndarray, thin: np.ndarray) -> np.ndarray:
-    if len(cells.values) > 100_000:
+    if len(cells.values) > MANY_VALUES:
         rows = np.flatnonzero(thin)
         return rows[matches(cells.text(rows), LABEL)]
     found = matches(cells.values, LABEL)
@@ -107,7 +107,7 @@ def _values(cells: Cells, native: bool) -> np.ndarray:
 def _with_proven(
     amounts: list[np.ndarray], keep: np.ndarray, certain: np.ndarray, possible: np.ndarray
 ) -> np.ndarray:
-    """The certain totals, and the possible ones that add up all claims above, or those since the last total."""
+    """The certain totals, and the possible ones that add up the claims above or since the last total."""
     if not len(possible):
         return certain
     claims = keep.copy()

@@ -96,8 +96,8 @@ def _check_archive(data: bytes, name: str) -> None:
                 width = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1]))
                 if width * int(corner[2]) > MAX_CELLS:
                     raise ClaimdashError(
-                        f"A sheet of {name} runs to cell {(corner[1] + corner[2]).decode()}, over the limit of "
-                        f"{MAX_CELLS:,} cells. Delete the empty rows and columns, or save the sheet as CSV."
+                        f"A sheet of {name} runs to cell {(corner[1] + corner[2]).decode()}, over the "
+                        f"limit of {MAX_CELLS:,} cells. Delete its empty rows and columns, or save it as CSV."
                     )
 
 

@@ -30,7 +30,7 @@ LARGE_SHIFT = 0.15
 
 @dataclass(frozen=True)
 class Outcome:
-    """The deciding score on new claims whose outcome is known, beside what testing led the user to expect."""
+    """The deciding score on new claims whose outcome is known, beside the one from testing."""
 
     key: str
     real: float
@@ -43,7 +43,7 @@ class Outcome:
     def __str__(self) -> str:
         score = SCORES[self.key]
         text = (
-            f"{score.name} is {score.show(self.real)} on the {counted(self.rows, 'new claim')} with a known outcome, "
+            f"{score.name} is {score.show(self.real)} on {self.rows:,} new claims with a known outcome, "
             f"against {score.show(self.promised)} promised ({self.promised_on})."
         )
         text += "" if self.covered is None else f" The range holds {self.covered:.0%} of them."
@@ -126,7 +126,8 @@ def findings(new: NewClaims, run: Run, model: str) -> tuple[Finding, ...]:
         )
     rules = [each for each in run.table.reading.options.filters if each.column in claims.kinds]
     if rules and (outside := ~passing(claims, rules)).any():
-        message = f"The model was trained only where {' and '.join(map(str, rules))}, which leaves out {counted(outside.sum())} here."
+        kept = " and ".join(map(str, rules))
+        message = f"The model was trained only where {kept}, which leaves out {counted(outside.sum())} here."
         found.append(
             Finding(
                 "outside_filter",
@@ -160,7 +161,7 @@ def _unseen(new: NewClaims, run: Run) -> list[Finding]:
 
 @cached
 def latest_test(run: Run, model: str) -> Run | None:
-    """This model, trained on the past and tested on the latest period. Training does that for the leader only."""
+    """This model tested on the latest period, which training does for the leader only."""
     if run.latest is None or model in run.latest.models:
         return run.latest
     models = tuple(dict.fromkeys(["baseline", *members(run.study, model), model]))

@@ -14,7 +14,7 @@ ROWS_A_BAND = 300
 
 @dataclass(frozen=True, eq=False)
 class Ranges:
-    """Split conformal limits for each band of predictions: multiples of the prediction, or distances from it."""
+    """Split conformal limits for each band of predictions: multiples of it, or distances from it."""
 
     edges: np.ndarray
     limits: np.ndarray

@@ -51,7 +51,7 @@ def read_new(run: Run, files: Sequence[File], join: File | None = None, **choice
         raise ClaimdashError(f"The model needs {listing(missing)}, which {sheet.name} lacks. {remedy}")
     asked = run.table.reading.options
     per = asked.per or (rows.repeating_key(sheet) if asked.one_row != "all" else None)
-    if asked.one_row == "all" or per not in sheet.kinds:
+    if asked.one_row == "all" or per is None or per not in sheet.kinds:
         return NewClaims(tuple(files), sheet, sheet, np.arange(len(sheet)))
     return NewClaims(tuple(files), sheet, *rows.grouped(sheet, asked.one_row, per))
 
@@ -99,9 +99,9 @@ def scored(
     return result.iloc[new.claim_of].reset_index(drop=True)
 
 
-def summary(run: Run, model: str, result: pd.DataFrame) -> str:
+def summary(new: NewClaims, run: Run, model: str, result: pd.DataFrame) -> str:
     claims = result.drop_duplicates(RANK)[PREDICTION]
-    start = f"{run.name(model)} on {counted(len(claims), 'claim')}: "
+    start = f"{run.name(model)} on the {counted(len(claims), 'claim')} of {new.sheet.name}: "
     if not run.target.classes:
         return f"{start}{run.target.name} is predicted to total {claims.sum():,.0f}."
     return start + listing([f"{count:,} {label}" for label, count in claims.value_counts().items()]) + "."
@@ -140,13 +140,14 @@ def reading_the_answer(run: Run, model: str) -> list[str]:
         return ["Reasons show what moves the chance of the predicted outcome."]
     rare = target.classes[target.rare]
     return [
-        f"{rare} is rare, so it is predicted from a chance of {cutoff:.1%} up. Reasons show what moves that chance."
+        f"{rare} is rare, so it is predicted from a chance of {cutoff:.1%} up.",
+        "Reasons show what moves that chance.",
     ]
 
 
 @cached
 def refit_findings(run: Run, model: str) -> tuple[Finding, ...]:
-    """A project holds the recipe and not the model. Does the recipe still give the predictions that were saved?"""
+    """A project holds the recipe, not the model. Does it still give the predictions that were saved?"""
     if any(result.fits for result in run.results.values()):
         return ()
     held_out = run.fold_rows()[0][:5_000]
@@ -157,7 +158,7 @@ def refit_findings(run: Run, model: str) -> tuple[Finding, ...]:
         return ()
     share = changed.reshape(len(saved), -1).any(axis=1).mean()
     message = (
-        f"{run.name(model)} was fitted again from the project's recipe, and its predictions differ from the saved "
+        f"{run.name(model)} was fitted again from its recipe, and its predictions differ from the saved "
         f"ones for {share:.0%} of the claims checked. The software has changed since the project was saved."
     )
     return (

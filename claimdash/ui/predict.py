@@ -67,7 +67,7 @@ def _show_result(run: Run, model: str, new: NewClaims) -> None:
         result = scoring.scored(new, run, model, review, settings.get(everyone, False))
         found, outcome = drift.findings(new, run, model), drift.outcome(new, run, model)
         meaning = "" if run.target.classes else drift.range_meaning(run, model)
-    st.subheader(plain(scoring.summary(run, model, result)), anchor=False)
+    st.subheader(plain(scoring.summary(new, run, model, result)), anchor=False)
     if outcome:
         st.markdown(plain(outcome))
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -105,7 +105,9 @@ def _show_worklist(new: NewClaims, result: pd.DataFrame) -> None:
     listed = scoring.first_to_open(new, result, LISTED_CLAIMS)
     amounts = (scoring.PREDICTION, scoring.LOW, scoring.HIGH)
     formats = {
-        name: st.column_config.NumberColumn(format="%,.2f" if name in amounts else "percent")
+        name: st.column_config.NumberColumn(format="%,.2f")
+        if name in amounts
+        else st.column_config.NumberColumn(format="percent", step=0.001)
         for name in result.select_dtypes(float)
     }
     st.dataframe(

@@ -30,7 +30,7 @@ def receive(
     """A drop zone that hands its files to `then` once, and is empty again afterwards."""
     round_key, error_key = f"{key}-round", f"{key}-error"
     name = f"{key}-{st.session_state.setdefault(round_key, 0)}"
-    dropped = st.file_uploader(label, accept_multiple_files=several, key=name, **look)  # type: ignore[call-overload]
+    dropped: Any = st.file_uploader(label, accept_multiple_files=several, key=name, **look)
     if error := st.session_state.pop(error_key, None):
         st.error(plain(error), icon=":material/error:")
     if dropped:

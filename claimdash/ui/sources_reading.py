@@ -34,12 +34,14 @@ def can_change() -> bool:
 
 def ask(table: Table) -> dict[str, Any]:
     """Ask what the file leaves open, and give the option that the user has just chosen, if any."""
-    chosen = {}
+    chosen: dict[str, Any] = {}
     for finding in {each.code: each for each in table.findings if each.code in QUESTIONS}.values():
         option, answers = QUESTIONS[finding.code]
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown(f"**Which is right?** {plain(finding.message)}", width="stretch")
-            chosen |= {option: answer for answer, label in answers.items() if st.button(label)}
+            for answer, label in answers.items():
+                if st.button(label):
+                    chosen[option] = answer
     return chosen
 
 
@@ -105,7 +107,7 @@ def show_layout(table: Table) -> None:
 
 
 def _choose(label: str, names: Mapping[str, str], asked: str | None, found: str | None) -> str | None:
-    automatic = f"Found: {names[found]}" if found in names and not asked else "Automatic"
+    automatic = f"Found: {names[found]}" if found and found in names and not asked else "Automatic"
     offered = [None, *names]
     return st.selectbox(
         label,

@@ -51,7 +51,7 @@ def test_one_claim_gets_one_prediction_by_every_route(request, tmp_path, task, m
     assert [each[column] for each in others] == pytest.approx([among[column]] * 3, rel=1e-5)
     assert alone["reason 1"] == among["reason 1"] != ""
     for frame, row in ((new, 7), (new.iloc[[7]], 0)):
-        assert pipeline.predict(frame)[row] == pytest.approx(among["prediction"], rel=1e-5)
+        assert pipeline.predict(frame)[row] == pytest.approx(among["prediction"])
         assert np.ravel(pipeline.predict_proba(frame)[row])[0] == pytest.approx(among[column], rel=1e-5)
 
 

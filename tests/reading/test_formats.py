@@ -78,6 +78,7 @@ def test_pasted_cells_and_frames_read_alike():
         ("Paid\n1,5\n2,25\n", {"Paid": [1.5, 2.25]}),
         ("Paid, net;Cause\n1,5;Fire\n2,5;Hail\n", {"Paid, net": [1.5, 2.5], "Cause": ["Fire", "Hail"]}),
         ("Items,Paid\na;b;c,1\nd;e;f,2\n", {"Items": ["a;b;c", "d;e;f"], "Paid": [1, 2]}),
+        ("Name\nSmith, J\nJones, K\n", {"Name": ["Smith, J", "Jones, K"]}),
         ("Year 1,Year 2\n1,2\n3,4\n", {"Year 1": [1, 3], "Year 2": [2, 4]}),
         ("Title\nMore\nAnd more\n\nCause;Paid\nFire;1,5\n", {"Cause": ["Fire"], "Paid": [1.5]}),
         ('Cause, Paid\nFire, "1,200.50"\nHail, 3\n', {"Cause": ["Fire", "Hail"], "Paid": [1200.5, 3]}),

@@ -77,6 +77,8 @@ def test_a_total_in_a_two_column_file():
         "C5,Total Loss,,\n",
         "C5,,,\n",
         "C5,Marine,,\n",
+        "C5,Police report: pending,,\n",
+        "\nC5,Marine,,\n",
         ",,70,\n",
         "C5,Total Petroleum,70,\n",
     ],

@@ -55,6 +55,14 @@ def test_join_adds_up_and_reports_what_does_not_match():
     assert listed(table, "join_no_match") == [3]
 
 
+def test_next_month_s_join_adds_up_even_if_no_key_repeats():
+    one = Upload("claims.csv", b"Policy No,Paid,Cause\nP1,10,Fire\n")
+    assert values(read(POLICIES, join=one), "Paid") == [10, None, None]
+    assert values(read(POLICIES, join=one), "Cause") == ["Fire", None, None]
+    assert values(read(POLICIES, join=one, like=read(POLICIES, join=CLAIMS)), "Paid") == [10, 0, 0]
+    assert len(read(POLICIES, join=Upload("c.csv", b"Policy No,Cover\nP1,Full\n"))) == 3
+
+
 def test_join_the_other_way_keeps_every_claim():
     table = read(CLAIMS, join=POLICIES, on="policy no")
     assert values(table, "Premium") == [100, 100, 300, None, None]

@@ -136,6 +136,17 @@ def test_an_open_date_order_is_asked_about():
     assert (values(told, "Loss"), codes(told)) == (["2025-03-04"], set())
 
 
+def test_dates_that_excel_converted_in_the_wrong_order():
+    typed = [["13/01/2020"], ["25/02/2020"], ["31/03/2020"]]
+    stored = [[dt.date(2020, month, 1)] for month in (5, 6, 7)]
+    assert listed(read(workbook({"S": [["Loss"], *typed, *stored]})), "dates_swapped") == [5, 6, 7]
+    assert not codes(read(workbook({"S": [["Loss"], *typed, *stored, [dt.date(2020, 1, 20)]]})))
+
+
+def test_a_date_column_that_is_mostly_a_word():
+    assert listed(column("Close Date", "Open", "Open", "2020-01-31"), "odd_cells") == [2, 3]
+
+
 def test_centuries_and_impossible_dates():
     soon = dt.date.today().year + 2
     table = column(
