@@ -1,3 +1,4 @@
+import socket
 import subprocess
 import sys
 
@@ -47,6 +48,12 @@ def test_the_options_reach_the_server_and_the_pages(monkeypatch):
     assert main(["--port", "0", "--no-browser", "--cluster", "tcp://scheduler.invalid:8786"]) == 0
     assert started[2:] == ["--server.address=127.0.0.1", "--server.headless=true", "--server.port=0"]
     assert workspace.cluster_address() == "tcp://scheduler.invalid:8786"
+
+
+def test_a_port_in_use_gets_one_plain_message(capsys):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert main(["--port", str(taken.getsockname()[1]), "--no-browser"]) == 2
+    assert "Try another --port" in capsys.readouterr().err
 
 
 def test_the_first_page_imports_no_modelling_or_document_library():

@@ -30,8 +30,8 @@ def slices(table: Cells, room: float) -> list[Slice]:
     for column in zip(*rows, strict=True):
         word = max((text_width(word) for text in column for word in text.split()), default=1)
         longest = max(map(text_width, column[1:]), default=0)
-        least.append(PADDING + max(min(word, LONGEST_WORD) * 1.1, min(longest, 16), min(longest / 5, 30)))
-        most.append(max(least[-1], PADDING + min(max(longest, text_width(column[0]) / 2), 90)))
+        least.append(PADDING + max(min(word, LONGEST_WORD) * 1.1, min(longest, 12), min(longest / 5, 30)))
+        most.append(max(least[-1], PADDING + min(1.15 * max(longest, text_width(column[0]) / 2), 90)))
     groups = [[0]] if least else []
     for place in range(1, len(least)):
         if len(groups[-1]) > 1 and sum(least[column] for column in groups[-1]) + least[place] > room:
@@ -48,8 +48,9 @@ def slices(table: Cells, room: float) -> list[Slice]:
 
 
 def _share(least: list[float], most: list[float], room: float) -> list[float]:
-    """Spare room goes first to the columns whose text would wrap."""
-    wanted = sum(most) - sum(least)
-    granted = min(1, max(0, room - sum(least)) / wanted) if wanted else 0
-    widths = [low + (high - low) * granted for low, high in zip(least, most, strict=True)]
+    """Spare room goes first to the columns that need least of it to stop wrapping."""
+    widths = list(least)
+    for done, column in enumerate(sorted(range(len(least)), key=lambda column: most[column] - least[column])):
+        fair = max(0, room - sum(widths)) / (len(least) - done)
+        widths[column] += min(fair, most[column] - least[column])
     return [width * room / sum(widths) for width in widths]

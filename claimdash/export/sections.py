@@ -177,7 +177,7 @@ def _limits(run: Run, found: Sequence[Finding]) -> Iterator[str]:
     yield from (each.message for each in run.findings if each.code != "rows_not_used")
     yield from (f"{run.name(model)}: {run.caveat(model)}." for model in run.models if run.caveat(model))
     if any(each.severity != "note" for each in found):
-        yield "Odd values that the checks found in the data were not corrected."
+        yield "The checks on the data raised points to look into. No value was corrected."
     yield (
         "The models learn from past outcomes, with any mistakes or bias in them. They show what goes with "
         f"{run.study.target}, not what causes it."

@@ -8,9 +8,10 @@ import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from urllib.parse import quote
 
+import click
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
@@ -20,6 +21,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp
 from streamlit.web import cli
 
+from claimdash.errors import ClaimdashError
 from claimdash.export.cards import ASSETS
 from claimdash.ui.guard import Guard, secret_for
 from claimdash.ui.home import HOME
@@ -30,12 +32,24 @@ MultiPartParser.spool_max_size = sys.maxsize
 
 
 def launch(host: str, port: int | None, browser: bool, cluster: str | None) -> None:
+    _check_free(host, port or 0)
     if cluster:
         os.environ["CLAIMDASH_CLUSTER"] = cluster
     flags = [f"--server.address={host}"]
     flags += [] if browser else ["--server.headless=true"]
     flags += [] if port is None else [f"--server.port={port}"]
-    cli.main(["run", str(HOME / "app.py"), *flags], standalone_mode=False)
+    with suppress(click.Abort):  # Ctrl+C
+        cli.main(["run", str(HOME / "app.py"), *flags], standalone_mode=False)
+
+
+def _check_free(host: str, port: int) -> None:
+    try:
+        socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+    except OSError as error:
+        raise ClaimdashError(
+            f"Cannot listen on {host}, port {port}: it is in use, or not this machine's. "
+            "Try another --port or --host."
+        ) from error
 
 
 @functools.cache

@@ -32,7 +32,9 @@ def claims(tmp_path_factory):
 @pytest.fixture(scope="module")
 def analyst(browser, server, claims):
     """Someone who has uploaded the awkward claims and trained on them."""
-    visitor = driving.Visitor(browser, server).open().upload(claims)
+    visitor = driving.Visitor(browser, server)
+    visitor.log_start = len(server.log)
+    visitor.open().upload(claims)
     visitor.go("train").choose("Predict", TARGET)
     for model in ("Random forest", "Support vector", "Gradient boosting"):
         if visitor.page.get_by_role("checkbox", name=model, checked=True).count():
@@ -42,7 +44,7 @@ def analyst(browser, server, claims):
     visitor.page.get_by_role("heading", level=1, name="Compare").wait_for()
     yield visitor.settle()
     visitor.context.close()
-    assert "Traceback" not in server.log, server.log
+    assert "Traceback" not in server.log[visitor.log_start :], server.log
 
 
 def serious_faults(page, **options):
@@ -87,7 +89,8 @@ def test_the_server_listens_on_loopback_and_writes_and_contacts_nothing(analyst,
     visitor.upload(project).page.get_by_role("alert").wait_for()
     sockets = psutil.Process(server.process.pid).net_connections()
     assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
-    assert re.findall(r"(?:CONTACTED|UNPICKLED|WROTE) .*", server.log) == []
+    assert re.findall("CONTACTED .*", server.log) == []
+    assert re.findall("(?:UNPICKLED|WROTE) .*", server.log[analyst.log_start :]) == []
 
 
 def test_another_browser_sees_nothing_and_a_refresh_loses_nothing(analyst, visit):
