@@ -74,6 +74,8 @@ def bars(
         "bargap": 0.04 if touching else 0.25,
         "shapes": [parts.reference_line(mark.value, mark.label, along) for mark in references],
     }
+    if horizontal:
+        layout["meta"] = {"least_width": round(parts.label_width(names)) + 340}
     if lettering and horizontal and not stacked:
         # Plotly leaves too little room for the values at the bars' ends.
         layout["margin"] = {"r": parts.LETTER * (digits + 4 * (format == "money"))}

@@ -40,9 +40,12 @@ def heatmaps(
     plot = tiers * (heading + grid + below) - below
     places, marked = theme.places(data[value], format), theme.Style(currency=theme.CURRENCY)
     shown = "%{text}"
-    fits = len(theme.number(data[value].abs().max(), format)) * font * 0.5 <= cell_width
+    digits = len(theme.number(data[value].abs().max(), format, places=places))
+    fits = digits * font * 0.5 <= cell_width
+    # A picture that is narrower than this is drawn at this width, and scaled down.
+    least = 80 + parts.label_width(down) + abreast * width * max(18, fits * (digits * font * 0.58 + 6))
     layout: Json = {"height": plot + below + 8, "margin": {"t": 8, "b": below}, "annotations": []}
-    layout["meta"] = {"tiers": tiers, "abreast": abreast}
+    layout["meta"] = {"tiers": tiers, "abreast": abreast, "least_width": round(least)}
     layout["coloraxis"] = _colour_scale(data[shade or value], legend=not fits and not shade)
     traces = []
     for position, name in enumerate(panels):

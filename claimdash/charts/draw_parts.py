@@ -1,5 +1,6 @@
 """What the figure builders share: axes, labels, colours and reference lines, as Plotly's JSON."""
 
+import html
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -50,6 +51,12 @@ def labels(values: Iterable[object], width: float, most: int = 3) -> dict[str, s
 
 def most_lines(made: Mapping[str, str]) -> int:
     return max((text.count("<br>") + 1 for text in made.values()), default=1)
+
+
+def label_width(made: Mapping[str, str]) -> float:
+    """In pixels."""
+    lines = [line for text in made.values() for line in html.unescape(text.replace("<br>", "\n")).split("\n")]
+    return LETTER * max(map(theme.text_width, lines), default=0)
 
 
 def texts(column: pd.Series) -> list[str]:

@@ -59,6 +59,7 @@ def draw(
             progress((done + 2) / (len(charts) + 3))
             for figure in split(theme.finish(chart, document.style), tallest):
                 width, height = size(figure["layout"]["height"])
+                width = max(width, figure["layout"].get("meta", {}).get("least_width", 0))
                 options = to_json_plotly({"format": "png", "width": width, "height": height, "scale": 2})
                 url = evaluate(f"Plotly.toImage({to_json_plotly(figure)}, {options})")
                 pictures[chart].append(base64.b64decode(url.partition(",")[2]))

@@ -39,10 +39,12 @@ async function pictureAsSvg(card, title, sizeName) {
   const bottom = caption.length * 17 + edge;
   const figure = structuredClone(card.figure);
   figure.layout.font = { family: PICTURE_FONT };
-  const plotHeight = Math.max(figure.layout.height, Math.round(width * shape) - top - bottom);
+  const scale = Math.min(1, (width - edge) / (figure.layout.meta?.least_width ?? 1));
+  const plotHeight = Math.round(Math.max(figure.layout.height * scale, width * shape - top - bottom));
   const height = top + plotHeight + bottom;
 
-  const url = await Plotly.toImage(figure, { format: "svg", width: width - edge, height: plotHeight });
+  const size = { width: Math.round((width - edge) / scale), height: Math.round(plotHeight / scale) };
+  const url = await Plotly.toImage(figure, { format: "svg", ...size });
   const markup = decodeURIComponent(url.slice(url.indexOf(",") + 1));
   const plot = new DOMParser().parseFromString(markup, "image/svg+xml").documentElement;
   const text = (lines, start, step, style) =>
@@ -53,7 +55,7 @@ async function pictureAsSvg(card, title, sizeName) {
     "svg",
     { width, height, viewBox: `0 0 ${width} ${height}` },
     svgElement("rect", { width, height, fill: "#ffffff" }),
-    svgElement("g", { transform: `translate(${edge / 2} ${top})` }, plot),
+    svgElement("g", { transform: `translate(${edge / 2} ${top}) scale(${scale})` }, plot),
     ...text(heading, edge + titleSize * 0.85, titleSize * 1.25, {
       "font-size": titleSize, "font-weight": "bold", fill: "#1c2430",
     }),
