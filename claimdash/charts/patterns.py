@@ -101,7 +101,7 @@ def rules(table: Table, target: str | None = None) -> Chart:
     found = find_rules(table, target)
     caption = (
         f"{table.caption}. Found on {found.found_on:,} rows, confirmed on {found.checked_on:,} others "
-        "and counted on all, except those where the outcome is blank. Lift is confidence over the usual share."
+        "and counted on all, except where the outcome is blank. Lift is confidence over the usual share."
     )
     if found.passed_over:
         caption += (

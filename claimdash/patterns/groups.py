@@ -110,7 +110,22 @@ def _weights(table: Table, target: str | None) -> pd.Series:
         if not links.defined.loc[name, kept].any():
             kept.append(name)
     shared = links.explained.loc[kept, kept].max(axis=1) ** 0.5
-    return shared[shared > 0.2 * shared.max()] if shared.any() else shared + 1
+    if shared.any():
+        return shared[shared > 0.2 * shared.max()]
+    parted = [
+        name
+        for name in kept
+        if table.kinds[name] == "number" and _has_gap(values.numbers(rows[name].dropna()))
+    ]
+    return shared[parted or kept] + 1
+
+
+def _has_gap(numbers: np.ndarray) -> bool:
+    """Whether a measure has a wide, nearly empty stretch away from its ends."""
+    steps = np.diff(
+        np.quantile(np.arcsinh(numbers) if columns.is_skewed(numbers) else numbers, np.linspace(0.1, 0.9, 41))
+    )
+    return bool(steps.min() > 0 and steps.max() > 0.2 * steps.sum())
 
 
 @cached

@@ -103,7 +103,7 @@ def _meeting(frame: pd.DataFrame, when: tuple[Condition, ...], then: Condition) 
 
 def _halves(table: Table, target: str | None) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Rows of one policy, or copies of one row, stay together: they would confirm each other."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(86_243)  # Not 0: generated data would share its draws with the split.
     group = roles.group_column(table)
     units = pd.factorize(roles.duplicate_ids(table) if group is None else roles.group_ids(table, group))[0]
     first = (rng.random(units.max() + 1) < 0.5)[units]

@@ -25,24 +25,22 @@ class Terms:
     """
 
     def __init__(self, fit: Fit, owners: np.ndarray, count: int, usual: np.ndarray) -> None:
-        self.fit, self.count = fit, count
-        model = fit.estimator
-        stages = [model.chance_, model.size_] if isinstance(model, TwoStages) else [model]
-        self.boosters = [stage.estimator_ for stage in stages if isinstance(stage, Stopped)]
-        if not self.boosters:
+        self.fit, model = fit, fit.estimator
+        self.booster = model.estimator_ if isinstance(model, Stopped) else None
+        if self.booster is None:
+            # Two stages multiply, so on the log scale they add.
+            stages = [model.chance_, model.size_] if isinstance(model, TwoStages) else [model]
+            slopes = np.atleast_2d(sum(stage.coef_ for stage in stages)).astype(float)
+            intercept = sum(stage.intercept_ for stage in stages) + np.log(getattr(model, "scale_", 1.0))
             self.centre = usual.mean(axis=0, dtype=float)
-            slopes = np.atleast_2d(model.coef_).astype(float)
-            self.constant = slopes @ self.centre + model.intercept_
-            self.slopes = [
-                sparse.csr_array((each, (np.arange(len(owners)), owners)), (len(owners), count))
-                for each in slopes
-            ]
+            self.constant = slopes @ self.centre + intercept
+            places = (np.arange(len(owners)), owners)
+            self.slopes = [sparse.csr_array((each, places), (len(owners), count)) for each in slopes]
             return
-        self.constant = sum(booster._baseline_prediction.ravel() for booster in self.boosters)
-        self.constant = self.constant + np.log(getattr(model, "scale_", 1.0))
+        self.constant = self.booster._baseline_prediction.ravel().copy()
         self.trees, self.tables = [], []
         for output in range(len(self.constant)):
-            trees = [copy.copy(each[output]) for booster in self.boosters for each in booster._predictors]
+            trees = [copy.copy(each[output]) for each in self.booster._predictors]
             paths = [_paths(tree.nodes, owners, count) for tree in trees]
             self.constant[output] += sum(root for root, _ in paths)
             first = 0
@@ -58,9 +56,9 @@ class Terms:
     def of(self, X: np.ndarray) -> np.ndarray:
         """Rows by factors by sums."""
         X = np.ascontiguousarray(X, dtype=float)
-        if not self.boosters:
+        if self.booster is None:
             return np.stack([(X - self.centre) @ slopes for slopes in self.slopes], axis=2)
-        categories = self.boosters[0]._bin_mapper.make_known_categories_bitsets()
+        categories = self.booster._bin_mapper.make_known_categories_bitsets()
         terms = []
         for trees, table in zip(self.trees, self.tables, strict=True):
             leaves = np.array([tree.predict(X, *categories, 1) for tree in trees], dtype=np.int32).T.ravel()

@@ -1,4 +1,5 @@
 import io
+import re
 
 import pandas as pd
 
@@ -17,16 +18,16 @@ def view(visitor, name):
 
 
 def sheet(visitor, button):
-    data = visitor.download(visitor.page.get_by_role("button", name=button))
+    data = visitor.download(visitor.page.get_by_role("button", name=re.compile(button)))
     return pd.read_excel(io.BytesIO(data), engine="openpyxl")
 
 
 def test_each_pattern_lists_its_claims(visitor):
     visitor.upload(FRAUD).go("patterns").choose("Number of groups", "3")
     assert " 3 " in visitor.card("groups").inner_text().splitlines()[0]
-    assert "Why it is odd" in sheet(view(visitor, "Odd claims"), "Download")
+    assert "Why it is odd" in sheet(view(visitor, "Odd claims"), r"Download \d")
     assert "When Cause is Theft, then Fraud Found is Yes" in view(visitor, "Rules").text
-    assert len(sheet(visitor, "Download")) == (pd.read_csv(FRAUD)["Cause"] == "Theft").sum()
+    assert len(sheet(visitor, r"Download \d")) == (pd.read_csv(FRAUD)["Cause"] == "Theft").sum()
 
 
 def test_a_saved_run_is_explained_and_gives_a_worklist(visitor, tmp_path):

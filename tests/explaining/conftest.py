@@ -36,10 +36,13 @@ def claims():
 def runs(claims):
     """A run for each kind of outcome, by its column."""
 
-    def run(target, **options):
+    def run(target, *more, **options):
         table = from_frame(claims.drop(columns=list({"Fraud", "Status", "Cost"} - {target})))
-        return train(
-            table, plan_study(table, target, models=["boosting", "linear", "tree"], folds=3, **options)
-        )
+        models = ["boosting", "linear", "tree", *more]
+        return train(table, plan_study(table, target, models=models, folds=3, **options))
 
-    return {"Fraud": run("Fraud"), "Status": run("Status"), "Cost": run("Cost", exposure="Exposure")}
+    return {
+        "Fraud": run("Fraud"),
+        "Status": run("Status"),
+        "Cost": run("Cost", "two_stages", exposure="Exposure"),
+    }

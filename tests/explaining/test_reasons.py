@@ -8,7 +8,7 @@ from claimdash.results.reasons import reasons
 
 CASES = [
     (target, model) for target in ("Fraud", "Status", "Cost") for model in ("boosting", "linear", "tree")
-]
+] + [("Cost", "two_stages")]
 
 
 @pytest.mark.parametrize(("target", "model"), CASES)

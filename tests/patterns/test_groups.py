@@ -49,6 +49,13 @@ def test_shuffled_columns_have_no_groups():
     assert "not distinct" in group_charts(table, None, 3)[0].title
 
 
+def test_a_gap_in_one_number_makes_groups_among_noise():
+    rng = np.random.default_rng(1)
+    group = rng.integers(2, size=1_000)
+    frame = pd.DataFrame({"Age": rng.normal(25 + 30 * group, 3), "Noise": rng.normal(size=1_000)})
+    assert adjusted_rand_score(group, find_groups(from_frame(frame)).labels) >= 0.9
+
+
 def test_one_correlated_cloud_has_no_groups():
     rng = np.random.default_rng(0)
     cloud = rng.normal(size=(2_000, 1)) + 0.5 * rng.normal(size=(2_000, 4))
