@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator
 
 import psutil
-from joblib import cpu_count
+from joblib import cpu_count, parallel_config
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
@@ -61,7 +61,7 @@ def one_thread() -> Iterator[None]:
             _process_wide.enter_context(warnings.catch_warnings(action="ignore", category=ConvergenceWarning))
         _fitting += 1
     try:
-        with _pools().select(user_api="openmp").limit(limits=1):
+        with _pools().select(user_api="openmp").limit(limits=1), parallel_config("threading", n_jobs=1):
             yield
     finally:
         with _changed:

@@ -38,7 +38,7 @@ class Training:
             if on_done:
                 on_done(self)
         run = self.run()
-        return dataclasses.replace(run, latest=self._latest(run))
+        return dataclasses.replace(run, latest=self._latest(run, cluster))
 
     def run(self) -> Run:
         """The run as it stands. Models with folds still to come count as cancelled."""
@@ -112,7 +112,7 @@ class Training:
                 for fold, output in enumerate(result.inner):
                     self.done[Part(model, fold, True)] = Done(Part(model, fold, True), output, seconds)
 
-    def _latest(self, run: Run) -> Run | None:
+    def _latest(self, run: Run, cluster: str | None) -> Run | None:
         """Random folds flatter, so the leading model is also trained on the past and tested on the latest."""
         if self.study.validation == "time" or self.cancel.is_set() or not run.trained:
             return None
@@ -128,7 +128,7 @@ class Training:
         except ClaimdashError:  # The dated rows are too few, or all in one period.
             return None
         training.cancel = self.cancel
-        latest = training.finish()
+        latest = training.finish(cluster)
         return latest if leader in latest.models else None
 
 

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import CancelledError
 
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
@@ -54,7 +55,7 @@ def memory_needed(data: Data, model: str) -> float:
 
 def _on_cluster(data: Data, parts: Sequence[Part], cancel: threading.Event, address: str) -> Iterator[Done]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError:
         raise ClaimdashError(
             'A cluster needs Dask. Install it with: pip install "dask[distributed]"'
@@ -68,6 +69,12 @@ def _on_cluster(data: Data, parts: Sequence[Part], cancel: threading.Event, addr
     with client:
         if not client.nthreads():
             raise ClaimdashError(f"The scheduler at {address} has no workers. Start some, and try again.")
-        with parallel_config(backend="dask", client=client, scatter=[data]):
-            pool = Parallel(-1, batch_size=1, return_as="generator_unordered")
-            yield from pool(delayed(work)(data, part) for part in parts if not cancel.is_set())
+        try:
+            with parallel_config(backend="dask", client=client, scatter=[data]):
+                pool = Parallel(-1, batch_size=1, return_as="generator_unordered")
+                yield from pool(delayed(work)(data, part) for part in parts if not cancel.is_set())
+        except (KilledWorker, OSError, CancelledError, ImportError) as error:
+            raise ClaimdashError(
+                f"The cluster at {address} failed ({type(error).__name__}). Check that its scheduler is "
+                "running, and that each worker has this version of claimdash and enough memory."
+            ) from error

@@ -28,7 +28,7 @@ class Binned:
 
 
 class Scaled:
-    """A number as a z-score, with flags for blanks and zeros, and optionally for each of a few quantile bands.
+    """A number as a z-score, with flags for blanks, zeros and, optionally, a few quantile bands.
 
     Skewed numbers go through asinh first, or a few huge claims would squeeze all others into one point.
     """
