@@ -18,7 +18,7 @@ def audit(table: Table, run: Run | None) -> list[Block]:
     digests = {each.file: each.sha256 for each in table.reading.layouts if each.sha256}
     digests |= {table.reading.joined: table.reading.joined_sha256} if table.reading.joined else {}
     rows = [(f"SHA-256 of {file}", digest) for file, digest in digests.items()]
-    rows.append(("Digest of the table as read", table.digest))
+    rows = rows or [("Digest of the table", table.digest)]
     rows += [] if run is None else [("Seed", str(run.study.seed))]
     rows += [("Python", platform.python_version()), *versions().items()]
     title = "The files and software behind this report"

@@ -22,6 +22,7 @@ Item = TypeVar("Item")
 
 LEFT, TOP, WIDTH, HEIGHT = BODY
 TABLE_ROWS = 60
+SPARE = 20  # Points kept free under a table, as the reader's font may wrap a line more.
 LONGEST_LEAD = 90  # Points of text that may stand above a chart, sparing a slide of its own.
 
 
@@ -105,7 +106,7 @@ def _table_slides(table: Cells, size: int, box: Box) -> list[partial[None]]:
         partial(_table, part=part, rows=[part.rows[0], *rows], size=size, box=box)
         for part in paging.slices(table, _letters(size))
         for height in [partial(_row_height, part, size)]
-        for rows in _pages(part.rows[1:], height, box[3] - height(part.rows[0])) or [[]]
+        for rows in _pages(part.rows[1:], height, box[3] - height(part.rows[0]) - SPARE) or [[]]
     ]
 
 
