@@ -23,7 +23,7 @@ with views:
         label_visibility="collapsed",
     )
 with chooser:
-    model = explain.choose_model(run, disabled=view == "Tree rules")
+    model = "tree" if view == "Tree rules" else explain.choose_model(run)
 explain.warn_if_no_skill(run)
 
 with st.spinner("Asking the model"):
@@ -44,16 +44,11 @@ with st.spinner("Asking the model"):
     elif view == "Weak spots":
         card.show(charts.weak_spots(run, model))
         if names := segments.segment_columns(run):
-            first = next(iter(segments.weakest(run, model)["Column"]), names[0])
+            first = next(iter(segments.worst_levels(run, model)["Column"]), names[0])
             name = keep(st.selectbox, "Score by", names, key="segment_column", default=first, width=400)
             card.show(charts.score_by(run, model, name))
 
-    elif "tree" in run.trained:
-        card.show(charts.rules_of_the_tree(run))
-
     else:
-        st.info("This run has no decision tree. Tick it on the Train page, and its rules appear here.")
-        if st.button("Go to Train"):
-            steps.go("train")
+        card.show(charts.rules_of_the_tree(run))
 
 steps.next_step("predict")

@@ -155,7 +155,7 @@ def _segment_chart(
     run: Run, model: str, key: str, title: str, found: pd.DataFrame, names: pd.Series
 ) -> Chart:
     measure, style = segments.measure(run), _segment_format(run)
-    numbers = found.rename(columns={"Score": measure})
+    numbers = found.drop(columns="weak", errors="ignore").rename(columns={"Score": measure})
     formats: dict[str, Format] = {"Claims": "count", measure: style, "Low": style, "High": style}
     drawn = numbers.assign(
         Segment=[f"{name} ({count:,})" for name, count in zip(names, found["Claims"], strict=True)]
@@ -190,21 +190,21 @@ def _verdict_on(run: Run, model: str, name: str, level: pd.Series) -> str:
 @cached
 def weak_spots(run: Run, model: str) -> Chart:
     found = segments.weakest(run, model)
-    title = "No kind of claim is predicted clearly worse than the rest"
     if len(found):
         title = f"The model is weakest {_verdict_on(run, model, found['Column'][0], found.iloc[0])}"
-    return _segment_chart(
-        run, model, f"weak-spots:{model}", title, found, found["Column"] + ": " + found["Level"]
-    )
+    else:
+        title = "No kind of claim is predicted clearly worse than the rest: even the worst may be chance"
+        found = segments.worst_levels(run, model).head(5)
+    names = found["Column"].astype(str) + ": " + found["Level"].astype(str)
+    return _segment_chart(run, model, f"weak-spots:{model}", title, found, names)
 
 
 @cached
 def score_by(run: Run, model: str, name: str) -> Chart:
-    found, par = segments.by_column(run, model, name), segments.par(run, model, name)
-    apart = par - found["High"] if run.target.classes else np.maximum(par - found["High"], found["Low"] - par)
+    found, worst = segments.by_column(run, model, name), segments.worst_levels(run, model, name)
     title = f"No level of {name} is predicted clearly worse than the rest"
-    if (apart > 0).any():
-        title = f"By {name}, the model does worst {_verdict_on(run, model, 'it', found.loc[apart.idxmax()])}"
+    for _, level in worst[worst["weak"] & (worst["Column"] == name)].iterrows():
+        title = f"By {name}, the model does worst {_verdict_on(run, model, 'it', level)}"
     return _segment_chart(run, model, f"score-by:{model}:{name}", title, found, found["Level"])
 
 
@@ -214,7 +214,7 @@ def rules_of_the_tree(run: Run) -> Chart:
     names = {"Predicted": "Chance", "Actual": "Right"} if run.target.classes else {}
     numbers = found.rename(columns=names).drop(columns=[] if run.target.classes else "Then")
     covered = theme.number(min(1, found["Claims"].sum() / run.used), "share", places=0)
-    title = f"The decision tree in {counted(len(found), 'rule')}, for {covered} of claims"
+    title = f"A decision tree in {counted(len(found), 'rule')}, for {covered} of claims"
     formats: dict[str, Format] = {"Claims": "count", "Checked": "count"}
     formats |= {names.get(name, name): style for name in ("Predicted", "Actual")}
     notes = "The first fold's tree. The last column is from the checked claims, which it did not see."

@@ -205,7 +205,8 @@ def _distinct(
     kept: list[tuple[tuple[Condition, ...], Condition]] = []
     said: list[tuple[set[str], int, np.ndarray, float]] = []
     uses: Counter = Counter()
-    for rank, (first, second, then) in enumerate(tried, start=1):
+    rank = 0
+    for first, second, then in tried:
         when, outcome = tuple(dict.fromkeys([conditions[first], conditions[second]])), conditions[then]
         names = {each.column for each in (*when, outcome)}
         room = _room(when, outcome, target)
@@ -226,7 +227,8 @@ def _distinct(
         tests = [(claims, known)]
         if first != second:
             tests += [(met[first], known & met[second]), (met[second], known & met[first])]
-        # The budget for false alarms is shared out by rank: 1/2 + 1/6 + 1/12 + ... makes 1.
+        # The budget for false alarms is shared out in turn: 1/2 + 1/6 + 1/12 + ... makes 1.
+        rank += 1
         limits = [FALSE_ALARM / (rank * (rank + 1)), 0.01, 0.01]
         if all(_chance(one, met[then], among) < limits[at] for at, (one, among) in enumerate(tests)):
             kept.append((when, outcome))

@@ -91,5 +91,6 @@ def levels(run: Run, name: str) -> Groups:
             table, frame=factors(run)[name].cells(table.frame).to_frame(), kinds={name: "number"}
         )
     found = groups(table, name, MOST_LEVELS)
-    used, codes = np.unique(found.codes[run.rows], return_inverse=True)
+    used = np.flatnonzero(np.bincount(found.codes[run.rows]))
+    codes = used.searchsorted(found.codes[run.rows]).astype(np.int16)
     return dataclasses.replace(found, codes=codes, labels=[found.labels[code] for code in used])

@@ -46,7 +46,7 @@ def by_column(run: Run, model: str, name: str) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=COLUMNS)
 
 
-def par(run: Run, model: str, name: str) -> float:
+def _par(run: Run, model: str, name: str) -> float:
     """What a level should score. Within one the column can't help to rank, so AUCs run lower."""
     scored = by_column(run, model, name).dropna()
     if measure(run) != "AUC" or scored.empty:
@@ -55,30 +55,33 @@ def par(run: Run, model: str, name: str) -> float:
 
 
 @cached
-def weakest(run: Run, model: str) -> pd.DataFrame:
-    """Each column's worst level, if it is worse than chance explains among so many levels. Worst first."""
-    parts = [
-        by_column(run, model, name).assign(Column=name, par=par(run, model, name))
-        for name in segment_columns(run)[:MOST_COLUMNS]
-    ]
-    found = (
-        pd.concat(parts, ignore_index=True)
-        if parts
-        else pd.DataFrame(columns=[*COLUMNS, "Column", "par"], dtype=float)
-    )
+def worst_levels(run: Run, model: str, also: str | None = None) -> pd.DataFrame:
+    """Each column's worst level, worst first. It is `weak` if chance can't explain it among so many."""
+    names = dict.fromkeys(filter(None, [*segment_columns(run)[:MOST_COLUMNS], also]))
+    parts = [by_column(run, model, name).assign(Column=name, par=_par(run, model, name)) for name in names]
+    if not parts:
+        return pd.DataFrame(columns=["Column", *COLUMNS]).assign(weak=False)
+    found = pd.concat(parts, ignore_index=True)
     found = found[(found["Claims"] >= FEWEST_CLAIMS) & found["Score"].notna()]
     gap = found["par"] - found["Score"]
     error = np.where(gap > 0, found["High"] - found["Score"], found["Score"] - found["Low"]) / Z
     gap = gap if run.target.classes else gap.abs()
     matters = 0.02 if run.target.classes else 0.1 if run.target.power else 0.1 * run.actual.std()
     weak = (gap > -ndtri(0.025 / max(len(found), 1)) * error) & (gap > matters)
-    found = found.assign(sure=gap - Z * error)[weak].sort_values("sure", ascending=False)
+    found = found.assign(weak=weak, sure=gap - Z * error).sort_values(["weak", "sure"], ascending=False)
+    return found.drop_duplicates("Column")[["Column", *COLUMNS, "weak"]].reset_index(drop=True)
+
+
+@cached
+def weakest(run: Run, model: str) -> pd.DataFrame:
+    """The weak levels, less those that are much the same claims under another column's name."""
+    found = worst_levels(run, model)
     kept: dict[int, np.ndarray] = {}
-    for place, name, level in found.drop_duplicates("Column")[["Column", "Level"]].head(16).itertuples():
+    for place, name, level in found.loc[found["weak"], ["Column", "Level"]].head(16).itertuples():
         rows = levels(run, name).codes == levels(run, name).labels.index(level)
         if not any((rows & other).sum() > 0.8 * (rows | other).sum() for other in kept.values()):
-            kept[place] = rows  # The same claims under another column's name are no news.
-    return found.loc[list(kept)[:8], ["Column", *COLUMNS]].reset_index(drop=True)
+            kept[place] = rows
+    return found.loc[list(kept)[:8]].reset_index(drop=True)
 
 
 def _score(run: Run, model: str, rows: np.ndarray) -> tuple[float, float, float]:

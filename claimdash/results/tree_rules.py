@@ -1,11 +1,13 @@
 """The decision tree as rules, in the user's own columns and units."""
 
+import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from claimdash.modelling import fitting
 from claimdash.modelling.predictor import fold_model, training_data
 from claimdash.modelling.run import Run
 from claimdash.patterns.conditions import Condition
@@ -18,6 +20,7 @@ from claimdash.table import cached
 MOST_RULES = 25
 MOST_ROWS = 70_000
 MOST_VALUES = 6
+READABLE_DEPTH = 4
 Question = tuple[int, float, bool]  # A matrix column, a threshold, and whether the claim is above it.
 
 
@@ -28,15 +31,15 @@ def tree_rules(run: Run) -> pd.DataFrame:
     `Claims` counts the rows used. `Checked` counts those that the tree did not see, and `Actual` is their
     share in the predicted class, or their mean amount.
     """
-    predictor, sample = fold_model(run, "tree", 0), training_data(run).sample
-    fit = predictor.fits["tree"]
+    fit, cutoff = _first_tree(run)
+    sample = training_data(run).sample
     if fit.encoder is None:
         return pd.DataFrame(columns=["When", "Then", "Claims", "Predicted", "Checked", "Actual"])
     places = np.sort(draw(len(sample.rows), MOST_ROWS))
     values = values_at(run, sample.rows[places])
     X, frame = fit.encoder.transform(values), run.table.frame.iloc[sample.rows[places]]
     output, actual, weight = fit.of_matrix(X), sample.actual[places], sample.weight[places]
-    said = run.target.choose(output, predictor.cutoff) if run.target.classes else output
+    said = run.target.choose(output, cutoff) if run.target.classes else output
     unseen = sample.folds.fold[places] == 0
     features = [feature for feature in fit.encoder.features for _ in range(feature.coder.width)]
     ends = _ends(fit.estimator.estimator_.tree_, 0, (), np.arange(len(X)), X, said)
@@ -55,6 +58,16 @@ def tree_rules(run: Run) -> pd.DataFrame:
             }
         )
     return pd.DataFrame(rules)
+
+
+def _first_tree(run: Run) -> tuple[fitting.Fit, float | None]:
+    """A tree is quick, so a run without one gets a short one here, with the leading model's cut-off."""
+    if "tree" in run.trained:
+        predictor = fold_model(run, "tree", 0)
+        return predictor.fits["tree"], predictor.cutoff
+    study = dataclasses.replace(run.study, settings={"tree": {"depth": READABLE_DEPTH}})
+    data = dataclasses.replace(training_data(run), study=study)
+    return fitting.fit(data, "tree", data.sample.folds.split(0)[0]), run.results[run.trained[0]].cutoffs[0]
 
 
 def _ends(

@@ -19,7 +19,7 @@ from claimdash.ui.workspace import keep
 MOST_CHOICES = 500
 
 
-def choose_model(run: Run, disabled: bool = False) -> str:
+def choose_model(run: Run) -> str:
     return keep(
         st.selectbox,
         "Model",
@@ -27,7 +27,6 @@ def choose_model(run: Run, disabled: bool = False) -> str:
         key="model",
         default=run.trained[0],
         format_func=run.name,
-        disabled=disabled,
     )
 
 

@@ -32,14 +32,14 @@ def test_each_pattern_lists_its_claims(visitor):
 
 def test_a_saved_run_is_explained_and_gives_a_worklist(visitor, tmp_path):
     table = read(FRAUD)
-    run = train(table, plan_study(table, "Fraud Found", models=["linear", "tree"], folds=3))
+    run = train(table, plan_study(table, "Fraud Found", models=["linear"], folds=3))
     project.save(tmp_path / "fraud.claimdash", table, [run])
     assert "most for Fraud Found" in visitor.upload(tmp_path / "fraud.claimdash").go("explain").text
     assert "Cause alone moves" in view(visitor, "One column").choose("Column", "Cause").text
     assert "stays at" in view(visitor, "One claim").choose("Change", "Cause").text
     assert "goes from" in visitor.choose("To", "Windscreen").text
     assert "95% intervals" in view(visitor, "Weak spots").text
-    assert "The decision tree in" in view(visitor, "Tree rules").text
+    assert "A decision tree in" in view(visitor, "Tree rules").text
 
     visitor.go("predict").page.get_by_role("tab", name="Decide").click()
     listed = sheet(visitor.settle(), "Download the worklist")
