@@ -16,14 +16,16 @@ PEER = ["ydata-profiling", "openpyxl", "setuptools<81"]
 
 def ours(path: str) -> dict[str, float]:
     from claimdash.profiling.checks import findings
+    from claimdash.profiling.roles import likely_target
     from claimdash.profiling.summary import describe
     from claimdash.reading import read
 
     start = time.perf_counter()
     table = read(path)
     reading = time.perf_counter() - start
-    describe(table)
-    findings(table)
+    for name in table.columns():
+        describe(table, name)
+    findings(table, likely_target(table))
     return _measured(start, reading)
 
 
