@@ -121,7 +121,7 @@ def findings(new: NewClaims, run: Run, model: str) -> tuple[Finding, ...]:
         message = f"The new claims differ from the training file in {listing(moved)}."
         found.append(
             Finding(
-                "drift", "warning", message, "Expect a lower score than promised, and train on recent claims."
+                "drift", "warning", message, "Expect a worse score than promised, and train on recent claims."
             )
         )
     rules = [each for each in run.table.reading.options.filters if each.column in claims.kinds]

@@ -9,6 +9,7 @@ import pandas as pd
 
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.predictor import final_model, fold_model
+from claimdash.modelling.resources import one_thread
 from claimdash.modelling.run import Run
 from claimdash.profiling.wording import counted, listing
 from claimdash.reading import File, from_frame, read, rows
@@ -69,13 +70,13 @@ def chance_name(label: str) -> str:
 def predictions(run: Run, model: str, frame: pd.DataFrame) -> pd.DataFrame:
     """A class and each class's probability, or an amount and its range."""
     predictor = final_model(run, model)
+    with one_thread():  # On a busy machine, the library's threads mostly wait for each other.
+        output = predictor.predict_proba(frame) if run.target.classes else predictor.predict(frame)
     if not run.target.classes:
-        amounts = predictor.predict(frame)
-        low, high = ranges(run, model).around(amounts)
-        return pd.DataFrame({PREDICTION: amounts, LOW: low, HIGH: high})
-    chances = predictor.predict_proba(frame)
-    result = pd.DataFrame(chances, columns=[chance_name(label) for label in run.target.classes], dtype=float)
-    result.insert(0, PREDICTION, predictor.classes_[run.target.choose(chances, predictor.cutoff)])
+        low, high = ranges(run, model).around(output)
+        return pd.DataFrame({PREDICTION: output, LOW: low, HIGH: high})
+    result = pd.DataFrame(output, columns=[chance_name(label) for label in run.target.classes], dtype=float)
+    result.insert(0, PREDICTION, predictor.classes_[run.target.choose(output, predictor.cutoff)])
     return result
 
 
