@@ -59,7 +59,9 @@ def by_fold(run: Run, key: str, zoomed: bool = False) -> Chart:
     leader = verdict(run).leader or "baseline"
     own = wide[run.name(leader)]
     title = f"{score.name} of {run.name(leader)} is {score.show(own.mean())}"
-    if len(own) > 1:
+    if own.isna().all():
+        title = f"{score.name} cannot be worked out, as the test rows all have one outcome"
+    elif len(own) > 1:
         title += f", and runs from {score.show(own.min())} to {score.show(own.max())} across {fold.lower()}s"
     if zoomed:
         # The baseline would stretch the axis back out.

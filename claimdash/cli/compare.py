@@ -56,7 +56,7 @@ def run(options: argparse.Namespace) -> None:
     result = Training(table, study).finish(options.cluster, _show_progress)
     print(json.dumps(_summary(result), indent=1) if options.json else _text(result))
     if options.predictions:
-        Path(options.predictions).write_bytes(sheets.to_csv(predictions(result)))
+        project.write_whole(options.predictions, sheets.to_csv(predictions(result)))
     if options.save:
         project.save(options.save, table, [result])
         print(f"Saved {options.save}. It contains the claims.", file=sys.stderr)
@@ -99,7 +99,7 @@ def _summary(run: "Run") -> dict[str, Any]:
             folds = fold_scores(run, model)
             entry["scores"] = _with_nulls(folds.mean().to_dict())
             entry["folds"] = [_with_nulls(scores) for scores in folds.to_dict("records")]
-        models.append(entry | {"note": run.caveat(model)})
+        models.append(entry | {"note": result.caveat})
     found = verdict(run)
     latest = run.latest and {
         "time": run.latest.study.time,

@@ -175,7 +175,7 @@ def _limits(run: Run, found: Sequence[Finding]) -> Iterator[str]:
     elif run.study.validation != "time":
         yield "The folds mix earlier and later claims. For new claims, go by the score on the latest period."
     yield from (each.message for each in run.findings if each.code != "rows_not_used")
-    yield from (f"{run.name(model)}: {run.caveat(model)}." for model in run.models if run.caveat(model))
+    yield from (f"{run.name(model)}: {note}." for model in run.models if (note := run.results[model].caveat))
     if any(each.severity != "note" for each in found):
         yield "The checks on the data raised points to look into. No value was corrected."
     yield (

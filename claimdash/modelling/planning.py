@@ -79,7 +79,7 @@ def offered_models(table: Table, study: Study) -> list[str]:
 
 def thirds(amounts: pd.Series) -> tuple[float, ...]:
     """Round limits for low, fair and high. If most amounts are zero, the others are cut in half."""
-    limits = amounts.quantile([1 / 3, 2 / 3]).to_numpy()
+    limits = amounts.quantile([1 / 3, 2 / 3]).tolist()
     if limits[0] == limits[1] and (amounts > limits[0]).any():
         limits[1] = amounts[amounts > limits[0]].median()
     return tuple(sorted({float(f"{limit:.2g}") for limit in limits}))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from claimdash.modelling.catalogue import MODELS, model_name
+from claimdash.modelling.catalogue import model_name
 from claimdash.modelling.fitting import Fit
 from claimdash.modelling.study import Settings, Study
 from claimdash.modelling.target import Target
@@ -18,6 +18,7 @@ CANCELLED = "Cancelled before it finished"
 class Result:
     """What one model said about the run's rows: class probabilities, or amounts per unit of exposure.
 
+    `caveat` names any approximation or subsample behind it.
     `cutoffs`, `settings` (after tuning) and `blends` (each member's weight) have an entry a fold. `inner`
     and `fits` save work later, and can be made again.
     """
@@ -25,6 +26,7 @@ class Result:
     output: np.ndarray | None = None
     seconds: float = 0.0
     error: str | None = None
+    caveat: str = ""
     cutoffs: tuple[float | None, ...] = ()
     settings: tuple[Settings, ...] = ()
     blends: tuple[Mapping[str, float], ...] = ()
@@ -90,13 +92,6 @@ class Run:
     def fold_rows(self) -> list[np.ndarray]:
         """For each fold, positions in this run's arrays."""
         return [np.flatnonzero(self.fold == fold) for fold in range(len(self.fold_names))]
-
-    def caveat(self, model: str) -> str:
-        """The approximation or subsample behind a model's result, if any."""
-        entry, held_out = MODELS[model], min(map(len, self.fold_rows()))
-        sampled = entry.most_rows and self.used - held_out > entry.most_rows
-        notes = [entry.approximation, f"trained on a sample of {entry.most_rows:,} rows" if sampled else ""]
-        return "; ".join(filter(None, notes))
 
 
 @cached

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from claimdash.errors import ClaimdashError
+from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.decisions import blend, decide, members, parts
 from claimdash.modelling.fitting import Done, Part, data_of
 from claimdash.modelling.run import CANCELLED, Result, Run, merits
@@ -93,6 +94,7 @@ class Training:
             output,
             sum(done[part].seconds for part in needed),
             None,
+            self._caveat(model),
             tuple(cutoffs),
             tuple(each.settings for each in own if not each.part.inner),
             tuple(blends),
@@ -100,10 +102,18 @@ class Training:
             {each.part.fold or 0: each.fit for each in own if each.fit},
         )
 
+    def _caveat(self, model: str) -> str:
+        entry = MODELS[model]
+        largest = np.count_nonzero(self.sample.folds.fold != self.folds[-1])
+        sampled = entry.most_rows and largest > entry.most_rows
+        notes = [entry.approximation, f"trained on a sample of {entry.most_rows:,} rows" if sampled else ""]
+        return "; ".join(filter(None, notes))
+
     def _reuse(self, run: Run) -> None:
         for model in run.models:
             result = run.results[model]
-            if model != "ensemble" and self.study.predicts_alike(run.study, model):
+            # A run opened from a file has no fits, and newer libraries might not repeat its predictions.
+            if result.fits and self.study.predicts_alike(run.study, model):
                 seconds = result.seconds / (len(self.folds) + len(result.inner))
                 for fold, rows in enumerate(run.fold_rows()):
                     part, output = Part(model, fold), run.output(model)[rows]

@@ -12,7 +12,7 @@ from claimdash.modelling.target import Target
 from claimdash.table import Finding, Table
 
 ARRAYS = ("rows", "fold", "groups", "actual", "weight")
-DETAILS = ("seconds", "error", "cutoffs", "settings", "blends")
+DETAILS = ("seconds", "error", "caveat", "cutoffs", "settings", "blends")
 
 
 def run_to_data(run: Run) -> tuple[dict[str, Any], pd.DataFrame]:

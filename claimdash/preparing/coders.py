@@ -46,8 +46,8 @@ class Scaled:
         edges = _edges(known, steps + 1)
         self.steps = edges if len(edges) > 1 else edges[:0]
         # Nothing paid is a state of its own, not just a small amount.
-        zeros = np.count_nonzero(known == 0)
-        self.flags_zeros = bool(self.unit) and zeros > len(known) / 50 and known[-1] > 1
+        zeros = int((known == 0).sum())
+        self.flags_zeros = bool(self.unit and zeros > len(known) / 50 and known[-1] > 1)
         self.width = 1 + self.flags_blanks + self.flags_zeros + len(self.steps)
 
     def _shape(self, numbers: np.ndarray) -> np.ndarray:

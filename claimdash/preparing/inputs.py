@@ -47,9 +47,9 @@ class Input:
                 numbers = column.to_numpy(dtype=float, na_value=np.nan)
                 return numbers.clip(-LARGEST_NUMBER, LARGEST_NUMBER).astype(np.float32)
             case "date":
-                return _days(column).astype(np.float32)
+                return _days(column)
             case "days":
-                return (np.floor(_days(frame[self.columns[1]])) - np.floor(_days(column))).astype(np.float32)
+                return _days(frame[self.columns[1]]) - _days(column)
             case "month":
                 return column.dt.month.fillna(0).to_numpy(np.int8)
             case "weekday":
@@ -123,4 +123,6 @@ def _word_finder(vocabulary: list[str] | None = None) -> CountVectorizer:
 
 
 def _days(column: pd.Series) -> np.ndarray:
-    return (column.to_numpy("datetime64[s]") - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+    """Whole days, so that a claim typed without its time of day gets the same answer."""
+    days = (column.to_numpy("datetime64[s]") - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+    return np.floor(days).astype(np.float32)

@@ -32,7 +32,7 @@ def caption(run: Run, *models: str) -> str:
         sentences.append(f"Largest {100 * (1 - study.cap):.3g}% of losses capped, in training only")
     if study.kept:
         sentences.append(f"Includes {listing(list(study.kept))}, which would be left out")
-    sentences += [f"{run.name(m)}: {run.caveat(m)}" for m in models or run.models if run.caveat(m)]
+    sentences += [f"{run.name(m)}: {note}" for m in models or run.models if (note := run.results[m].caveat)]
     return ". ".join(sentences) + "."
 
 

@@ -87,7 +87,7 @@ def leaderboard(run: Run) -> pd.DataFrame:
     rows = {}
     for model in dict.fromkeys([*ranking(run), *run.results]):
         result = run.results[model]
-        row = {"name": run.name(model), "seconds": result.seconds, "note": result.error or run.caveat(model)}
+        row = {"name": run.name(model), "seconds": result.seconds, "note": result.error or result.caveat}
         if result.output is not None:
             scores = fold_scores(run, model)
             row |= scores.mean().to_dict() | {"spread": scores[run.target.deciding].std()}

@@ -26,6 +26,8 @@ def around(step: Step) -> Iterator[None]:
     st.logo(LOGO, size="large")
     st.html(CSS)
     space = workspace.current()
+    if step.name != "train":
+        st.session_state.pop(workspace.WAITING, None)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(step.title, anchor=False, width="content")
         st.caption(step.question)

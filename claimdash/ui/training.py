@@ -9,6 +9,7 @@ from claimdash.modelling.job import Job
 from claimdash.modelling.study import Study
 from claimdash.ui import card, steps, workspace
 from claimdash.ui.text import plain
+from claimdash.ui.workspace import WAITING
 
 
 def start(studies: Sequence[Study], then_show: str | None = None) -> None:
@@ -16,13 +17,20 @@ def start(studies: Sequence[Study], then_show: str | None = None) -> None:
     space = workspace.current()
     if space.training or space.table is None:
         return
+    space.settings["compare_view"], st.session_state[WAITING] = then_show, True
+    alike = [run for run in space.runs if [run.study] == list(studies)]
+    if alike and all(result.fits or model == "ensemble" for model, result in alike[-1].results.items()):
+        space.run, space.job = alike[-1], None
+        return
     # A new table gets a new list of runs, so a job that ends late can't add to the wrong one.
     space.job = Job(space.table, studies, space.runs.append, space.runs, workspace.cluster_address())
-    space.settings["compare_view"] = then_show
 
 
 def show_ending() -> None:
+    """Whoever waited on this page goes on to the results."""
     job = workspace.current().job
+    if st.session_state.pop(WAITING, False) and (job is None or job.state == "done"):
+        steps.go("compare")
     if job and job.state == "failed":
         st.error(plain(job.error), icon=":material/error:")
     elif job and job.state == "cancelled":
@@ -33,9 +41,8 @@ def show_ending() -> None:
 def watch() -> None:
     job = workspace.current().job
     if job is None or not job.running:
-        if job and job.state == "done":
-            steps.go("compare")
         st.rerun()
+    st.session_state[WAITING] = True
     left = job.seconds_left
     about = "" if left is None else f"{left / 60:.0f} minutes" if left > 100 else f"{left + 1:.0f} seconds"
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 COOKIE = "claimdash"
 KEPT_HOURS = 12
+WAITING = "waiting"  # In a tab's session state while it waits on the Train page.
 CHOOSERS = ("selectbox", "radio", "multiselect", "segmented_control", "pills", "select_slider")
 
 

@@ -77,7 +77,10 @@ class Visitor:
         self.page.get_by_test_id("stTopNavLink").filter(
             has_text=name.capitalize(), visible=True
         ).first.click()
-        self.page.get_by_role("heading", level=1, name=name.capitalize()).wait_for()
+        return self.until_page(name)
+
+    def until_page(self, name):
+        self.page.get_by_role("heading", level=1, name=name.capitalize()).wait_for(timeout=180_000)
         return self.settle()
 
     def settle(self):
@@ -103,6 +106,31 @@ class Visitor:
         box.fill(option)
         self.page.get_by_role("option", name=option, exact=True).click()
         return self.settle()
+
+    def pick(self, option):
+        """Press one button of a row of them."""
+        self.page.get_by_test_id("stButtonGroup").get_by_text(option, exact=True).first.click()
+        return self.settle()
+
+    def type(self, label, number):
+        self.page.get_by_role("spinbutton", name=label).fill(str(number))
+        self.page.keyboard.press("Enter")
+        return self.settle()
+
+    def only_models(self, *names):
+        for box in self.page.get_by_test_id("stCheckbox").filter(has=self.page.locator("strong")).all():
+            if box.locator("input").is_checked() != (box.locator("strong").inner_text() in names):
+                box.locator("strong").click()
+                self.settle()
+        return self
+
+    @property
+    def train_button(self):
+        return self.page.get_by_test_id("stMain").get_by_role("button", name=re.compile("Train$"))
+
+    def train(self):
+        self.train_button.click()
+        return self.until_page("compare")
 
     def card(self, key):
         """The first card whose chart's key starts with this."""

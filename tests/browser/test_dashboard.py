@@ -35,14 +35,7 @@ def analyst(browser, server, claims):
     visitor = driving.Visitor(browser, server)
     visitor.log_start = len(server.log)
     visitor.open().upload(claims)
-    visitor.go("train").choose("Predict", TARGET)
-    for model in ("Random forest", "Support vector", "Gradient boosting"):
-        if visitor.page.get_by_role("checkbox", name=model, checked=True).count():
-            visitor.page.get_by_test_id("stCheckbox").get_by_text(model).first.click()
-            visitor.settle()
-    visitor.page.get_by_test_id("stMain").get_by_role("button", name=re.compile("Train$")).click()
-    visitor.page.get_by_role("heading", level=1, name="Compare").wait_for()
-    yield visitor.settle()
+    yield visitor.go("train").choose("Predict", TARGET).only_models("Logistic regression", "SVM").train()
     visitor.context.close()
     assert "Traceback" not in server.log[visitor.log_start :], server.log
 

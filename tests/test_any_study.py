@@ -1,0 +1,118 @@
+"""Random small tables and studies, through the whole product. Each ends in a result or our own error."""
+
+import json
+import os
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from claimdash.charts import amounts, classes, scores
+from claimdash.cli import main
+from claimdash.export import project
+from claimdash.modelling.catalogue import MODELS
+from claimdash.results.scores import score_keys
+
+SEEDS = range(int(os.environ.get("CLAIMDASH_STUDIES", 24)))
+
+
+def random_table(random):
+    rows = int(random.choice([12, 25, 40, 90, 250], p=[0.05, 0.15, 0.2, 0.3, 0.3]))
+
+    def labels(names):
+        shares = random.dirichlet(np.full(len(names), random.choice([0.4, 5])))
+        return random.choice(names, rows, p=shares)
+
+    def dates():
+        days = random.integers(random.choice([1, 40, 2000]), size=rows)
+        return (pd.Timestamp("2019-01-01") + pd.to_timedelta(days, "D")).strftime("%Y-%m-%d")
+
+    money = (random.lognormal(6, random.choice([0.5, 3]), rows)).round(2)
+    columns = {
+        "Status": labels(["Open", "Closed", "=1+1", "<b>Re-open</b>"][: random.integers(2, 5)]),
+        "Paid": money * (random.random(rows) < random.choice([0.05, 0.5, 1])),
+        "Movement": random.normal(0, 1000, rows).round(2),
+        "Claim Count": random.poisson(random.choice([0.1, 2]), rows),
+        "Exposure": random.choice([0, 0.25, 0.5, 1], rows, p=[0.04, 0.3, 0.3, 0.36]),
+        "Policy Number": [f"P{number:04}" for number in random.integers(rows, size=rows)],
+        "Loss Date": dates(),
+        "Report Date": dates(),
+        "Year": random.integers(2019, random.integers(2020, 2024), rows),
+        "Model": labels(list("ABCDEFGH")),
+        "Description": [
+            " ".join(random.choice(["lost", "bag", "ring", "理赔", "wet"], 5)) for _ in range(rows)
+        ],
+        "Fold": 7,
+    }
+    kept = [name for name in columns if random.random() < 0.75 or name in ("Status", "Paid")]
+    frame = pd.DataFrame(columns)[kept].astype(object)
+    return frame.mask(
+        random.random(frame.shape)
+        < random.choice([0, 0, 0.05, 0.4, 0.95], frame.shape[1], p=[0.4, 0.3, 0.15, 0.1, 0.05])
+    )
+
+
+def random_study(random, frame):
+    target = random.choice([name for name in ("Status", "Paid", "Movement", "Claim Count") if name in frame])
+    task = "classification" if target == "Status" or random.random() < 0.15 else "regression"
+    suitable = [model for model, entry in MODELS.items() if task in entry.tasks]
+    words = ["--target", target, "--models", ",".join(random.choice(suitable, 3)), "--task", task]
+    words += ["--bands", "thirds"] * (task == "classification" and target != "Status")
+    tests = [
+        ["--folds", "2"],
+        ["--folds", "5"],
+        ["--holdout", "0.2"],
+        ["--time", "Loss Date"],
+        ["--time", "Year", "--folds", "2"],
+    ]
+    extras = [
+        ["--published"],
+        ["--top-inputs", "1"],
+        ["--trials", "2"],
+        ["--moment", "arrival"],
+        ["--keep", "Policy Number"],
+    ]
+    extras += [["--group", "Model"], ["--missing-cutoff", "1"]]
+    extras += [["--cap", "0.5"], ["--estimate", "Movement"]] * (task == "regression")
+    return (
+        words
+        + tests[random.integers(len(tests))]
+        + [word for extra in extras if random.random() < 0.12 for word in extra]
+    )
+
+
+def every_chart(run):
+    shown = [scores.by_fold(run, key, zoomed=True) for key in score_keys(run)] + [
+        scores.set_ups(run, [run, run])
+    ]
+    for model in [model for model in run.trained if model != "ensemble"][:1]:
+        shown.append(scores.learning_curve(run, model))
+        if run.target.classes:
+            shown += [classes.matrices(run, (model,), 0, True), classes.curves(run, 0, "precision")]
+        else:
+            shown += [amounts.actual_against_expected(run, model, name) for name in run.study.inputs]
+    return shown + [amounts.relativities(run)] if "linear" in run.models and not run.target.classes else shown
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_result_or_a_clear_error(seed, tmp_path, capsys):
+    random = np.random.default_rng(seed)
+    frame = random_table(random)
+    file, saved, page, out = (str(tmp_path / name) for name in ("c.csv", "p.claimdash", "r.html", "o.csv"))
+    frame.to_csv(file, index=False)
+    assert main(["profile", file]) == 0
+    capsys.readouterr()
+    reports = ["--report", page, "--report", str(tmp_path / "r.xlsx")]
+    status = main(["compare", file, *random_study(random, frame), "--json", "--save", saved, *reports])
+    printed = capsys.readouterr()
+    if status:
+        assert status == 2 and printed.err.splitlines()[-1].startswith("claimdash: ")
+        return
+    summary = json.loads(printed.out, parse_constant=pytest.fail)
+    assert [model["error"] for model in summary["models"] if model["error"]] == []
+    run = project.load(saved).runs[0]
+    for text in [summary["verdict"]["text"], *(chart.title for chart in every_chart(run))]:
+        assert not {"nan", "nan%", "inf"} & set(text.replace(",", " ").replace(".", " ").split()), text
+    if run.trained:
+        assert main(["predict", saved, file, "--out", out]) == 0
+        assert pd.read_csv(out)["prediction"].count() == len(run.table)
