@@ -84,7 +84,7 @@ def study(path: Path, folder: Path) -> None:
         mine,
         forest["seconds"] + 10 * svm["seconds"],
         f"forest accuracy {mine['scores']['forest']['accuracy']:.4f} against {forest['accuracy']:.4f}",
-        f"SVM accuracy in that fold {mine['first fold']['svm']['accuracy']:.4f} against {svm['accuracy']:.4f}",
+        f"SVM in that fold {mine['first fold']['svm']['accuracy']:.4f} against {svm['accuracy']:.4f}",
     )
 
 

@@ -7,11 +7,11 @@ from claimdash.charts import draw, theme
 from claimdash.charts.chart import Chart, Format
 from claimdash.charts.scores import colours
 from claimdash.modelling.run import Run
-from claimdash.profiling.wording import listing
 from claimdash.results import confusion
 from claimdash.results.method import caption
 from claimdash.results.scores import SCORES, mean_score
 from claimdash.table import cached
+from claimdash.wording import listing
 
 AVERAGES = ("accuracy", "precision_macro", "recall_macro", "f1_macro")
 MOST_MATRIX_CELLS = 200

@@ -3,10 +3,10 @@
 from claimdash.charts import draw, theme
 from claimdash.charts.chart import Chart
 from claimdash.modelling.run import Run
-from claimdash.profiling.wording import listing
 from claimdash.results import drift
 from claimdash.results.scoring import NewClaims
 from claimdash.table import cached
+from claimdash.wording import listing
 
 MOST_BARS = 12
 

@@ -9,7 +9,6 @@ from claimdash.modelling.fitting import KEPT_FOLDS
 from claimdash.modelling.run import Run
 from claimdash.patterns.conditions import words
 from claimdash.profiling import roles
-from claimdash.profiling.wording import counted, listing
 from claimdash.results import effects, segments
 from claimdash.results.claim import Claim
 from claimdash.results.factors import default_class, levels, outcome_words
@@ -19,6 +18,7 @@ from claimdash.results.reasons import fact
 from claimdash.results.tree_rules import tree_rules
 from claimdash.results.verdict import verdict
 from claimdash.table import cached
+from claimdash.wording import counted, listing
 
 MOST_BARS = 12
 MOST_REASONS = 8

@@ -12,8 +12,8 @@ from claimdash.profiling.inputs import MISSING_CUTOFF, empty_shares, left_out
 from claimdash.profiling.maturity import immature_from
 from claimdash.profiling.roles import measures, personal_columns
 from claimdash.profiling.values import missing_shares
-from claimdash.profiling.wording import counted, listing
 from claimdash.table import Table, cached
+from claimdash.wording import counted, listing
 
 MOST_BARS = 12
 MOST_MISSING_BARS = 20

@@ -14,8 +14,8 @@ from claimdash.profiling.dates import arrival_column
 from claimdash.profiling.grouping import EMPTY, Groups, by_period, groups
 from claimdash.profiling.periods import DAYS, Period, period_label, suitable_period
 from claimdash.profiling.roles import task_of
-from claimdash.profiling.wording import day
 from claimdash.table import Table, cached
+from claimdash.wording import day
 
 Measure = Literal["Count", "Total", "Average", "Outcomes"]
 MOST_SERIES = 7

@@ -8,8 +8,8 @@ from claimdash.patterns import tables
 from claimdash.patterns.groups import find_groups
 from claimdash.patterns.odd import find_odd_claims
 from claimdash.patterns.rules import find_rules
-from claimdash.profiling.wording import counted
 from claimdash.table import Table, cached
+from claimdash.wording import counted
 
 
 def charts(table: Table, target: str | None = None) -> list[Chart]:

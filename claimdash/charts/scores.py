@@ -8,12 +8,12 @@ from claimdash.charts import draw, theme
 from claimdash.charts.chart import Chart, Format
 from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.run import Run, ranking
-from claimdash.profiling.wording import listing
 from claimdash.results import learning, scores
 from claimdash.results.method import caption, setup_words
 from claimdash.results.scores import SCORES, mean_score
 from claimdash.results.verdict import score_words, verdict
 from claimdash.table import cached
+from claimdash.wording import listing
 
 MAIN_SCORES = ("accuracy", "roc_auc", "f1_macro", "balanced_accuracy", "gini", "mae", "rmse", "total_ratio")
 FORMATS: dict[str, Format] = {score.name: score.format for score in SCORES.values()}

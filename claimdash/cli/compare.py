@@ -3,11 +3,10 @@
 import argparse
 import json
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from claimdash.cli import sources, study_options
-from claimdash.cli.printing import aligned
+from claimdash.cli.output import aligned, check_writable
 from claimdash.errors import ClaimdashError
 
 if TYPE_CHECKING:
@@ -33,14 +32,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from claimdash.export import project, report, sheets
+    from claimdash.export import project, sheets
     from claimdash.modelling.planning import plan_study, replan
     from claimdash.modelling.runner import Training
     from claimdash.results.scores import predictions
 
-    _check_outputs(options)
-    for path in options.report or ():
-        report.check(path)
+    written = [options.predictions, options.save, *(options.report or ())]
+    check_writable(written, [*options.files, options.join])
+    if options.report:
+        from claimdash.export import report
+
+        for path in options.report:
+            report.check(path)
     choices = study_options.choices(options)
     if options.like:
         saved = project.load(options.like)
@@ -62,17 +65,6 @@ def run(options: argparse.Namespace) -> None:
         print(f"Saved {options.save}. It contains the claims.", file=sys.stderr)
     for path in options.report or ():
         report.write(path, table, result)
-
-
-def _check_outputs(options: argparse.Namespace) -> None:
-    """Before training, so that neither the wait nor an input file is lost."""
-    inputs = {Path(name).resolve() for name in filter(None, [*options.files, options.join])}
-    for name in filter(None, [options.predictions, options.save, *(options.report or ())]):
-        path = Path(name).resolve()
-        if path in inputs:
-            raise ClaimdashError(f"{name} is one of the files to read. Choose another name to write to.")
-        if not path.parent.is_dir() or path.is_dir():
-            raise ClaimdashError(f"{name} cannot be written. Name a file in a folder that exists.")
 
 
 def _show_progress(training: "Training") -> None:

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from claimdash.cli import sources
+from claimdash.cli.output import check_writable
 from claimdash.errors import ClaimdashError
 
 
@@ -26,12 +27,7 @@ def run(options: argparse.Namespace) -> None:
     ending = Path(options.out).suffix.lower()
     if ending not in (".csv", ".xlsx"):
         raise ClaimdashError(f"{options.out} must end in .csv or .xlsx.")
-    for path in (Path(each) for each in (options.out, options.pipeline) if each):
-        inputs = filter(None, (options.project, options.join, *options.files))
-        if path.exists() and any(Path(each).exists() and path.samefile(each) for each in inputs):
-            raise ClaimdashError(f"{path} is one of the input files. Write to another name.")
-        if not path.parent.is_dir():
-            raise ClaimdashError(f"{path} cannot be written: its folder does not exist.")
+    check_writable([options.out, options.pipeline], [options.project, options.join, *options.files])
 
     from claimdash.export import predictions, project
     from claimdash.results import drift, reasons, scoring, worklist

@@ -6,6 +6,7 @@ import textwrap
 from typing import Any
 
 from claimdash.cli import sources
+from claimdash.cli.output import aligned
 
 LISTED_ROWS = 20
 
@@ -46,7 +47,7 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _column_table(columns: list[dict[str, Any]]) -> str:
-    from claimdash.profiling.wording import amount
+    from claimdash.wording import amount
 
     def cell(value: object) -> str:
         if isinstance(value, int | float):
@@ -56,9 +57,7 @@ def _column_table(columns: list[dict[str, Any]]) -> str:
     keys = ("name", "kind", "missing", "distinct", "min", "max", "sum")
     lines = [["Column", "Kind", "Missing", "Distinct", "Minimum", "Maximum", "Total"]]
     lines += [[cell(column.get(key)) for key in keys] for column in columns]
-    widths = [max(map(len, texts)) for texts in zip(*lines, strict=True)]
-    layout = "  ".join(f"{{:{'<' if place < 2 else '>'}{width}}}" for place, width in enumerate(widths))
-    return "\n".join(layout.format(*line).rstrip() for line in lines)
+    return aligned(lines, [place >= 2 for place in range(len(keys))])
 
 
 def _paragraph(finding: dict[str, Any], name_sources: bool) -> str:

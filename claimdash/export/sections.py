@@ -15,11 +15,11 @@ from claimdash.export.document import Block, Section
 from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.run import Run
 from claimdash.profiling import checks, roles
-from claimdash.profiling.wording import counted, listing
 from claimdash.results.method import method
 from claimdash.results.scores import SCORES, leaderboard, score_keys
 from claimdash.results.verdict import verdict
 from claimdash.table import Finding, Kind, Table, cached
+from claimdash.wording import counted, listing
 
 KINDS: dict[Kind, str] = {
     "number": "numbers",

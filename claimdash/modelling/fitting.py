@@ -70,7 +70,7 @@ class Fit:
                 np.tile(self.prior, (len(rows), 1)) if self.target.classes else np.full(len(rows), self.prior)
             )
         batches = np.array_split(rows, 1 + len(rows) // BATCH)
-        with config_context(assume_finite=True):
+        with one_thread(), config_context(assume_finite=True):
             return np.concatenate([self.of_matrix(self.encoder.transform(_take(values, b))) for b in batches])
 
     def of_matrix(self, X: np.ndarray) -> np.ndarray:

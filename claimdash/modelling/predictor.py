@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from claimdash.errors import ClaimdashError
-from claimdash.modelling.decisions import blend, decide, parts
 from claimdash.modelling.fitting import Data, Fit, Part, data_of, fit
+from claimdash.modelling.inner import blend, decide, parts
 from claimdash.modelling.resources import one_thread
 from claimdash.modelling.run import Run
 from claimdash.modelling.sample import sample_of

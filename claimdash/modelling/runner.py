@@ -8,8 +8,8 @@ import numpy as np
 
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.catalogue import MODELS
-from claimdash.modelling.decisions import blend, decide, members, parts
 from claimdash.modelling.fitting import Done, Part, data_of
+from claimdash.modelling.inner import blend, decide, members, parts
 from claimdash.modelling.run import CANCELLED, Result, Run, merits
 from claimdash.modelling.sample import Sample, sample_of
 from claimdash.modelling.study import Study

@@ -8,8 +8,8 @@ from claimdash.profiling.dates import arrival_column, closing_dates, is_blank_wh
 from claimdash.profiling.periods import Period, period_starts, suitable_period
 from claimdash.profiling.roles import money_columns, task_of
 from claimdash.profiling.values import label_counts, missing_shares
-from claimdash.profiling.wording import day
 from claimdash.table import Finding, Table, cached
+from claimdash.wording import day
 
 IMMATURE_MARGIN = 0.15
 MIN_PERIOD_ROWS = 20

@@ -11,6 +11,7 @@ from claimdash.errors import ClaimdashError
 from claimdash.reading import header, notes, totals
 from claimdash.reading.cells import Cells, Grid, texts, tidy
 from claimdash.table import Finding, Severity
+from claimdash.wording import counted
 
 EXCEL_LIMITS = (65_536, 1_048_576)
 
@@ -32,10 +33,6 @@ class Body:
         if len(rows):
             listed = pd.DataFrame({"source": self.source, "row": rows + 1})
             self.findings.append(Finding(code, severity, message, remedy, rows=listed))
-
-
-def counted(count: int, noun: str = "row") -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def find(grid: Grid, source: str, header_row: int | None, known: Collection[str] = ()) -> Body:

@@ -10,10 +10,11 @@ import pyarrow.compute as pc
 
 from claimdash.decisions import Kind
 from claimdash.reading import dates, kinds, labels, names, numbers
-from claimdash.reading.body import Body, counted
+from claimdash.reading.body import Body
 from claimdash.reading.cells import BLANK_MARKS, BLANK_WORDS, STAND_INS, Cells, matches, texts
 from claimdash.reading.conventions import Conventions
 from claimdash.table import Finding, Severity
+from claimdash.wording import counted
 
 
 @dataclass(eq=False)

@@ -8,9 +8,9 @@ import pandas as pd
 from claimdash.errors import ClaimdashError
 from claimdash.reading import names
 from claimdash.reading.append import column_of, find_name
-from claimdash.reading.body import counted
 from claimdash.reading.rows import amounts, money_in
 from claimdash.table import Finding, Table
+from claimdash.wording import counted
 
 
 def likely_key(main: Table, other: Table) -> str | None:

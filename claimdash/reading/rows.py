@@ -10,8 +10,8 @@ from claimdash.decisions import ONE_ROW, Filter, OneRow
 from claimdash.errors import ClaimdashError
 from claimdash.reading import names
 from claimdash.reading.append import column_of
-from claimdash.reading.body import counted
 from claimdash.table import Finding, Table, cached
+from claimdash.wording import counted
 
 # Money that stands for the claim as a whole, and is repeated or restated on each of its payments.
 STANDING = (

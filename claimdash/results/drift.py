@@ -6,14 +6,13 @@ import numpy as np
 import pandas as pd
 
 from claimdash.modelling import metrics
-from claimdash.modelling.decisions import members
+from claimdash.modelling.inner import members
 from claimdash.modelling.predictor import final_model, training_data
 from claimdash.modelling.run import Run
 from claimdash.modelling.runner import train
 from claimdash.modelling.target import class_labels
 from claimdash.preparing.inputs import Input
 from claimdash.profiling.values import draw
-from claimdash.profiling.wording import amount, counted, listing
 from claimdash.reading.rows import passing
 from claimdash.results import ranges
 from claimdash.results.method import validation_words
@@ -21,6 +20,7 @@ from claimdash.results.scores import SCORES, fold_scores
 from claimdash.results.scoring import NewClaims, needed, refit_findings
 from claimdash.results.verdict import verdict
 from claimdash.table import Finding, cached
+from claimdash.wording import amount, counted, listing
 
 COMPARED_ROWS = 100_000
 FEWEST_ROWS = 30

@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 
 from claimdash.modelling.predictor import fold_model
-from claimdash.modelling.resources import one_thread
 from claimdash.modelling.run import Run
 from claimdash.profiling.values import draw
 from claimdash.results.factors import factors, levels, mixed, observed, values_at
@@ -34,7 +33,6 @@ def effect(run: Run, model: str, name: str, label: int | None) -> pd.DataFrame:
     return table.assign(Alone=_alone(run, model, name, label, members), Thin=table["Claims"] < THIN)
 
 
-@one_thread()
 def _alone(run: Run, model: str, name: str, label: int | None, members: list[np.ndarray]) -> np.ndarray:
     claims, rng = draw(len(run.rows), CLAIMS_TRIED), np.random.default_rng(0)
     donors = np.concatenate([rng.choice(own, len(claims)) for own in members])

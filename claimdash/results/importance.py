@@ -8,12 +8,11 @@ from scipy.spatial.distance import squareform
 
 from claimdash.modelling.fitting import KEPT_FOLDS
 from claimdash.modelling.predictor import Predictor, fold_model
-from claimdash.modelling.resources import one_thread
 from claimdash.modelling.run import Run
 from claimdash.patterns import columns
-from claimdash.profiling.wording import listing
 from claimdash.results.factors import factors, mixed, values_at
 from claimdash.table import cached
+from claimdash.wording import listing
 
 PREDICTIONS = 90_000
 BATCH_CELLS = 3_000_000
@@ -70,7 +69,6 @@ def _telling_rows(run: Run, fold: int, count: int, rng: np.random.Generator) -> 
     return rows, run.weight[rows] * np.repeat(scale, [len(own) for own in chosen])
 
 
-@one_thread()
 def _losses(run: Run, predictor: Predictor, fold: int, count: int) -> np.ndarray:
     rng = np.random.default_rng(fold)
     rows, weight = _telling_rows(run, fold, count, rng)

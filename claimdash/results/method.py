@@ -2,9 +2,9 @@
 
 from claimdash.modelling.run import Run
 from claimdash.modelling.study import Study
-from claimdash.profiling.wording import listing
 from claimdash.results.significance import uses_t_test
 from claimdash.results.verdict import score_words
+from claimdash.wording import listing
 
 
 def validation_words(study: Study, fold_names: tuple[str, ...]) -> str:

@@ -5,9 +5,9 @@ import numpy as np
 from claimdash.modelling.catalogue import MODELS, model_name
 from claimdash.modelling.sample import Sample, sample_of
 from claimdash.modelling.study import Study
-from claimdash.profiling.wording import counted
 from claimdash.results.method import validation_words
 from claimdash.table import Finding, Table, cached
+from claimdash.wording import counted
 
 NAMED_CLASSES = 5
 

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from claimdash.modelling.predictor import Predictor, final_model, fold_model, training_data
-from claimdash.modelling.resources import one_thread
 from claimdash.modelling.run import Run
 from claimdash.patterns.conditions import words
 from claimdash.preparing.inputs import Values
@@ -76,8 +75,7 @@ def reasons(
     parts = []
     for first in range(0, max(len(frame), 1), size := max(1, min(BATCH_CELLS // width, 10_000))):
         values = predictor.values(frame.iloc[first : first + size])
-        with one_thread():
-            output = predictor.output(values)
+        output = predictor.output(values)
         output = output if run.target.classes else output[:, None]
         labels = output.argmax(axis=1) if label is None else np.full(len(output), label)
         prediction = output[np.arange(len(output)), labels]
@@ -154,7 +152,6 @@ def _others(run: Run, model: str, fold: int | None) -> Values:
     return values_at(run, rows[order[((np.arange(count) + 0.5) * len(rows) / count).astype(int)]])
 
 
-@one_thread()
 def _shapley(
     run: Run, predictor: Predictor, others: Values, values: Values, labels: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

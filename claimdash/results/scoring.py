@@ -9,13 +9,12 @@ import pandas as pd
 
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.predictor import final_model, fold_model
-from claimdash.modelling.resources import one_thread
 from claimdash.modelling.run import Run
-from claimdash.profiling.wording import counted, listing
 from claimdash.reading import File, from_frame, read, rows
 from claimdash.results import reasons, worklist
 from claimdash.results.ranges import ranges
 from claimdash.table import Finding, Table, cached
+from claimdash.wording import counted, listing
 
 PREDICTION, LOW, HIGH, RANK = "prediction", "range low", "range high", "worklist rank"
 EVERY_ROW: dict[str, Any] = {"filters": (), "one_row": "all"}
@@ -70,8 +69,7 @@ def chance_name(label: str) -> str:
 def predictions(run: Run, model: str, frame: pd.DataFrame) -> pd.DataFrame:
     """A class and each class's probability, or an amount and its range."""
     predictor = final_model(run, model)
-    with one_thread():  # On a busy machine, the library's threads mostly wait for each other.
-        output = predictor.predict_proba(frame) if run.target.classes else predictor.predict(frame)
+    output = predictor.predict_proba(frame) if run.target.classes else predictor.predict(frame)
     if not run.target.classes:
         low, high = ranges(run, model).around(output)
         return pd.DataFrame({PREDICTION: output, LOW: low, HIGH: high})

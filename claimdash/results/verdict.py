@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from claimdash.modelling.run import Run, merits
-from claimdash.profiling.wording import listing
 from claimdash.results.scores import SCORES, mean_score
 from claimdash.results.significance import holm, p_value
 from claimdash.table import cached
+from claimdash.wording import listing
 
 LEVEL = 0.05
 

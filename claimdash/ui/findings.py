@@ -6,10 +6,10 @@ import streamlit as st
 
 from claimdash.export import sheets
 from claimdash.profiling.checks import positions
-from claimdash.profiling.wording import counted
 from claimdash.table import Finding, Table
 from claimdash.ui import card
 from claimdash.ui.text import plain
+from claimdash.wording import counted
 
 BADGES = {"serious": ":red-badge[Serious]", "warning": ":orange-badge[Check]", "note": ":gray-badge[Note]"}
 

@@ -6,13 +6,13 @@ import pandas as pd
 import streamlit as st
 
 from claimdash.modelling.run import Run
-from claimdash.profiling.wording import amount
 from claimdash.reading import overview
 from claimdash.results import drift, reasons, scoring
 from claimdash.table import Table
 from claimdash.ui.explain import choose_model, warn_if_no_skill
 from claimdash.ui.text import plain
 from claimdash.ui.workspace import keep
+from claimdash.wording import amount
 
 FIELDS_ABREAST = 3
 

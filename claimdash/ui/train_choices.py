@@ -10,10 +10,10 @@ from claimdash.modelling.sample import MOST_FOLDS
 from claimdash.modelling.study import Study
 from claimdash.profiling import dates, hindsight, maturity, roles
 from claimdash.profiling.inputs import MISSING_CUTOFF
-from claimdash.profiling.wording import day
 from claimdash.table import Table
 from claimdash.ui.text import plain
 from claimdash.ui.workspace import current, keep
+from claimdash.wording import day
 
 Choices = dict[str, Any]
 

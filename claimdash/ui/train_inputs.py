@@ -6,10 +6,10 @@ import streamlit as st
 
 from claimdash.modelling.study import Study
 from claimdash.profiling.inputs import MISSING_CUTOFF, left_out
-from claimdash.profiling.wording import listing
 from claimdash.table import Table
 from claimdash.ui.text import plain
 from claimdash.ui.workspace import current, keep
+from claimdash.wording import listing
 
 MOST_NAMED = 40
 FOLDED_FROM = 4

@@ -82,7 +82,7 @@ def test_a_studys_command_line_repeats_it(file, tmp_path, choices):
         (["--target", "Status", "--models", "magic"], "forest"),
         (["--target", "Cost", "--bands", "a,b"], "--bands"),
         (["--target", "Status", "--time", "Loss Date", "--holdout", "0.2"], "only one"),
-        (["--target", "Status", "--predictions", "{file}"], "files to read"),
+        (["--target", "Status", "--predictions", "{file}"], "input files"),
         (["--target", "Status", "--save", "{file}/no/p.claimdash"], "folder"),
     ],
 )

@@ -10,8 +10,8 @@ import pandas as pd
 
 from claimdash.profiling import maturity
 from claimdash.profiling.checks import amounts, columns, dates, rows
-from claimdash.profiling.wording import listing
 from claimdash.table import Finding, Severity, Table, cached
+from claimdash.wording import listing
 
 CHECKS: tuple[Callable[[Table], Iterable[Finding]], ...] = (
     rows.duplicate_rows,

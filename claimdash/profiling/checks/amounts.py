@@ -8,8 +8,8 @@ from claimdash.profiling import names
 from claimdash.profiling.ledger import gaps, money_sums
 from claimdash.profiling.roles import measures, money_columns
 from claimdash.profiling.values import is_whole, numbers, sampled_distinct, sampled_values
-from claimdash.profiling.wording import amount, counted, listing
 from claimdash.table import Finding, Table, cached
+from claimdash.wording import amount, counted, listing
 
 NINES = [10.0**digits - cents for digits in range(2, 13) for cents in (1, 0.01)]
 STAND_INS = np.array([*NINES, *(-value for value in NINES), -9, -1])

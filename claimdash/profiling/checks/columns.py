@@ -6,8 +6,8 @@ from claimdash.profiling.dates import closing_dates
 from claimdash.profiling.hindsight import known_at_closing
 from claimdash.profiling.inputs import constant_columns, left_out
 from claimdash.profiling.personal import personal_data
-from claimdash.profiling.wording import listing
 from claimdash.table import Finding, Table
+from claimdash.wording import listing
 
 
 def _only(columns: list[str]) -> str | None:

@@ -8,8 +8,8 @@ import pandas as pd
 from claimdash.profiling import names
 from claimdash.profiling.dates import MAX_DATE_COLUMNS, closing_dates, is_origin, is_term, usual_order
 from claimdash.profiling.values import MICROSECONDS_A_DAY, missing_shares, numbers, sampled_values
-from claimdash.profiling.wording import counted, day
 from claimdash.table import Finding, Table, cached
+from claimdash.wording import counted, day
 
 FAR_DAYS = 5 * 365
 

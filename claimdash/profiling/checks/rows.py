@@ -8,8 +8,8 @@ from claimdash.profiling import names
 from claimdash.profiling.identity import compared_columns, duplicate_ids, identifier_columns, key_sizes
 from claimdash.profiling.roles import money_columns, personal_columns
 from claimdash.profiling.values import codes, sample
-from claimdash.profiling.wording import amount, counted
 from claimdash.table import Finding, Table
+from claimdash.wording import amount, counted
 
 
 def duplicate_rows(table: Table) -> Iterator[Finding]:

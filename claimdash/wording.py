@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from claimdash.reading.body import counted
 
-__all__ = ["amount", "counted", "day", "listing"]
+def counted(count: int, noun: str = "row") -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def listing(items: Sequence[str], most: int = 6) -> str:

@@ -1,0 +1,22 @@
+"""Makes the README's pictures from the synthetic samples."""
+
+from pathlib import Path
+
+from tests.browser import driving
+
+FOLDER = driving.ROOT / "docs" / "pictures"
+
+
+def save(visitor: driving.Visitor, name: str, height: int) -> None:
+    visitor.page.set_viewport_size({"width": 1366, "height": height})
+    visitor.page.mouse.move(0, 0)
+    visitor.settle().page.screenshot(path=Path(FOLDER, f"{name}.png"))
+
+
+if __name__ == "__main__":
+    with driving.Server() as server, driving.chromium() as browser:
+        visitor = driving.Visitor(browser, server).open().click("Motor claims")
+        save(visitor.go("train").train(), "compare", 1130)
+        visitor = driving.Visitor(browser, server, dark=True).open().click("Suspected fraud")
+        visitor.go("train").train().go("predict").page.get_by_role("tab", name="Decide").click()
+        save(visitor, "worklist", 768)
