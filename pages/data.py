@@ -66,3 +66,4 @@ with tabs[name]:
             sources.show_other_ways()
 
 steps.next_step("explore")
+card.preload()

@@ -79,7 +79,7 @@ def forest(shape: Shape, leaf: int = 0, columns: float = 0) -> Any:
     sample = min(shape.rows * 0.7, 8_000 + 0.06 * shape.rows)
     tried = columns * shape.columns or np.clip(shape.columns / 4, shape.columns**0.5, 2 * shape.columns**0.5)
     common = {
-        "n_estimators": 80 if shape.rows < 20_000 else 40,
+        "n_estimators": 80 if shape.rows < 20_000 else 30,
         "max_samples": max(1, int(sample)),
         "max_features": max(1, round(tried)),
         "random_state": shape.seed,
@@ -98,24 +98,26 @@ def svm(shape: Shape, C: float = 1.0, width: float = 1.0) -> Any:
 
 def boosting(shape: Shape, rate: float = 0, leaves: int = 0) -> Any:
     # A round costs a tree for each class, and a pass over all the rows.
-    costly = max(shape.classes / 2, shape.rows / 500_000)
+    costly = max((shape.classes - 0.5) / 2, shape.rows / 500_000)
     size = shape.rows**0.5 / 4 if shape.classes else shape.rows / shape.noise / 200
+    rate = rate or float(np.clip(0.08 * costly, 0.08, 0.3))
     common = {
-        "learning_rate": rate or float(np.clip(0.08 * costly, 0.08, 0.3)),
-        "max_leaf_nodes": leaves or int(np.clip(size, 4, 31)),
+        "learning_rate": rate,
+        "max_leaf_nodes": leaves or int(np.clip(size, 4, max(31, 48 / shape.noise))),
         "min_samples_leaf": min(20, shape.leaf(20)) if shape.classes else shape.leaf(8),
         "l2_regularization": 10.0 if shape.classes else 8 * shape.noise,
-        "max_features": 0.5,
+        "max_features": 1.0 if shape.classes and shape.columns <= 12 else 0.5,
         "max_iter": int(np.clip(400 / max(costly, 1), 25, 400)),
-        "n_iter_no_change": 10,
+        "n_iter_no_change": max(4, round(0.8 / rate)),
         "tol": 1e-4,
         "random_state": shape.seed,
     }
+    checked = int(max(2_500 * shape.noise, shape.rows / 25))
     if shape.classes:
-        return Stopped(HistGradientBoostingClassifier(**common))
+        return Stopped(HistGradientBoostingClassifier(**common), checked)
     # scikit-learn's boosting has no Tweedie loss. Poisson has the same log link and takes zeros.
     loss = {0.0: "squared_error", 2.0: "gamma"}.get(shape.power, "poisson")
-    return Stopped(HistGradientBoostingRegressor(loss=loss, **common))
+    return Stopped(HistGradientBoostingRegressor(loss=loss, **common), checked)
 
 
 def two_stages(shape: Shape) -> Any:

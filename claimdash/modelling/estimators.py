@@ -18,8 +18,7 @@ HELD_OUT = 0.1
 REFIT_BELOW = 3_000
 REBOOST_BELOW = 25_000
 FEW_ROUNDS = 10
-MOST_CALIBRATION_ROWS = 4_000
-MOST_STOPPING_ROWS = 500_000
+MOST_CALIBRATION_ROWS = 2_000
 
 
 def probabilities(estimator: Any, X: np.ndarray, classes: int) -> np.ndarray:
@@ -78,7 +77,7 @@ class Credible(BaseEstimator):
         self.estimator, self.power = estimator, power
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray) -> Self:
-        cut = _cut(len(X), 5 * MOST_CALIBRATION_ROWS)
+        cut = _cut(len(X), 10 * MOST_CALIBRATION_ROWS)
         self.mean_ = np.average(y, weights=sample_weight)
         self.estimator_ = clone(self.estimator).fit(X[:cut], y[:cut], sample_weight=sample_weight[:cut])
         own, choices = self._own(X[cut:]), np.array([0.1, 0.3, 0.5, 0.7, 0.85, 0.95, 0.99])
@@ -103,11 +102,11 @@ class Credible(BaseEstimator):
 class Stopped(BaseEstimator):
     """Boosting that stops on the last rows. Its own split ignores groups and fails on tiny classes."""
 
-    def __init__(self, estimator: Any) -> None:
-        self.estimator = estimator
+    def __init__(self, estimator: Any, most_rows: int) -> None:
+        self.estimator, self.most_rows = estimator, most_rows
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
-        cut, weight = _cut(len(X), MOST_STOPPING_ROWS), sample_weight
+        cut, weight = _cut(len(X), self.most_rows), sample_weight
         check = np.arange(cut, len(X))
         if weight is None:
             check = check[np.isin(y[cut:], y[:cut])]

@@ -10,11 +10,11 @@ import numpy as np
 from scipy import linalg
 from sklearn.base import BaseEstimator
 
-LANDMARKS = 320
+LANDMARKS = 224
 BATCH = 4096
 JITTER = 1e-4
 MOST_STEPS = 20
-SETTLED = 0.002
+SETTLED = 0.02
 SHARPNESS = 6.0
 
 

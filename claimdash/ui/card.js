@@ -10,6 +10,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     load("link", { rel: "stylesheet", href: "assets/card.css" }),
     ...["plotly.min.js", "picture.js", "card.js"].map((name) => load("script", { src: `assets/${name}` })),
   ]);
+  if (!data) return;
   const root = parentElement.querySelector("[data-card]");
   const tell = (name) => (value) => setTriggerValue(name, { value });
   root.dataset.card = data.key;

@@ -62,6 +62,11 @@ def show(chart: Chart, clickable: bool = False, addable: bool = True, place: str
     return position if picked_on == hash(content) else None
 
 
+def preload() -> None:
+    """Have the browser load Plotly now, while the user reads a page without charts."""
+    st.components.v2.component("card_loader", js=SCRIPT, isolate_styles=False)(height=0)
+
+
 def show_claims(table: Table, positions: np.ndarray, name: str) -> None:
     """List the claims at these positions under their row numbers, with a download of them all."""
     positions = np.asarray(positions, dtype=int)
