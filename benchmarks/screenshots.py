@@ -16,7 +16,7 @@ def save(visitor: driving.Visitor, name: str, height: int) -> None:
 if __name__ == "__main__":
     with driving.Server() as server, driving.chromium() as browser:
         visitor = driving.Visitor(browser, server).open().click("Motor claims")
-        save(visitor.go("train").train(), "compare", 1130)
+        save(visitor.go("train").train(), "compare", 1115)
         visitor = driving.Visitor(browser, server, dark=True).open().click("Suspected fraud")
         visitor.go("train").train().go("predict").page.get_by_role("tab", name="Decide").click()
-        save(visitor, "worklist", 768)
+        save(visitor, "worklist", 655)

@@ -64,6 +64,8 @@ def bars(
         trace["marker"] = {"color": _own_colours(rows[category], colours) if series is None else colour}
         if lettering:
             trace |= lettering | {"texttemplate": shown, "textfont": {"size": 12}, "cliponaxis": False}
+            if series and colour != theme.MAIN:
+                trace["insidetextfont"] = {"color": "#000000" if theme.lightness(colour) > 110 else "#ffffff"}
         if interval:
             trace[f"error_{along}"] = parts.intervals(rows, value, interval, theme.MUTED)
         traces.append(trace)

@@ -67,8 +67,15 @@ def by_fold(run: Run, key: str, zoomed: bool = False) -> Chart:
         # The baseline would stretch the axis back out.
         tidy = tidy[tidy["Model"] != run.name("baseline")].reset_index(drop=True)
     builder = draw.dots if zoomed else draw.bars
+    along, series = (fold, "Model") if len(wide) > 1 else ("Model", None)
     figure = builder(
-        tidy, fold, score.name, series="Model", format=score.format, horizontal=False, colours=colours(run)
+        tidy,
+        along,
+        score.name,
+        series=series,
+        format=score.format,
+        horizontal=not series,
+        colours=colours(run),
     )
     formats: dict[str, Format] = dict.fromkeys(wide.columns[1:], score.format)
     return Chart(f"folds:{key}", title, f"{caption(run)} {score.meaning}", wide, figure, formats)

@@ -56,9 +56,7 @@ class Style:
     @property
     def text_colour(self) -> str:
         """The main colour, darkened if it is too pale to read on white."""
-        red, green, blue = bytes.fromhex(self.colour[1:])
-        lightness = 0.3 * red + 0.59 * green + 0.11 * blue
-        return mix(self.colour, "#000000", 1 - 100 / max(lightness, 100))
+        return mix(self.colour, "#000000", 1 - 100 / max(lightness(self.colour), 100))
 
     def separate(self, number: str) -> str:
         return number.translate(str.maketrans(".,", NUMBER_STYLES[self.numbers]))
@@ -83,6 +81,12 @@ def series_colour(position: int) -> str:
     """Past the palette's end it comes round again, lighter and then darker."""
     turn, place = divmod(position, len(PALETTE))
     return mix(PALETTE[place], "#ffffff" if turn % 2 else "#000000", 0.45 if turn else 0.0)
+
+
+def lightness(colour: str) -> float:
+    """From 0 for black to 255 for white."""
+    red, green, blue = bytes.fromhex(colour[1:])
+    return 0.3 * red + 0.59 * green + 0.11 * blue
 
 
 def mix(colour: str, other: str, share: float) -> str:

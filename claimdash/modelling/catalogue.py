@@ -79,7 +79,7 @@ def forest(shape: Shape, leaf: int = 0, columns: float = 0) -> Any:
     sample = min(shape.rows * 0.7, 8_000 + 0.06 * shape.rows)
     tried = columns * shape.columns or np.clip(shape.columns / 4, shape.columns**0.5, 2 * shape.columns**0.5)
     common = {
-        "n_estimators": 80 if shape.rows < 20_000 else 30,
+        "n_estimators": 50 if shape.rows < 20_000 else 30,
         "max_samples": max(1, int(sample)),
         "max_features": max(1, round(tried)),
         "random_state": shape.seed,

@@ -93,6 +93,7 @@ class Done(NamedTuple):
 
 def data_of(table: Table, study: Study, sample: Sample) -> Data:
     inputs = derive(table.frame, table.kinds, study.inputs, study.published)
+    inputs = tuple(each for each in inputs if not (each.form == "date" and each.name in study.undated))
     values = values_of(inputs, table.frame)
     if len(sample.rows) < len(table):
         values = _take(values, sample.rows)
@@ -101,7 +102,7 @@ def data_of(table: Table, study: Study, sample: Sample) -> Data:
 
 
 def work(data: Data, part: Part) -> Done:
-    started = time.perf_counter()
+    started = time.thread_time()
     try:
         with one_thread():
             train, test = data.sample.folds.split(part.fold, part.inner)
@@ -114,9 +115,9 @@ def work(data: Data, part: Part) -> Done:
         if not np.isfinite(output).all():
             raise ValueError("some of its predictions were not numbers")
     except Exception as error:  # noqa: BLE001 - one failing model must not end the others
-        return Done(part, None, time.perf_counter() - started, error=str(error) or type(error).__name__)
+        return Done(part, None, time.thread_time() - started, error=str(error) or type(error).__name__)
     keep = not part.inner and (part.fold is None or part.fold < KEPT_FOLDS)
-    seconds, sample = time.perf_counter() - started, data.sample
+    seconds, sample = time.thread_time() - started, data.sample
     merit = sample.target.merit(sample.actual[test], output, sample.weight[test]) if len(test) else np.nan
     return Done(part, output, seconds, fitted.settings, fitted if keep else None, merit=merit)
 

@@ -17,6 +17,7 @@ from claimdash.modelling.target import LARGEST_COUNT
 from claimdash.modelling.tuning import MOST_TRIALS, tuning_cost
 from claimdash.profiling import roles
 from claimdash.profiling.inputs import MISSING_CUTOFF, left_out
+from claimdash.profiling.maturity import calendar_columns
 from claimdash.table import Kind, Table
 
 MAIN_MODELS = ("linear", "boosting", "forest")
@@ -24,6 +25,7 @@ PUBLISHED_MODELS = ("forest", "svm")
 LARGE_LOSS_CAP = 0.99
 # One loss this large a part of the total would be all that a model learns.
 SWAMPING_LOSS = 0.05
+TOO_RECENT = "It says how recent a claim is, and the recent ones here are the quick ones."
 
 
 def plan_study(
@@ -168,7 +170,12 @@ def _columns(table: Table, study: Study, keep: Sequence[str]) -> dict[str, Any]:
     reasons = {name: each.reason for name, each in found.items()}
     if study.group and study.group not in reasons:
         reasons[study.group] = "It keeps related rows in one fold, so a model never meets its values again."
+    calendar = calendar_columns(table, study.target) if study.time else []
+    calendar = [name for name in calendar if name not in reasons]
+    reasons |= dict.fromkeys(calendar, TOO_RECENT)
     kept = {name: reasons.pop(name) for name in keep if name in reasons}
+    undated = [] if study.published else [n for n in calendar if n in reasons and table.kinds[n] == "date"]
+    reasons = {name: reason for name, reason in reasons.items() if name not in undated}
     reasons |= {name: "You left it out." for name in study.dropped if name not in reasons}
     if study.exposure:
         reasons[study.exposure] = "It is the exposure: amounts are modelled per unit of it."
@@ -183,6 +190,7 @@ def _columns(table: Table, study: Study, keep: Sequence[str]) -> dict[str, Any]:
         )
     return {
         "inputs": inputs,
+        "undated": tuple(name for name in undated if name in inputs),
         "left_out": {name: reasons[name] for name in others if name in reasons},
         "kept": {name: reason for name, reason in kept.items() if name in inputs},
     }
@@ -190,7 +198,7 @@ def _columns(table: Table, study: Study, keep: Sequence[str]) -> dict[str, Any]:
 
 def replan(table: Table, study: Study, **changes: Any) -> Study:
     """The same choices on another table, such as next month's, where columns are checked afresh."""
-    derived = ("inputs", "left_out", "kept", "dropped")
+    derived = ("inputs", "left_out", "kept", "undated", "dropped")
     choices = {name: value for name, value in vars(study).items() if name not in derived}
     for name in study.inputs:
         table.require(name)

@@ -22,6 +22,8 @@ class Study:
     # Columns with the reason why each is out, and those that the user brought back despite one.
     left_out: Mapping[str, str] = field(default_factory=dict)
     kept: Mapping[str, str] = field(default_factory=dict)
+    # Dates that give only their month, weekday and gaps, and not how recent they are.
+    undated: tuple[str, ...] = ()
     dropped: tuple[str, ...] = ()
     missing_cutoff: float | None = None
     moment: Literal["review", "arrival"] = "review"

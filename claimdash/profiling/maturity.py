@@ -4,14 +4,21 @@ import numpy as np
 import pandas as pd
 
 from claimdash.profiling import names
-from claimdash.profiling.dates import arrival_column, closing_dates, is_blank_when_recent, usual_order
+from claimdash.profiling.dates import (
+    arrival_column,
+    closing_dates,
+    is_blank_when_recent,
+    sampled_days,
+    usual_order,
+)
 from claimdash.profiling.periods import Period, period_starts, suitable_period
 from claimdash.profiling.roles import money_columns, task_of
-from claimdash.profiling.values import label_counts, missing_shares
+from claimdash.profiling.values import label_counts, missing_shares, rank_correlation
 from claimdash.table import Finding, Table, cached
 from claimdash.wording import day
 
 IMMATURE_MARGIN = 0.15
+SAME_CALENDAR = 0.9
 MIN_PERIOD_ROWS = 20
 
 
@@ -131,6 +138,23 @@ def _open_amounts(table: Table, target: str) -> Finding | None:
         target,
         table.origin[rows],
     )
+
+
+@cached
+def calendar_columns(table: Table, target: str) -> list[str]:
+    """In a file of settled claims only, the columns that say how recent a claim is.
+
+    They also say how quickly it must have settled to be in the file, which is hindsight about its cost.
+    """
+    arrival = arrival_column(table)
+    if arrival is None or task_of(table, target) != "regression" or not _settled_only(table, target):
+        return []
+    return [
+        name
+        for name in table.columns("date", "number")
+        if name != target
+        and abs(rank_correlation(sampled_days(table, name), sampled_days(table, arrival))) > SAME_CALENDAR
+    ]
 
 
 def _settled_only(table: Table, target: str) -> Finding | None:

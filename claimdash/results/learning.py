@@ -56,7 +56,8 @@ def diagnosis(run: Run, model: str) -> str:
     if min(held_out[-1] - held_out[-2], (held_out[-1] - held_out[-3]) / 2) > STILL_RISING * lead:
         return f"More claims would help: {name} is still improving"
     if training[-1] - held_out[-1] > WIDE_GAP * lead:
-        return f"{name} overfits: it does far better on claims that it has seen"
+        cause = "overfits, or claims have changed" if run.study.time else "overfits"
+        return f"{name} {cause}: it does far better on claims that it has seen"
     return f"More claims would not help {name}: if anything it underfits, and needs better inputs"
 
 

@@ -16,6 +16,13 @@ def validation_words(study: Study, fold_names: tuple[str, ...]) -> str:
     return f"{words}, grouped by {study.group}" if study.group else words
 
 
+def undated_words(study: Study) -> str:
+    return (
+        f"Only the month, weekday and gaps of {listing(study.undated)} count, and not how recent they are: "
+        "in a file of settled claims, the recent ones are the quick ones."
+    )
+
+
 def caption(run: Run, *models: str) -> str:
     """The file, the rows and the validation, with whatever qualifies these models' results."""
     study = run.study
@@ -32,7 +39,8 @@ def caption(run: Run, *models: str) -> str:
         sentences.append(f"Largest {100 * (1 - study.cap):.3g}% of losses capped, in training only")
     if study.kept:
         sentences.append(f"Includes {listing(list(study.kept))}, which would be left out")
-    sentences += [f"{run.name(m)}: {note}" for m in models or run.models if (note := run.results[m].caveat)]
+    shown = [model for model in run.models if model in (models or run.models)]
+    sentences += [f"{run.name(model)}: {note}" for model in shown if (note := run.results[model].caveat)]
     return ". ".join(sentences) + "."
 
 
@@ -57,6 +65,8 @@ def method(run: Run) -> list[str]:
         sentences.append(
             f'"{rare}" is rare, so the chance at which it is named was chosen within the training rows.'
         )
+    if study.undated:
+        sentences.append(undated_words(study))
     if study.published:
         sentences.append("Inputs were prepared as in the published study: z-scores and one-hot columns.")
     if study.top_inputs:

@@ -11,6 +11,7 @@ from claimdash.table import cached
 from claimdash.wording import listing
 
 LEVEL = 0.05
+TOTAL_OFF = 0.1
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,14 @@ def verdict(run: Run) -> Verdict:
         text = f"{run.name(best)} leads with {figures}, but it is too close to call with {rivals}."
     else:
         text = f"{run.name(best)} {'is best' if others else 'beats the baseline'}, with {figures}."
-    notes = (_latest(run), _deciding(run), _estimate(run, leader), _kept(run), *_unfinished(run))
+    notes = (
+        _latest(run),
+        _total(run, leader, run.name(leader)),
+        _deciding(run),
+        _estimate(run, leader),
+        _kept(run),
+        *_unfinished(run),
+    )
     return Verdict(best, leader, tied, text, tuple(filter(None, notes)))
 
 
@@ -89,8 +97,13 @@ def _latest(run: Run) -> str:
         f"Trained on earlier claims and tested on the latest ({latest.study.time} {latest.fold_names[0]}), "
         f"{run.name(model)} has {score_words(latest)} {score.show(mean_score(latest, model))}, against "
         f"{score.show(mean_score(latest, 'baseline'))} for {_baseline_words(latest)}. "
-        "That is the better guide to new claims."
+        "That is the better guide to new claims." + _total(latest, model, " There it")
     )
+
+
+def _total(run: Run, model: str, subject: str) -> str:
+    ratio = np.nan if run.target.classes else mean_score(run, model, "total_ratio")
+    return f"{subject} predicts {ratio:.0%} of the actual total." if abs(ratio - 1) > TOTAL_OFF else ""
 
 
 def _deciding(run: Run) -> str:

@@ -10,7 +10,6 @@ from claimdash.modelling.run import Run
 from claimdash.results import confusion
 from claimdash.results.scores import SCORES, score_keys
 from claimdash.ui import card, steps, training
-from claimdash.ui.text import plain
 from claimdash.ui.workspace import current, keep
 
 BUDGETS = {"Half a minute": 30, "2 minutes": 120, "10 minutes": 600}
@@ -58,13 +57,19 @@ def matrices(run: Run) -> None:
             == "Shares"
         )
     chart = classes.matrices(run, tuple(models) or classes.leading(run), fold, shares)
-    picked = card.show(chart, clickable=True)
+    cells = list(chart.numbers[["Model", "Actual", "Predicted"]].itertuples(index=False))
+    picked = st.selectbox(
+        "List the claims in a cell",
+        range(len(cells)),
+        card.show(chart, clickable=True),
+        lambda place: "{}: {} called {}".format(*cells[place]),
+        placeholder="Click a cell above, or choose one here",
+        width=560,
+    )
     if picked is None:
-        st.caption("Choose a cell to list its claims.")
         return
-    name, actual, predicted = chart.numbers.iloc[picked][["Model", "Actual", "Predicted"]]
+    name, actual, predicted = cells[picked]
     model = next(model for model in run.models if run.name(model) == name)
-    st.markdown(f"**{plain(f'Claims that are {actual}, which {name} calls {predicted}')}**")
     card.show_claims(
         run.table, confusion.claims_in(run, model, actual, predicted, fold), f"{actual} called {predicted}"
     )

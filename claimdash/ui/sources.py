@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from claimdash import reading
 from claimdash.errors import ClaimdashError
@@ -34,12 +35,17 @@ def receive(
     if error := st.session_state.pop(error_key, None):
         st.error(plain(error), icon=":material/error:")
     if dropped:
+        files = dropped if several else [dropped]
         try:
             with st.spinner("Reading…", show_time=True):
-                then([Upload(file.name, file.getvalue()) for file in (dropped if several else [dropped])])
+                then([Upload(file.name, file.getvalue()) for file in files])
         except ClaimdashError as error:
             st.session_state[error_key] = str(error)
         st.session_state[round_key] += 1
+        # Streamlit would keep every upload until the tab is closed.
+        context: Any = get_script_run_ctx()
+        for file in files:
+            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
         st.rerun()
 
 

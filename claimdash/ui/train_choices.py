@@ -59,12 +59,13 @@ def moment(table: Table, target: str) -> Choices:
 def validation(table: Table, target: str) -> Choices:
     times = [*table.columns("date"), *dates.year_columns(table)]
     offered = VALIDATIONS if (times := [name for name in times if name != target]) else VALIDATIONS[:2]
+    biased = bool(times and maturity.calendar_columns(table, target))
     kind = keep(
         st.segmented_control,
         "Test on",
         offered,
-        key="validation",
-        default="Folds",
+        key=f"validation:{biased}",
+        default="Later periods" if biased else "Folds",
         help="Folds: every claim is tested once, by a model trained on the other folds. "
         "Later periods: train on the past and test on what came next, as in real use.",
     )

@@ -6,6 +6,7 @@ import streamlit as st
 
 from claimdash.modelling.study import Study
 from claimdash.profiling.inputs import MISSING_CUTOFF, left_out
+from claimdash.results.method import undated_words
 from claimdash.table import Table
 from claimdash.ui.text import plain
 from claimdash.ui.workspace import current, keep
@@ -47,6 +48,8 @@ def show(table: Table, study: Study) -> None:
             disabled=len(study.inputs) == 1,
             width=240,
         )
+    if study.undated:
+        st.caption(plain(undated_words(study)))
     for name, reason in study.kept.items():
         st.warning(plain(f"You brought back {name}, so every result will say so. {reason}"))
 

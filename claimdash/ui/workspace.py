@@ -1,5 +1,6 @@
 """Each browser's work, kept in the server's memory under a cookie, so that it survives a refresh."""
 
+import gc
 import os
 import threading
 import time
@@ -56,6 +57,7 @@ class Workspace:
         self.table, self.runs, self.run, self.job = table, list(runs), None, None
         self.settings.clear()
         self.report.added.clear()
+        gc.collect()  # Cached results refer back to their table, and Python would get to such cycles late.
 
 
 @dataclass

@@ -12,11 +12,6 @@ from tests.browser.driving import ROOT
 FRAUD = ROOT / "data" / "synthetic-fraud-claims.csv"
 
 
-def view(visitor, name):
-    visitor.page.get_by_role("radio", name=name).click()
-    return visitor.settle()
-
-
 def sheet(visitor, button):
     data = visitor.download(visitor.page.get_by_role("button", name=re.compile(button)))
     return pd.read_excel(io.BytesIO(data), engine="openpyxl")
@@ -25,8 +20,8 @@ def sheet(visitor, button):
 def test_each_pattern_lists_its_claims(visitor):
     visitor.upload(FRAUD).go("patterns").choose("Number of groups", "3")
     assert " 3 " in visitor.card("groups").inner_text().splitlines()[0]
-    assert "Why it is odd" in sheet(view(visitor, "Odd claims"), r"Download \d")
-    assert "When Cause is Theft, then Fraud Found is Yes" in view(visitor, "Rules").text
+    assert "Why it is odd" in sheet(visitor.pick("Odd claims"), r"Download \d")
+    assert "When Cause is Theft, then Fraud Found is Yes" in visitor.pick("Rules").text
     assert len(sheet(visitor, r"Download \d")) == (pd.read_csv(FRAUD)["Cause"] == "Theft").sum()
 
 
@@ -35,15 +30,15 @@ def test_a_saved_run_is_explained_and_gives_a_worklist(visitor, tmp_path):
     run = train(table, plan_study(table, "Fraud Found", models=["linear"], folds=3))
     project.save(tmp_path / "fraud.claimdash", table, [run])
     assert "most for Fraud Found" in visitor.upload(tmp_path / "fraud.claimdash").go("explain").text
-    assert "Cause alone moves" in view(visitor, "One column").choose("Column", "Cause").text
-    assert "stays at" in view(visitor, "One claim").choose("Change", "Cause").text
+    assert "Cause alone moves" in visitor.pick("One column").choose("Column", "Cause").text
+    assert "stays at" in visitor.pick("One claim").choose("Change", "Cause").text
     assert "goes from" in visitor.choose("To", "Windscreen").text
-    assert "95% intervals" in view(visitor, "Weak spots").text
-    assert "A decision tree in" in view(visitor, "Tree rules").text
+    assert "95% intervals" in visitor.pick("Weak spots").text
+    assert "A decision tree in" in visitor.pick("Tree rules").text
 
     visitor.go("predict").page.get_by_role("tab", name="Decide").click()
     listed = sheet(visitor.settle(), "Download the worklist")
     assert len(listed) == 200 and listed["Reason 1"].notna().all()
     assert f"top 200 catches {(listed['Fraud Found'] == 'Yes').sum()} of" in visitor.text
-    assert "checked on" in view(visitor, "Which need no review?").text
-    assert "The chances of Fraud Found = Yes" in view(visitor, "Are the predictions true?").text
+    assert "checked on" in visitor.pick("Which need no review?").text
+    assert "The chances of Fraud Found = Yes" in visitor.pick("Are the predictions true?").text

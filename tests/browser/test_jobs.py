@@ -45,7 +45,7 @@ def test_which_200_motor_claims_to_open_as_an_excel_worklist(visitor, real_data)
 
 
 def test_what_injury_claims_will_cost_as_slides(visitor, real_data):
-    visitor.upload(real_data / "aus-injury.csv").go("train").pick("Later periods")
+    visitor.upload(real_data / "aus-injury.csv").go("train")
     assert "tested on later FinDate" in visitor.text
     visitor.train()
     for view, chart in {

@@ -15,17 +15,12 @@ def cells(data):
     return list(openpyxl.load_workbook(io.BytesIO(data), read_only=True).active.values)
 
 
-def wait_for_compare(visitor):
-    visitor.page.get_by_role("heading", level=1, name="Compare").wait_for(timeout=300_000)
-    return visitor.settle()
-
-
 def test_train_save_restart_and_predict_next_year(visit, real_data, tmp_path):
     saved, new = tmp_path / "p.claimdash", real_data / "tsa-2015.xlsx"
     with driving.Server() as first:
         visitor = visit(at=first).open().upload(real_data / "tsa-2014.xls").go("train")
         visitor.page.get_by_test_id("stMain").get_by_role("button", name="Train").first.click()
-        verdict = wait_for_compare(visitor).text
+        verdict = visitor.until_page("compare").text
         tab(visitor.go("predict"), "Save and repeat")
         assert "contains the claims" in visitor.text
         saved.write_bytes(visitor.download(visitor.page.get_by_role("button", name="Save the project")))
@@ -57,4 +52,4 @@ def test_the_form_agrees_with_a_file_and_the_study_runs_again(visitor, tmp_path)
     assert f"Denied: {from_file['probability Denied'][0]:.1%}" in visitor.settle().text
 
     tab(visitor, "Save and repeat").upload(tmp_path / "next.csv")
-    assert "next.csv, 200 rows" in wait_for_compare(visitor).text
+    assert "next.csv, 200 rows" in visitor.until_page("compare").text

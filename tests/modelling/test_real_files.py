@@ -42,6 +42,17 @@ def test_motor_claim_costs(real_table):
     assert deviance["linear"] < 1 and deviance["boosting"] < 1 and deviance.max() < 1.05
 
 
+def test_injury_costs_do_not_learn_that_recent_claims_are_cheap(real_table):
+    table = real_table("aus-injury.csv")
+    run = run_on(table, "AggClaim", time="FinDate")
+    assert run.study.undated == ("AccDate", "ReportDate") and "AccMth" in run.study.left_out
+    dated = run_on(table, "AggClaim", time="FinDate", keep=["AccDate"])
+    for model in run.trained:
+        assert mean_score(run, model) < min(mean_score(dated, model), mean_score(run, "baseline"))
+        assert mean_score(run, model, "total_ratio") > mean_score(dated, model, "total_ratio")
+    assert "of the actual total" in verdict(run_on(table, "AggClaim", models=["linear"], folds=2)).notes[0]
+
+
 def test_scikit_learns_published_claim_frequencies(real_data):
     frame = pd.read_csv(real_data / "fremtpl2-policies.csv.gz")
     tested = train_test_split(frame.index, test_size=0.33, random_state=0)[1]
