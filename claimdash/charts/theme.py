@@ -74,6 +74,7 @@ def model_colour(model_id: str) -> str:
     """A model keeps one colour everywhere. The baseline is grey."""
     if model_id == "baseline":
         return MUTED
+    model_id = "bayes" if model_id == "two_stages" else model_id  # They never meet in one run.
     return PALETTE[MODELS.index(model_id) if model_id in MODELS else -1]
 
 

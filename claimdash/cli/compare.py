@@ -56,7 +56,9 @@ def run(options: argparse.Namespace) -> None:
     else:
         table = sources.read(options)
         study = plan_study(table, **choices)
-    result = Training(table, study).finish(options.cluster, _show_progress)
+    training = Training(table, study)
+    _warn(training)
+    result = training.finish(options.cluster, _show_progress)
     print(json.dumps(_summary(result), indent=1) if options.json else _text(result))
     if options.predictions:
         project.write_whole(options.predictions, sheets.to_csv(predictions(result)))
@@ -65,6 +67,16 @@ def run(options: argparse.Namespace) -> None:
         print(f"Saved {options.save}. It contains the claims.", file=sys.stderr)
     for path in options.report or ():
         report.write(path, table, result)
+
+
+def _warn(training: "Training") -> None:
+    """What is better known before the wait."""
+    said = [finding.message for finding in training.sample.findings if finding.severity != "note"]
+    said += [
+        f"{model}: {note}." for model in training.study.models if "sample" in (note := training.caveat(model))
+    ]
+    for sentence in said:
+        print(sentence, file=sys.stderr)
 
 
 def _show_progress(training: "Training") -> None:

@@ -51,6 +51,13 @@ class Setting:
     choices: Sequence[Any]
     only: Task | None = None
 
+    def allows(self, value: Any) -> bool:
+        """One of the words, or a number of the same sort and at most ten times beyond the choices."""
+        usual = self.choices[0]
+        if isinstance(usual, str):
+            return value in self.choices
+        return type(value) in (int, type(usual)) and usual / 10 <= value <= 10 * self.choices[-1]
+
 
 @dataclass(frozen=True)
 class Model:
@@ -81,7 +88,7 @@ def forest(shape: Shape, leaf: int = 0, columns: float = 0) -> Any:
     common = {
         "n_estimators": 50 if shape.rows < 20_000 else 30,
         "max_samples": max(1, int(sample)),
-        "max_features": max(1, round(tried)),
+        "max_features": int(np.clip(round(tried), 1, shape.columns)),
         "random_state": shape.seed,
     }
     if shape.classes:

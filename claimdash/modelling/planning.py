@@ -137,16 +137,22 @@ def _check_numbers(study: Study) -> None:
     for name, share in shares.items():
         if share is not None and not 0 < share < 1:
             raise ClaimdashError(f"The {name} must be between 0 and 1.")
+    if not 0 <= (study.missing_cutoff or 0) <= 1:
+        raise ClaimdashError("The missing-value cut-off must be between 0 and 1.")
     if not 0 <= study.seed < 2**31 or study.trials < 0 or (study.top_inputs or 1) < 1:
         raise ClaimdashError("The seed, the trials and the number of inputs must be whole numbers from 0 up.")
     if not np.isfinite(study.bands).all():
         raise ClaimdashError("The limits of bands must be numbers.")
     for model, settings in study.settings.items():
         known = MODELS[model].settings_for(study.task) if model in MODELS else {}
-        if unknown := set(settings) - set(known):
-            raise ClaimdashError(
-                f'{model} has no setting "{unknown.pop()}". It has: {", ".join(known) or "none"}.'
-            )
+        for name, value in settings.items():
+            if name not in known:
+                raise ClaimdashError(
+                    f'{model} has no setting "{name}". It has: {", ".join(known) or "none"}.'
+                )
+            if not known[name].allows(value):
+                usual = ", ".join(map(str, known[name].choices))
+                raise ClaimdashError(f"{model}.{name} cannot be {value}. Usual values are: {usual}.")
 
 
 def _models(table: Table, study: Study, asked: Sequence[str] | None) -> tuple[str, ...]:

@@ -94,7 +94,7 @@ class Training:
             output,
             sum(done[part].seconds for part in needed),
             None,
-            self._caveat(model),
+            self.caveat(model),
             tuple(cutoffs),
             tuple(each.settings for each in own if not each.part.inner),
             tuple(blends),
@@ -102,11 +102,12 @@ class Training:
             {each.part.fold or 0: each.fit for each in own if each.fit},
         )
 
-    def _caveat(self, model: str) -> str:
+    def caveat(self, model: str) -> str:
+        """The approximation or subsample behind a model's result, if any."""
         entry = MODELS[model]
         largest = np.count_nonzero(self.sample.folds.fold != self.folds[-1])
         sampled = entry.most_rows and largest > entry.most_rows
-        notes = [entry.approximation, f"trained on a sample of {entry.most_rows:,} rows" if sampled else ""]
+        notes = [entry.approximation, f"trains on a sample of {entry.most_rows:,} rows" if sampled else ""]
         return "; ".join(filter(None, notes))
 
     def _reuse(self, run: Run) -> None:

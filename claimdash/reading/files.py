@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, cast
 
+import psutil
+
 from claimdash.decisions import Layout, Options
 from claimdash.errors import ClaimdashError
 from claimdash.reading import delimited, frames, workbook
@@ -16,6 +18,7 @@ from claimdash.reading.cells import Grid
 
 MAX_TEXT_BYTES = 8 * 10**9
 MAX_UNPACKED_BYTES = 4 * 10**9
+MEMORY_A_BYTE = 2
 FORMATS = "Use a CSV, Excel, ods or Parquet file."
 NOT_TABLES = {
     rb"%PDF": "a PDF",
@@ -66,6 +69,7 @@ def grids(file: File, options: Options, usual_sheets: tuple[str, ...] = ()) -> l
         if not size:
             raise ClaimdashError(f"{name} is empty. Export it again.")
         check_size(name, size, MAX_TEXT_BYTES)
+        _check_memory(name, size)
         for pattern, what in NOT_TABLES.items():
             if re.match(pattern, start):
                 raise ClaimdashError(f"{name} is {what}. {FORMATS}")
@@ -87,6 +91,7 @@ def _unpacked(stream: IO[bytes], layout: Layout) -> Grid:
         with gzip.open(stream) as text:
             while text.read(1 << 24):
                 check_size(f"{layout.file}, unpacked,", text.tell(), MAX_UNPACKED_BYTES)
+            _check_memory(layout.file, text.tell())
             return delimited.grid(cast(IO[bytes], text), layout)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ClaimdashError(f"{layout.file} is damaged or cut short. Get a new copy.") from error
@@ -95,3 +100,12 @@ def _unpacked(stream: IO[bytes], layout: Layout) -> Grid:
 def check_size(name: str, size: int, limit: int) -> None:
     if size > limit:
         raise ClaimdashError(f"{name} is over the limit of {limit / 1e9:g} GB. Export fewer rows or columns.")
+
+
+def _check_memory(name: str, size: int) -> None:
+    needed, free = MEMORY_A_BYTE * size, psutil.virtual_memory().available
+    if needed > free:
+        raise ClaimdashError(
+            f"Reading {name} needs about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free. "
+            "Close other programs, or export fewer rows or columns."
+        )

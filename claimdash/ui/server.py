@@ -78,7 +78,7 @@ async def lifespan(_: object) -> AsyncIterator[None]:
 
 async def _tidy() -> None:
     while True:
-        await asyncio.sleep(60)
+        await asyncio.sleep(600)
         WORKSPACES.free_abandoned()
 
 

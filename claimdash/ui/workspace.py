@@ -106,6 +106,7 @@ class Workspaces:
                     slot.last_used = self._clock()
                 elif self._clock() - slot.last_used > KEPT_HOURS * 3600:
                     del self._slots[key]
+        gc.collect()
 
 
 WORKSPACES = Workspaces()

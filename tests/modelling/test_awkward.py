@@ -58,6 +58,7 @@ def test_labels_stay_the_users_and_blank_rows_are_counted(labels):
         ("Status", {"time": "Cause"}, "date or number"),
         ("Status", {"exposure": "Size"}, "needs an amount"),
         ("Status", {"settings": {"svm": {"gamma": 1}}}, "no setting"),
+        ("Status", {"settings": {"svm": {"C": -1}}}, "cannot be -1"),
     ],
 )
 def test_what_cannot_be_trained_says_why(target, choices, message):

@@ -215,3 +215,9 @@ def test_damaged_files_give_a_table_or_our_own_error(name):
             assert len(table) == len(table.origin) > 0
             assert list(table.frame) == table.columns()
     assert refused
+
+
+def test_a_file_that_would_not_fit_in_memory_is_refused(monkeypatch):
+    monkeypatch.setattr(files, "MEMORY_A_BYTE", 10**15)
+    with pytest.raises(ClaimdashError, match="GB of memory"):
+        read(Upload("claims.csv", b"Paid,Status\n1,Open\n"))
