@@ -156,7 +156,7 @@ def main(wanted: list[str]) -> None:
             if isinstance(made, pd.DataFrame):
                 made.to_csv(path := folder / "synthetic.csv", index=False)
             results[shape] = pd.concat({way.__name__: pd.Series(way(path, folder)) for way in ways})
-            print(f"Timed {shape}", file=sys.stderr)
+            print(shape, results[shape].round(2).to_dict(), file=sys.stderr)
     table = pd.DataFrame(results)
     if {"65,535", "650,000"} <= set(table):
         table["growth"] = table["650,000"] / table["65,535"]

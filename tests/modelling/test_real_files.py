@@ -46,7 +46,7 @@ def test_injury_costs_do_not_learn_that_recent_claims_are_cheap(real_table):
     table = real_table("aus-injury.csv")
     run = run_on(table, "AggClaim", time="FinDate")
     assert run.study.undated == ("AccDate", "ReportDate") and "AccMth" in run.study.left_out
-    dated = run_on(table, "AggClaim", time="FinDate", keep=["AccDate"])
+    dated = run_on(table, "AggClaim", time="FinDate", keep=["AccDate", "ReportDate", "AccMth", "ReportMth"])
     for model in run.trained:
         assert mean_score(run, model) < min(mean_score(dated, model), mean_score(run, "baseline"))
         assert mean_score(run, model, "total_ratio") > mean_score(dated, model, "total_ratio")
