@@ -18,6 +18,7 @@ HELD_OUT = 0.1
 REFIT_BELOW = 3_000
 REBOOST_BELOW = 25_000
 FEW_ROUNDS = 10
+LONG = 1_000_000
 MOST_CALIBRATION_ROWS = 2_000
 
 
@@ -118,7 +119,9 @@ class Stopped(BaseEstimator):
             weights = (
                 {} if weight is None else {"sample_weight": weight[:cut], "sample_weight_val": weight[check]}
             )
-            self.estimator_.fit(X[:cut], y[:cut], X_val=X[check], y_val=y[check], **weights)
+            # scikit-learn would copy a long column-major matrix twice over, to convert it and to sample it.
+            own = np.ascontiguousarray(X[:cut], float) if cut > LONG else X[:cut]
+            self.estimator_.fit(own, y[:cut], X_val=X[check], y_val=y[check], **weights)
             # All the rows bear a little more boosting than most of them did.
             rounds = max(1, round(1.15 * np.argmax(self.estimator_.validation_score_)))
         if len(X) < REBOOST_BELOW or not hasattr(self, "estimator_"):
