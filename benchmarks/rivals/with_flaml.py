@@ -3,12 +3,14 @@
 import json
 import sys
 import time
+import warnings
 
 import numpy as np
 import pandas as pd
 from flaml import AutoML
 from sklearn.metrics import mean_tweedie_deviance
 
+warnings.simplefilter("ignore")
 path, budget, power = sys.argv[1], float(sys.argv[2]), float(sys.argv[3])
 X = pd.read_csv(path, keep_default_na=False, na_values=[""])
 y, fold, weight = X.pop("target"), X.pop("fold"), X.pop("weight") if "weight" in X else None
