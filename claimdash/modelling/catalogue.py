@@ -138,7 +138,9 @@ def _stage(shape: Shape, rows: int, power: float, noise: float) -> Any:
 
 def linear(shape: Shape, freedom: float = 1.0) -> Any:
     if shape.classes:
-        return LogisticRegression(C=freedom, tol=1e-3, max_iter=150)
+        model = LogisticRegression(tol=1e-3, max_iter=150)
+        # scikit-learn 1.10 replaces C with its inverse, alpha, but needs a newer Python than 3.11.
+        return model.set_params(**{"alpha": 1 / freedom} if "alpha" in model.get_params() else {"C": freedom})
     # The penalty is a prior belief that one input moves the amount by about a fifth.
     penalty = 25 * shape.noise / (shape.rows * freedom)
     return TweedieRegressor(power=shape.power, alpha=penalty, tol=1e-4, max_iter=150)

@@ -140,7 +140,8 @@ def _passes(table: Table, rule: Filter) -> np.ndarray:
                 keep |= column.between(float(low or "-inf"), float(high or "inf")).to_numpy()
             else:
                 # "2014" and "2014-03" stand for the whole year and month, and a day for all of it.
-                start, end = np.datetime64(low or "0001"), np.datetime64(high or "9998") + 1
+                start, last = np.datetime64(low or "0001"), np.datetime64(high or "9998")
+                end = last + np.timedelta64(1, np.datetime_data(last.dtype))
                 keep |= (column.to_numpy() >= start) & (column.to_numpy() < end)
         except ValueError as error:
             example = "1500.50" if kind == "number" else "2014-12-31"
