@@ -141,7 +141,7 @@ def _passes(table: Table, rule: Filter) -> np.ndarray:
             else:
                 # "2014" and "2014-03" stand for the whole year and month, and a day for all of it.
                 start, last = np.datetime64(low or "0001"), np.datetime64(high or "9998")
-                end = last + np.timedelta64(1, np.datetime_data(last.dtype))
+                end = last + np.array(1, f"timedelta64[{np.datetime_data(last.dtype)[0]}]")
                 keep |= (column.to_numpy() >= start) & (column.to_numpy() < end)
         except ValueError as error:
             example = "1500.50" if kind == "number" else "2014-12-31"
