@@ -1,6 +1,7 @@
 """The command line. Each subcommand imports its libraries only when it runs, so that --help is quick."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 
@@ -20,6 +21,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         module.add_arguments(subparser)
         subparser.set_defaults(run=module.run)
     options = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot carry every alphabet.
     try:
         options.run(options)
     except ClaimdashError as error:

@@ -1,3 +1,4 @@
+import io
 import json
 
 import pandas as pd
@@ -90,3 +91,10 @@ def test_bad_input_gets_one_message(file, options, message, capsys):
     assert main(["compare", file, *(option.format(file=file) for option in options)]) == 2
     printed = capsys.readouterr()
     assert message in printed.err and printed.err.count("\n") == 1 and not printed.out
+
+
+def test_an_output_that_cannot_carry_a_name_still_gets_the_table(tmp_path, monkeypatch):
+    claims(50).rename(columns={"Size": "理赔"}).to_csv(tmp_path / "claims.csv", index=False)
+    monkeypatch.setattr("sys.stdout", output := io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    assert main(["profile", str(tmp_path / "claims.csv")]) == 0
+    assert b"\\u7406" in output.buffer.getvalue()
