@@ -77,14 +77,17 @@ def final_model(run: Run, model: str) -> Predictor:
 def fold_model(run: Run, model: str, fold: int) -> Predictor:
     """The model that gave this fold's held-out predictions. It is refitted unless it was kept."""
     data, result = training_data(run), run.results[model]
-    fits = {each: run.results[each].fits.get(fold) or _refit(run, each, fold) for each in result.blends[fold]}
+    fits = {each: run.results[each].fits.get(fold) or refit(run, each, fold) for each in result.blends[fold]}
     return Predictor(
         run.target, data.inputs, fits, result.blends[fold], result.cutoffs[fold], run.study.exposure
     )
 
 
-def _refit(run: Run, model: str, fold: int) -> Fit:
+def refit(run: Run, model: str, fold: int, most_rows: int | None = None) -> Fit:
+    """With the settings that the fold ended on, from its first `most_rows` training rows."""
     data = training_data(run)
     study = dataclasses.replace(run.study, settings={model: run.results[model].settings[fold]})
     with one_thread():
-        return fit(dataclasses.replace(data, study=study), model, data.sample.folds.split(fold)[0])
+        return fit(
+            dataclasses.replace(data, study=study), model, data.sample.folds.split(fold)[0][:most_rows]
+        )

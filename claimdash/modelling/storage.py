@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from claimdash.modelling.run import Result, Run
-from claimdash.modelling.study import Study
+from claimdash.modelling.study import Study, with_tuples
 from claimdash.modelling.target import Target
 from claimdash.table import Finding, Table
 
@@ -39,12 +39,12 @@ def run_to_data(run: Run) -> tuple[dict[str, Any], pd.DataFrame]:
 def run_from_data(
     table: Table, described: dict[str, Any], frame: pd.DataFrame, latest: Run | None = None
 ) -> Run:
-    target = Target(**_with_tuples(described["target"]))
+    target = Target(**with_tuples(described["target"]))
     results = {}
     for model, details in described["results"].items():
         columns = [f"{model}.{index}" for index in range(len(target.classes))] or f"{model}.0"
         output = None if details["error"] else frame[columns].to_numpy()
-        results[model] = Result(output, **_with_tuples(details))
+        results[model] = Result(output, **with_tuples(details))
     return Run(
         table,
         Study.from_json(json.dumps(described["study"])),
@@ -56,7 +56,3 @@ def run_from_data(
         findings=tuple(Finding(**each) for each in described["findings"]),
         latest=latest,
     )
-
-
-def _with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}

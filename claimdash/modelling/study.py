@@ -68,11 +68,7 @@ class Study:
 
     @classmethod
     def from_json(cls, text: str) -> "Study":
-        fields: dict[str, Any] = {
-            name: tuple(value) if isinstance(value, list) else value
-            for name, value in json.loads(text).items()
-        }
-        return cls(**fields)
+        return cls(**with_tuples(json.loads(text)))
 
     def command_words(self) -> list[str]:
         """The options of `claimdash compare` that repeat this study."""
@@ -102,3 +98,8 @@ class Study:
             options += [("exposure", self.exposure or ""), ("cap", self.cap or 1)]
         words = [f"--{name}={value}" for name, value in options if value is not None]
         return words + ["--published"] * self.published
+
+
+def with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
+    """JSON turns a frozen value's tuples into lists."""
+    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}

@@ -1,15 +1,11 @@
 """Whether a model underfits, overfits, or would gain from more claims."""
 
-import dataclasses
-
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
 from claimdash.modelling.catalogue import MODELS
-from claimdash.modelling.fitting import fit
-from claimdash.modelling.predictor import training_data
-from claimdash.modelling.resources import one_thread
+from claimdash.modelling.predictor import refit, training_data
 from claimdash.modelling.run import Run, merits
 from claimdash.table import cached
 
@@ -31,13 +27,11 @@ def learning_curve(run: Run, model: str) -> pd.DataFrame:
     def point(fold: int, share: float) -> dict[str, float]:
         train, test = sample.folds.split(fold)
         train = train[: max(1, int(share * min(len(train), MODELS[model].most_rows or MOST_ROWS, MOST_ROWS)))]
-        study = dataclasses.replace(run.study, settings={model: run.results[model].settings[fold]})
+        fitted = refit(run, model, fold, len(train))
         scores = {"share": share, "rows": len(train)}
-        with one_thread():
-            fitted = fit(dataclasses.replace(data, study=study), model, train)
-            for name, rows in (("training", train[:SCORED_ROWS]), ("held_out", test)):
-                output = fitted.predict(data.values, rows)
-                scores[name] = abs(run.target.merit(sample.actual[rows], output, sample.weight[rows]))
+        for name, rows in (("training", train[:SCORED_ROWS]), ("held_out", test)):
+            output = fitted.predict(data.values, rows)
+            scores[name] = abs(run.target.merit(sample.actual[rows], output, sample.weight[rows]))
         return scores
 
     folds = _folds(run)
