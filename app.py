@@ -2,7 +2,8 @@
 
 import streamlit as st
 
-from claimdash.ui import frame, server, steps
+from claimdash.ui.server import launch as server
+from claimdash.ui.widgets import frame, steps
 
 
 def main() -> None:

@@ -54,7 +54,7 @@ SHAPES = {
 
 def python_here(path: str) -> dict:
     from claimdash import final_model, plan_study, read, train, verdict
-    from claimdash.results.scores import mean_score
+    from claimdash.comparing.scores import mean_score
 
     figures = {}
 

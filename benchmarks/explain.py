@@ -5,12 +5,12 @@ import time
 
 import pandas as pd
 
-from claimdash.charts.explain import what_matters
+from claimdash.charts.explaining import what_matters
+from claimdash.explaining.reasons import QUICK_MODELS, SLOW_CLAIMS, reasons
 from claimdash.modelling.planning import plan_study
-from claimdash.modelling.predictor import final_model
-from claimdash.modelling.runner import train
+from claimdash.modelling.running.predictor import final_model
+from claimdash.modelling.running.runner import train
 from claimdash.reading import from_frame
-from claimdash.results.reasons import QUICK_MODELS, SLOW_CLAIMS, reasons
 from claimdash.synthetic import motor_claims
 
 if __name__ == "__main__":

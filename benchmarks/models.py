@@ -18,9 +18,9 @@ import pandas as pd
 from benchmarks.measuring import measured, real_file
 from benchmarks.peers import run_in
 from claimdash import leaderboard, plan_study, read, train, verdict
+from claimdash.book.values import numbers
+from claimdash.comparing.scores import fold_scores
 from claimdash.modelling.sample import sample_of
-from claimdash.profiling.values import numbers
-from claimdash.results.scores import fold_scores
 from claimdash.synthetic import motor_claims
 
 RIVALS = Path(__file__).parent / "rivals"

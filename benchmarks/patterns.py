@@ -7,9 +7,9 @@ import time
 import numpy as np
 import pandas as pd
 
-from claimdash.patterns.groups import find_groups
-from claimdash.patterns.odd import find_odd_claims
-from claimdash.patterns.rules import find_rules
+from claimdash.exploring.patterns.groups import find_groups
+from claimdash.exploring.patterns.odd import find_odd_claims
+from claimdash.exploring.patterns.rules import find_rules
 from claimdash.reading import from_frame
 from claimdash.synthetic.motor import motor_book
 

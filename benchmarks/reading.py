@@ -15,9 +15,9 @@ PEER = ["ydata-profiling", "openpyxl", "setuptools<81"]
 
 
 def ours(path: str) -> dict[str, float]:
-    from claimdash.profiling.checks import findings
-    from claimdash.profiling.roles import likely_target
-    from claimdash.profiling.summary import describe
+    from claimdash.book.roles import likely_target
+    from claimdash.checks import findings
+    from claimdash.exploring.summary import describe
     from claimdash.reading import read
 
     start = time.perf_counter()

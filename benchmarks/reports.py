@@ -4,11 +4,11 @@ import sys
 import time
 from dataclasses import replace
 
-from claimdash.charts import explore_columns
+from claimdash.charts.exploring import explore_columns
 from claimdash.export import report
 from claimdash.export.document import Section
 from claimdash.modelling.planning import plan_study
-from claimdash.modelling.runner import train
+from claimdash.modelling.running.runner import train
 from claimdash.reading import from_frame
 from claimdash.synthetic import motor_claims
 

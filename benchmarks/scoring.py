@@ -7,12 +7,13 @@ from typing import Any
 
 import pandas as pd
 
+from claimdash.deciding import worklist
 from claimdash.export.predictions import scored_sheet
 from claimdash.modelling.planning import plan_study
-from claimdash.modelling.predictor import final_model
-from claimdash.modelling.runner import train
+from claimdash.modelling.running.predictor import final_model
+from claimdash.modelling.running.runner import train
+from claimdash.predicting import scoring
 from claimdash.reading import Upload, from_frame
-from claimdash.results import scoring, worklist
 from claimdash.synthetic import motor_claims
 
 

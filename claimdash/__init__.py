@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 from claimdash.errors import ClaimdashError
 
 if TYPE_CHECKING:
+    from claimdash.comparing.scores import leaderboard
+    from claimdash.comparing.verdict import verdict
     from claimdash.modelling.planning import plan_study
-    from claimdash.modelling.predictor import final_model
-    from claimdash.modelling.runner import train
+    from claimdash.modelling.running.predictor import final_model
+    from claimdash.modelling.running.runner import train
     from claimdash.reading import read
-    from claimdash.results.scores import leaderboard
-    from claimdash.results.verdict import verdict
 
 __all__ = ["ClaimdashError", "final_model", "leaderboard", "plan_study", "read", "train", "verdict"]
 
@@ -24,10 +24,10 @@ __all__ = ["ClaimdashError", "final_model", "leaderboard", "plan_study", "read",
 _HOMES = {
     "read": "reading",
     "plan_study": "modelling.planning",
-    "train": "modelling.runner",
-    "final_model": "modelling.predictor",
-    "leaderboard": "results.scores",
-    "verdict": "results.verdict",
+    "train": "modelling.running.runner",
+    "final_model": "modelling.running.predictor",
+    "leaderboard": "comparing.scores",
+    "verdict": "comparing.verdict",
 }
 
 

@@ -1,11 +1,13 @@
 import streamlit as st
 
-from claimdash.charts.scores import leaderboard
-from claimdash.results.method import setup_words
-from claimdash.results.verdict import verdict
-from claimdash.ui import card, compare_views, steps, workspace
-from claimdash.ui.findings import show_findings
-from claimdash.ui.text import plain
+from claimdash.charts.comparing.scores import leaderboard
+from claimdash.comparing.method import setup_words
+from claimdash.comparing.verdict import verdict
+from claimdash.ui import card, workspace
+from claimdash.ui.views import compare as compare_views
+from claimdash.ui.widgets import steps
+from claimdash.ui.widgets.findings import show_findings
+from claimdash.ui.widgets.text import plain
 
 run, space = steps.need_run(), workspace.current()
 if len(space.runs) > 1:

@@ -1,11 +1,14 @@
 import numpy as np
 import streamlit as st
 
-from claimdash.profiling import checks, roles
+from claimdash import checks
+from claimdash.book import roles
 from claimdash.reading.rows import repeating_key
-from claimdash.ui import card, sources, sources_project, sources_reading, steps, workspace
-from claimdash.ui.findings import show_findings
-from claimdash.ui.text import plain
+from claimdash.ui import card, workspace
+from claimdash.ui.views import sources, sources_project, sources_reading
+from claimdash.ui.widgets import steps
+from claimdash.ui.widgets.findings import show_findings
+from claimdash.ui.widgets.text import plain
 
 space = workspace.current()
 table = space.table

@@ -1,10 +1,12 @@
 import streamlit as st
 
-from claimdash.charts import explain as charts
+from claimdash.charts import explaining as charts
 from claimdash.errors import ClaimdashError
-from claimdash.results import segments
-from claimdash.results.importance import ranked_factors
-from claimdash.ui import card, explain, steps
+from claimdash.explaining import segments
+from claimdash.explaining.importance import ranked_factors
+from claimdash.ui import card
+from claimdash.ui.views import explain
+from claimdash.ui.widgets import steps
 from claimdash.ui.workspace import keep
 
 VIEWS = ["What matters", "One column", "One claim", "Weak spots", "Tree rules"]

@@ -1,7 +1,8 @@
 import streamlit as st
 
-from claimdash.profiling.roles import likely_target, possible_targets
-from claimdash.ui import explore, steps
+from claimdash.book.roles import likely_target, possible_targets
+from claimdash.ui.views import explore
+from claimdash.ui.widgets import steps
 from claimdash.ui.workspace import keep
 
 table = steps.need_table()

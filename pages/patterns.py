@@ -1,12 +1,13 @@
 import streamlit as st
 
-from claimdash.charts import patterns as charts
-from claimdash.patterns import tables
-from claimdash.patterns.groups import COUNTS, find_groups
-from claimdash.patterns.odd import find_odd_claims
-from claimdash.patterns.rules import find_rules
-from claimdash.profiling import roles
-from claimdash.ui import card, steps
+from claimdash.book import roles
+from claimdash.charts.exploring import patterns as charts
+from claimdash.exploring.patterns import tables
+from claimdash.exploring.patterns.groups import COUNTS, find_groups
+from claimdash.exploring.patterns.odd import find_odd_claims
+from claimdash.exploring.patterns.rules import find_rules
+from claimdash.ui import card
+from claimdash.ui.widgets import steps
 from claimdash.ui.workspace import keep
 
 table = steps.need_table()

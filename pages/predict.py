@@ -1,6 +1,7 @@
 import streamlit as st
 
-from claimdash.ui import decide, predict, predict_form, steps
+from claimdash.ui.views import decide, predict, predict_form
+from claimdash.ui.widgets import steps
 
 run = steps.need_run()
 if not run.trained:

@@ -1,8 +1,9 @@
 import streamlit as st
 
 from claimdash.export import report, sections
-from claimdash.ui import report as parts
-from claimdash.ui import steps, workspace
+from claimdash.ui import workspace
+from claimdash.ui.views import report as parts
+from claimdash.ui.widgets import steps
 
 table = steps.need_table()
 space = workspace.current()

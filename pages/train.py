@@ -1,12 +1,14 @@
 import streamlit as st
 
+from claimdash.book.roles import likely_target, possible_targets
+from claimdash.comparing.outlook import outlook
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.planning import plan_study
-from claimdash.profiling.roles import likely_target, possible_targets
-from claimdash.results.outlook import outlook
-from claimdash.ui import steps, train_choices, train_inputs, training, workspace
-from claimdash.ui.findings import show_findings
-from claimdash.ui.text import plain
+from claimdash.ui import workspace
+from claimdash.ui.views import train_choices, train_inputs, training
+from claimdash.ui.widgets import steps
+from claimdash.ui.widgets.findings import show_findings
+from claimdash.ui.widgets.text import plain
 
 table, space = steps.need_table(), workspace.current()
 if space.training:

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from claimdash.charts import draw, theme
-from claimdash.charts.chart import Chart
+from claimdash.plotting import draw, theme
+from claimdash.plotting.chart import Chart
 
 LONG = "Third-party property damage, settled after a second review {:02}"
 SCRIPTS = ["የመኪና አደጋ ካሳ ጥያቄ ተቀባይነት አግኝቷል", "理赔申请已批准并且全额支付给被保险人", "Closed"]

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from claimdash.charts import amounts, classes, scores
+from claimdash.charts.comparing import amounts, classes, scores
 from claimdash.cli import main
-from claimdash.export import project
+from claimdash.comparing.scores import score_keys
 from claimdash.modelling.catalogue import MODELS
-from claimdash.results.scores import score_keys
+from claimdash.project import file as project
 
 SEEDS = range(int(os.environ.get("CLAIMDASH_STUDIES", 24)))
 

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from claimdash import final_model, plan_study, read, train
+from claimdash import checks, final_model, plan_study, read, train
 from claimdash.cli import main
 from claimdash.export import report
-from claimdash.export.choices import Choices
 from claimdash.modelling.catalogue import MODELS
-from claimdash.profiling import checks
+from claimdash.project.choices import Choices
 from tests.browser.driving import find_browser
 
 ROOT = Path(__file__).parents[1]

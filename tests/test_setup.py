@@ -39,7 +39,8 @@ def test_a_failed_install_is_tried_again(commands, monkeypatch, tmp_path):
 
 
 def test_the_options_reach_the_server_and_the_pages(monkeypatch):
-    from claimdash.ui import server, workspace
+    from claimdash.ui import workspace
+    from claimdash.ui.server import launch as server
 
     started = []
     monkeypatch.setenv("CLAIMDASH_CLUSTER", "")

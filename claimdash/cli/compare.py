@@ -11,7 +11,7 @@ from claimdash.errors import ClaimdashError
 
 if TYPE_CHECKING:
     from claimdash.modelling.run import Run
-    from claimdash.modelling.runner import Training
+    from claimdash.modelling.running.runner import Training
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,10 +32,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from claimdash.export import project, sheets
+    from claimdash.comparing.scores import predictions
+    from claimdash.export import sheets
     from claimdash.modelling.planning import plan_study, replan
-    from claimdash.modelling.runner import Training
-    from claimdash.results.scores import predictions
+    from claimdash.modelling.running.runner import Training
+    from claimdash.project import file as project
 
     written = [options.predictions, options.save, *(options.report or ())]
     check_writable(written, [*options.files, options.join])
@@ -87,8 +88,8 @@ def _show_progress(training: "Training") -> None:
 
 
 def _summary(run: "Run") -> dict[str, Any]:
-    from claimdash.results.scores import fold_scores
-    from claimdash.results.verdict import verdict
+    from claimdash.comparing.scores import fold_scores
+    from claimdash.comparing.verdict import verdict
 
     models = []
     for model, result in run.results.items():
@@ -134,10 +135,10 @@ def _with_nulls(scores: dict[str, float]) -> dict[str, float | None]:
 
 
 def _text(run: "Run") -> str:
-    from claimdash.charts.scores import leaderboard
-    from claimdash.charts.theme import PLAIN
+    from claimdash.charts.comparing.scores import leaderboard
+    from claimdash.comparing.verdict import verdict
     from claimdash.export.cells import cells
-    from claimdash.results.verdict import verdict
+    from claimdash.plotting.theme import PLAIN
 
     found, board = verdict(run), cells(leaderboard(run), PLAIN, len(run.results))
     left_out = [f"  {name}: {reason}" for name, reason in run.study.left_out.items()]

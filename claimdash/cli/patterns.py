@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from claimdash.cli import sources
 
 if TYPE_CHECKING:
-    from claimdash.charts.chart import Chart
+    from claimdash.plotting.chart import Chart
     from claimdash.table import Table
 
 ODD_CLAIMS_PRINTED = 15
@@ -32,7 +32,7 @@ def run(options: argparse.Namespace) -> None:
     if options.json:
         print(json.dumps(_document(table, options.target, options.groups), ensure_ascii=False))
         return
-    from claimdash.charts import patterns
+    from claimdash.charts.exploring import patterns
 
     for chart in patterns.group_charts(table, options.target, options.groups):
         _print(chart)
@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> None:
 
 def _print(chart: "Chart", most: int | None = None) -> None:
     """A paragraph a row, since names and reasons are too long for columns."""
-    from claimdash.charts import theme
+    from claimdash.plotting import theme
 
     print(chart.title)
     for row in chart.numbers.head(most).to_dict("records"):
@@ -57,10 +57,10 @@ def _print(chart: "Chart", most: int | None = None) -> None:
 
 
 def _document(table: "Table", target: str | None, count: int | None) -> dict[str, Any]:
-    from claimdash.patterns import tables
-    from claimdash.patterns.groups import find_groups
-    from claimdash.patterns.odd import find_odd_claims
-    from claimdash.patterns.rules import find_rules
+    from claimdash.exploring.patterns import tables
+    from claimdash.exploring.patterns.groups import find_groups
+    from claimdash.exploring.patterns.odd import find_odd_claims
+    from claimdash.exploring.patterns.rules import find_rules
 
     groups = find_groups(table, target, count)
     summary = tables.group_table(table, groups)

@@ -29,8 +29,11 @@ def run(options: argparse.Namespace) -> None:
         raise ClaimdashError(f"{options.out} must end in .csv or .xlsx.")
     check_writable([options.out, options.pipeline], [options.project, options.join, *options.files])
 
-    from claimdash.export import predictions, project
-    from claimdash.results import drift, reasons, scoring, worklist
+    from claimdash.deciding import worklist
+    from claimdash.explaining import reasons
+    from claimdash.export import predictions
+    from claimdash.predicting import drift, scoring
+    from claimdash.project import file as project
 
     runs = [each for each in project.load(options.project).runs if each.trained]
     if not runs:

@@ -18,9 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    from claimdash.profiling.checks import findings
-    from claimdash.profiling.roles import likely_target
-    from claimdash.profiling.summary import describe
+    from claimdash.book.roles import likely_target
+    from claimdash.checks import findings
+    from claimdash.exploring.summary import describe
 
     table = sources.read(options)
     columns = [describe(table, name) for name in table.columns()]

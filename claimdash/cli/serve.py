@@ -20,6 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if options.port is not None and not 0 <= options.port <= 65535:
         raise ClaimdashError(f"--port must be from 0 to 65535, not {options.port}.")
-    from claimdash.ui import server
+    from claimdash.ui.server import launch as server
 
     server.launch(options.host, options.port, not options.no_browser, options.cluster)

@@ -7,10 +7,10 @@ import subprocess
 
 import pandas as pd
 
-from claimdash.charts.chart import Chart
 from claimdash.export.document import Block, Verbatim
-from claimdash.export.versions import versions
 from claimdash.modelling.run import Run
+from claimdash.plotting.chart import Chart
+from claimdash.project.versions import versions
 from claimdash.table import Table
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import plotly
 from plotly.io.json import to_json_plotly
 
-from claimdash.charts import theme
-from claimdash.charts.chart import Chart
 from claimdash.export import sheets
 from claimdash.export.cells import cells
+from claimdash.plotting import theme
+from claimdash.plotting.chart import Chart
 from claimdash.table import cached
 
 TABLE_ROWS = 300

@@ -8,8 +8,8 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
-from claimdash.charts import theme
-from claimdash.charts.chart import Chart, Format
+from claimdash.plotting import theme
+from claimdash.plotting.chart import Chart, Format
 
 CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 

@@ -13,9 +13,9 @@ from pptx.enum.shapes import MSO_CONNECTOR, PP_PLACEHOLDER
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Pt
 
-from claimdash.charts.theme import GREY, INK, text_width
 from claimdash.export.cells import printable
 from claimdash.export.document import Document
+from claimdash.plotting.theme import GREY, INK, text_width
 
 # Left, top, width and height in points, on a slide of 960 by 540.
 Box = tuple[int, int, int, int]

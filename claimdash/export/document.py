@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from claimdash.charts.chart import Chart
-from claimdash.charts.theme import Style
+from claimdash.plotting.chart import Chart
+from claimdash.plotting.theme import Style
 
 # Told the share of the work that is done.
 Progress = Callable[[float], object]

@@ -9,11 +9,11 @@ import xlsxwriter
 from PIL import Image
 from xlsxwriter.utility import quote_sheetname
 
-from claimdash.charts.chart import Chart, Format
-from claimdash.charts.theme import GREY, Style, places, text_width
 from claimdash.export import sheets
 from claimdash.export.cells import are_labels, is_numeric
 from claimdash.export.document import Document, Progress, Verbatim
+from claimdash.plotting.chart import Chart, Format
+from claimdash.plotting.theme import GREY, Style, places, text_width
 
 LETTERS = 110  # Across the first sheet.
 PARAGRAPH = 2500  # Letters that the tallest row can show.

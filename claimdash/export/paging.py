@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from claimdash.charts.theme import text_width, wrap
 from claimdash.export.cells import Cells
+from claimdash.plotting.theme import text_width, wrap
 
 PADDING = 3
 LONGEST_WORD = 24

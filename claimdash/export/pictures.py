@@ -14,11 +14,11 @@ from choreographer import errors
 from choreographer.browsers.chromium import Chromium
 from plotly.io.json import to_json_plotly
 
-from claimdash.charts import theme
-from claimdash.charts.chart import Chart
-from claimdash.charts.split import split
 from claimdash.errors import ClaimdashError
 from claimdash.export.document import Document, Progress
+from claimdash.plotting import theme
+from claimdash.plotting.chart import Chart
+from claimdash.plotting.split import split
 
 SECONDS_A_STEP = 60
 FAULTS = (OSError, RuntimeError, errors.DevtoolsProtocolError)

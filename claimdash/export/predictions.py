@@ -9,11 +9,11 @@ import pandas as pd
 
 from claimdash.errors import ClaimdashError
 from claimdash.export import sheets
-from claimdash.modelling.predictor import Predictor, final_model
 from claimdash.modelling.run import Run
+from claimdash.modelling.running.predictor import Predictor, final_model
+from claimdash.predicting.scoring import EVERY_ROW, HIGH, LOW, PREDICTION, NewClaims, needed
 from claimdash.reading import from_frame
 from claimdash.reading.original import original
-from claimdash.results.scoring import EVERY_ROW, HIGH, LOW, PREDICTION, NewClaims, needed
 from claimdash.table import Table
 
 

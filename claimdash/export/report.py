@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from claimdash.errors import ClaimdashError
-from claimdash.export.choices import Choices
 from claimdash.export.document import Document, Progress
-from claimdash.export.project import write_whole
 from claimdash.export.sections import sections
 from claimdash.export.sheets import XLSX_TYPE
 from claimdash.modelling.run import Run
+from claimdash.project.choices import Choices
+from claimdash.project.file import write_whole
 from claimdash.table import Table
 
 OFFICE = "application/vnd.openxmlformats-officedocument"

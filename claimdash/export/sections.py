@@ -6,18 +6,22 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import pandas as pd
 
-from claimdash.charts import compare, decide, explain, explore, patterns
-from claimdash.charts.chart import Chart
+from claimdash import checks
+from claimdash.book import roles
+from claimdash.charts import deciding as decide
+from claimdash.charts import explaining as explain
+from claimdash.charts.comparing import compare
+from claimdash.charts.exploring import explore, patterns
+from claimdash.comparing.method import method
+from claimdash.comparing.scores import SCORES, leaderboard, score_keys
+from claimdash.comparing.verdict import verdict
 from claimdash.errors import ClaimdashError
 from claimdash.export.audit import audit
-from claimdash.export.choices import Choices
 from claimdash.export.document import Block, Section
 from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.run import Run
-from claimdash.profiling import checks, roles
-from claimdash.results.method import method
-from claimdash.results.scores import SCORES, leaderboard, score_keys
-from claimdash.results.verdict import verdict
+from claimdash.plotting.chart import Chart
+from claimdash.project.choices import Choices
 from claimdash.table import Finding, Kind, Table, cached
 from claimdash.wording import counted, listing
 

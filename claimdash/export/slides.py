@@ -11,12 +11,12 @@ from pptx.dml.color import RGBColor
 from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
 from pptx.util import Pt
 
-from claimdash.charts.chart import Chart
-from claimdash.charts.theme import text_width
 from claimdash.export import paging, pictures
 from claimdash.export.cells import Cells, cells
 from claimdash.export.deck import BODY, BULLETS, Box, Deck, fill, picture, text_box
 from claimdash.export.document import Document, Progress, Verbatim
+from claimdash.plotting.chart import Chart
+from claimdash.plotting.theme import text_width
 
 Item = TypeVar("Item")
 

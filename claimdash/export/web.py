@@ -2,10 +2,10 @@
 
 from html import escape
 
-from claimdash.charts.chart import Chart
 from claimdash.export import cards
 from claimdash.export.cells import cells
 from claimdash.export.document import Block, Document, Progress, Verbatim
+from claimdash.plotting.chart import Chart
 
 POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
 DRAW = """

@@ -13,11 +13,11 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Cm, Pt, RGBColor
 
-from claimdash.charts.chart import Chart
-from claimdash.charts.theme import GREY, INK, Style
 from claimdash.export import paging, pictures
 from claimdash.export.cells import cells, printable
 from claimdash.export.document import Document, Progress, Verbatim
+from claimdash.plotting.chart import Chart
+from claimdash.plotting.theme import GREY, INK, Style
 
 WIDTH, TALLEST, LOGO = Cm(17), Cm(20.5), (Cm(4.5), Cm(1.6))
 LETTERS = 104  # Across the page, in a table.

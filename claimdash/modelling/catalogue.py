@@ -18,10 +18,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from claimdash.modelling.estimators import Calibrated, Credible, NeighbourAmounts, Stopped, TwoStages
+from claimdash.modelling.features.encoding import View
+from claimdash.modelling.models.estimators import Calibrated, Credible, NeighbourAmounts, Stopped, TwoStages
+from claimdash.modelling.models.svm import LANDMARKS, KernelClassifier, KernelRegressor
 from claimdash.modelling.study import Task
-from claimdash.modelling.svm import LANDMARKS, KernelClassifier, KernelRegressor
-from claimdash.preparing.encoding import View
 
 
 @dataclass(frozen=True)

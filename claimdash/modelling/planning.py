@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
+from claimdash.book import roles
+from claimdash.checks.maturity import calendar_columns
 from claimdash.errors import ClaimdashError
+from claimdash.leakage.inputs import MISSING_CUTOFF, left_out
 from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.run import Run
+from claimdash.modelling.running.tuning import MOST_TRIALS, tuning_cost
 from claimdash.modelling.sample import MOST_FOLDS
 from claimdash.modelling.study import Study
 from claimdash.modelling.target import LARGEST_COUNT
-from claimdash.modelling.tuning import MOST_TRIALS, tuning_cost
-from claimdash.profiling import roles
-from claimdash.profiling.inputs import MISSING_CUTOFF, left_out
-from claimdash.profiling.maturity import calendar_columns
 from claimdash.table import Kind, Table
 
 MAIN_MODELS = ("linear", "boosting", "forest")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from claimdash.modelling.catalogue import model_name
-from claimdash.modelling.fitting import Fit
+from claimdash.modelling.running.fitting import Fit
 from claimdash.modelling.study import Settings, Study
 from claimdash.modelling.target import Target
 from claimdash.table import Finding, Table, cached

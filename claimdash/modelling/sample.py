@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from claimdash.book.roles import duplicate_ids, group_ids
+from claimdash.checks import maturity
 from claimdash.errors import ClaimdashError
+from claimdash.modelling.folds import TRAINING_ONLY, Folds, dealt, held_out, linked, shuffled
 from claimdash.modelling.study import Study
 from claimdash.modelling.target import Target, amount_target, class_codes, class_target
-from claimdash.preparing.folds import TRAINING_ONLY, Folds, dealt, held_out, linked, shuffled
-from claimdash.preparing.periods import later_periods
-from claimdash.profiling import maturity
-from claimdash.profiling.roles import duplicate_ids, group_ids
+from claimdash.modelling.time_folds import later_periods
 from claimdash.table import Finding, Table
 
 FEWEST_ROWS = 20

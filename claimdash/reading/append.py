@@ -8,10 +8,11 @@ import pyarrow as pa
 
 from claimdash.decisions import Kind, Options, Reading
 from claimdash.errors import ClaimdashError
-from claimdash.reading import conventions, kinds, labels, names
-from claimdash.reading.body import Body
+from claimdash.reading import names
 from claimdash.reading.cells import Cells, texts
-from claimdash.reading.columns import Converter
+from claimdash.reading.layout.body import Body
+from claimdash.reading.values import conventions, kinds, labels
+from claimdash.reading.values.columns import Converter
 from claimdash.table import Finding, Table
 
 SOURCE_COLUMN = "Source file"

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from claimdash.reading import body, files, workbook
 from claimdash.reading.append import align
 from claimdash.reading.cells import Cells, Grid, matches
-from claimdash.reading.dates import ISO
-from claimdash.reading.files import File
+from claimdash.reading.formats import files, workbook
+from claimdash.reading.formats.files import File
+from claimdash.reading.layout import body
+from claimdash.reading.values.dates import ISO
 from claimdash.table import Table
 
 # Digits that a spreadsheet stores as a number without changing them.

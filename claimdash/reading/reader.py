@@ -10,11 +10,13 @@ import pandas as pd
 
 from claimdash.decisions import DATE_ORDERS, DECIMALS, Kind, OneRow, Options
 from claimdash.errors import ClaimdashError
-from claimdash.reading import body, files, frames, rows
+from claimdash.reading import rows
 from claimdash.reading.append import append, column_of
 from claimdash.reading.cells import Grid
-from claimdash.reading.files import File
+from claimdash.reading.formats import files, frames
+from claimdash.reading.formats.files import File
 from claimdash.reading.join import join as joined
+from claimdash.reading.layout import body
 from claimdash.table import Table
 
 

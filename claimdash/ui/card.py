@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from claimdash.charts.chart import Chart
 from claimdash.export import cards, sheets
+from claimdash.plotting.chart import Chart
 from claimdash.table import Table
 from claimdash.ui import workspace
 

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from claimdash.export.choices import Choices
+from claimdash.project.choices import Choices
 from claimdash.table import Table
 
 if TYPE_CHECKING:
-    from claimdash.modelling.job import Job
     from claimdash.modelling.run import Run
+    from claimdash.modelling.running.job import Job
 
 COOKIE = "claimdash"
 KEPT_HOURS = 12

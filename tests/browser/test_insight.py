@@ -3,9 +3,9 @@ import re
 
 import pandas as pd
 
-from claimdash.export import project
 from claimdash.modelling.planning import plan_study
-from claimdash.modelling.runner import train
+from claimdash.modelling.running.runner import train
+from claimdash.project import file as project
 from claimdash.reading import read
 from tests.browser.driving import ROOT
 

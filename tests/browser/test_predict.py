@@ -3,9 +3,9 @@ import io
 import openpyxl
 import pandas as pd
 
-from claimdash.export import project
 from claimdash.modelling.planning import plan_study
-from claimdash.modelling.runner import train
+from claimdash.modelling.running.runner import train
+from claimdash.project import file as project
 from tests.browser import driving
 from tests.browser.test_data import tab
 from tests.predicting.claims import as_table, claims

@@ -5,9 +5,9 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
-from claimdash.charts import draw, theme
-from claimdash.charts.chart import Chart
-from claimdash.charts.split import split
+from claimdash.plotting import draw, theme
+from claimdash.plotting.chart import Chart
+from claimdash.plotting.split import split
 from tests.hard_charts import LONG, SCRIPTS, hard_charts
 
 HARD = {chart.key: chart for chart in hard_charts() if chart.figure is not None}

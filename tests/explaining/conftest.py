@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from claimdash.modelling.planning import plan_study
-from claimdash.modelling.runner import train
+from claimdash.modelling.running.runner import train
 from claimdash.reading import from_frame
 
 

@@ -4,15 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from claimdash.charts import decide, explain, patterns
+from claimdash.charts import deciding as decide
+from claimdash.charts import explaining as explain
+from claimdash.charts.exploring import patterns
+from claimdash.deciding import automation, worklist
+from claimdash.explaining.claim import Claim, striking_place
+from claimdash.explaining.factors import default_class, factors
+from claimdash.explaining.segments import segment_columns
+from claimdash.exploring.patterns.tables import odd_with_reasons
 from claimdash.modelling.planning import plan_study
-from claimdash.modelling.runner import train
-from claimdash.patterns.tables import odd_with_reasons
+from claimdash.modelling.running.runner import train
 from claimdash.reading import from_frame
-from claimdash.results import automation, worklist
-from claimdash.results.claim import Claim, striking_place
-from claimdash.results.factors import default_class, factors
-from claimdash.results.segments import segment_columns
 
 SEEDS = range(8)
 

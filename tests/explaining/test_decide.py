@@ -5,10 +5,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from claimdash.results.automation import automation
-from claimdash.results.calibration import calibration, worst_miss
-from claimdash.results.worklist import Review, savings, worklist
-from claimdash.ui.decide import worklist_file
+from claimdash.deciding.automation import automation
+from claimdash.deciding.calibration import calibration, worst_miss
+from claimdash.deciding.worklist import Review, savings, worklist
+from claimdash.ui.views.decide import worklist_file
 
 REVIEW = Review(label=1, capacity=200, cost=100, money="Amount Claimed", recovered=0.5)
 

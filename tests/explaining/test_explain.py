@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from claimdash.results import segments
-from claimdash.results.effects import effect
-from claimdash.results.importance import importance
-from claimdash.results.tree_rules import tree_rules
+from claimdash.explaining import segments
+from claimdash.explaining.effects import effect
+from claimdash.explaining.importance import importance
+from claimdash.explaining.tree_rules import tree_rules
 
 
 @pytest.mark.parametrize("target", ["Fraud", "Cost"])

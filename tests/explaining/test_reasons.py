@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from claimdash.modelling.predictor import final_model, fold_model
-from claimdash.results.additive import Terms
-from claimdash.results.claim import Claim, place_of
-from claimdash.results.reasons import reasons
+from claimdash.explaining.additive import Terms
+from claimdash.explaining.claim import Claim, place_of
+from claimdash.explaining.reasons import reasons
+from claimdash.modelling.running.predictor import final_model, fold_model
 
 CASES = [
     (target, model) for target in ("Fraud", "Status", "Cost") for model in ("boosting", "linear", "tree")

@@ -19,20 +19,20 @@ import psutil
 import pytest
 from PIL import Image
 
-from claimdash.charts import theme
-from claimdash.charts.chart import Chart
 from claimdash.cli import main
+from claimdash.comparing.scores import SCORES
 from claimdash.errors import ClaimdashError
 from claimdash.export import paging, pictures, report
 from claimdash.export.cells import cells
-from claimdash.export.choices import Choices
 from claimdash.export.document import Verbatim
 from claimdash.export.logo import logo_from
 from claimdash.modelling.planning import plan_study
 from claimdash.modelling.run import CANCELLED, Result
-from claimdash.modelling.runner import train
+from claimdash.modelling.running.runner import train
+from claimdash.plotting import theme
+from claimdash.plotting.chart import Chart
+from claimdash.project.choices import Choices
 from claimdash.reading import from_frame, read
-from claimdash.results.scores import SCORES
 from tests.awkward_claims import CLASSES, HEADERS, NAMES, TARGET, awkward_claims
 from tests.hard_charts import hard_charts
 

@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 
 from claimdash import leaderboard, verdict
+from claimdash.comparing import learning
+from claimdash.comparing.scores import mean_score
+from claimdash.explaining.relativities import relativities
 from claimdash.modelling.planning import improved
-from claimdash.modelling.predictor import training_data
-from claimdash.modelling.runner import train
-from claimdash.results import learning
-from claimdash.results.relativities import relativities
-from claimdash.results.scores import mean_score
+from claimdash.modelling.running.predictor import training_data
+from claimdash.modelling.running.runner import train
 from tests.modelling.making import FOR_AMOUNTS, costs, run_of, statuses
 
 

@@ -8,14 +8,15 @@ import pandas as pd
 import pytest
 
 from claimdash import ClaimdashError, final_model, leaderboard, plan_study, train, verdict
-from claimdash.charts import compare
-from claimdash.modelling import catalogue, resources, workers
+from claimdash.charts.comparing import compare
+from claimdash.comparing.outlook import outlook
+from claimdash.comparing.scores import predictions
+from claimdash.modelling import catalogue
 from claimdash.modelling.catalogue import MODELS
-from claimdash.modelling.job import Job
+from claimdash.modelling.running import resources, workers
+from claimdash.modelling.running.job import Job
 from claimdash.modelling.study import Study
 from claimdash.reading import from_frame
-from claimdash.results.outlook import outlook
-from claimdash.results.scores import predictions
 from tests.modelling.making import FOR_CLASSES, run_of, statuses
 
 

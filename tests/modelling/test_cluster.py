@@ -9,7 +9,7 @@ import time
 import pytest
 
 from claimdash import ClaimdashError, plan_study, train
-from claimdash.modelling.runner import Training
+from claimdash.modelling.running.runner import Training
 from claimdash.reading import from_frame
 from tests.modelling.making import statuses
 
@@ -58,7 +58,7 @@ def assert_same(run, local):
 
 
 def test_a_cluster_gives_the_local_predictions(cluster, local, monkeypatch):
-    monkeypatch.setattr("claimdash.modelling.resources.turn", None)  # Nothing may be fitted here.
+    monkeypatch.setattr("claimdash.modelling.running.resources.turn", None)  # Nothing may be fitted here.
     assert_same(train(local.table, local.study, cluster=cluster[0]), local)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from claimdash import plan_study, read
 from claimdash.cli import main
-from claimdash.export import project
+from claimdash.project import file as project
 from tests.modelling.making import claims
 
 

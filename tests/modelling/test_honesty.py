@@ -7,16 +7,16 @@ import pandas as pd
 import pytest
 
 from claimdash import final_model, leaderboard, plan_study, train, verdict
-from claimdash.charts import compare
-from claimdash.modelling import resources, workers
+from claimdash.charts.comparing import compare
+from claimdash.comparing.method import caption
+from claimdash.comparing.scores import mean_score
 from claimdash.modelling.catalogue import MODELS
-from claimdash.modelling.fitting import Part, data_of, work
-from claimdash.modelling.predictor import fold_model
-from claimdash.modelling.runner import Training
+from claimdash.modelling.running import resources, workers
+from claimdash.modelling.running.fitting import Part, data_of, work
+from claimdash.modelling.running.predictor import fold_model
+from claimdash.modelling.running.runner import Training
 from claimdash.modelling.sample import sample_of
 from claimdash.reading import from_frame
-from claimdash.results.method import caption
-from claimdash.results.scores import mean_score
 from tests.modelling.making import FOR_AMOUNTS, FOR_CLASSES, costs, run_of, statuses
 
 

@@ -6,10 +6,10 @@ import pytest
 from sklearn.model_selection import train_test_split
 
 from claimdash import leaderboard, plan_study, train, verdict
+from claimdash.comparing import confusion
+from claimdash.comparing.scores import mean_score
 from claimdash.modelling.metrics import gini
 from claimdash.reading import from_frame
-from claimdash.results import confusion
-from claimdash.results.scores import mean_score
 from claimdash.synthetic import contest
 
 

@@ -3,10 +3,10 @@ import pytest
 from scipy import stats
 from sklearn import metrics as oracle
 
+from claimdash.comparing import amounts, confusion
+from claimdash.comparing.scores import fold_scores
+from claimdash.comparing.significance import corrected_t_test, holm, p_value
 from claimdash.modelling import metrics
-from claimdash.results import amounts, confusion
-from claimdash.results.scores import fold_scores
-from claimdash.results.significance import corrected_t_test, holm, p_value
 from tests.modelling.making import costs, run_of, statuses
 
 # Alamir et al. (2021): the forest's confusion matrix, and both models' accuracy in each fold.

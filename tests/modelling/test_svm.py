@@ -4,7 +4,7 @@ from sklearn.datasets import make_classification
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.svm import SVC, LinearSVC
 
-from claimdash.modelling.svm import KernelClassifier
+from claimdash.modelling.models.svm import KernelClassifier
 
 
 def classes(rows):

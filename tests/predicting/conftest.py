@@ -1,7 +1,7 @@
 import pytest
 
 from claimdash.modelling.planning import plan_study
-from claimdash.modelling.runner import train
+from claimdash.modelling.running.runner import train
 from tests.predicting.claims import as_table, claims
 
 

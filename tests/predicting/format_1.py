@@ -5,10 +5,10 @@ Once a release has shipped this format, keep the file as it is, and add another 
 
 from pathlib import Path
 
-from claimdash.export import project
-from claimdash.export.choices import Choices
 from claimdash.modelling.planning import plan_study
-from claimdash.modelling.runner import train
+from claimdash.modelling.running.runner import train
+from claimdash.project import file as project
+from claimdash.project.choices import Choices
 from claimdash.reading import read
 from tests.predicting.claims import as_file, claims
 

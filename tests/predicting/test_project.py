@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from claimdash.comparing.scores import leaderboard
+from claimdash.comparing.verdict import verdict
 from claimdash.errors import ClaimdashError
-from claimdash.export import project
-from claimdash.export.choices import Choices
-from claimdash.modelling import fitting
+from claimdash.modelling.running import fitting
+from claimdash.predicting import scoring
+from claimdash.project import file as project
+from claimdash.project.choices import Choices
 from claimdash.reading import Upload, read
-from claimdash.results import scoring
-from claimdash.results.scores import leaderboard
-from claimdash.results.verdict import verdict
 from tests.predicting import format_1
 from tests.predicting.claims import as_file, claims
 

@@ -10,14 +10,17 @@ import pytest
 from sklearn.metrics import accuracy_score
 
 from claimdash.cli import main
+from claimdash.comparing.scores import mean_score
+from claimdash.deciding import worklist
 from claimdash.decisions import Filter
 from claimdash.errors import ClaimdashError
-from claimdash.export import predictions, project
+from claimdash.explaining import reasons
+from claimdash.export import predictions
 from claimdash.modelling.planning import plan_study
-from claimdash.modelling.runner import train
+from claimdash.modelling.running.runner import train
+from claimdash.predicting import drift, ranges, scoring
+from claimdash.project import file as project
 from claimdash.reading import Upload
-from claimdash.results import drift, ranges, reasons, scoring, worklist
-from claimdash.results.scores import mean_score
 from tests.predicting.claims import as_file, as_table, claims
 from tests.reading.making import workbook
 

@@ -9,7 +9,8 @@ import pytest
 import xlwt
 
 from claimdash.errors import ClaimdashError
-from claimdash.reading import Upload, delimited, files, from_frame, pasted, read
+from claimdash.reading import Upload, from_frame, pasted, read
+from claimdash.reading.formats import delimited, files
 from tests.reading.making import finding, listed, text, values, workbook
 
 ROWS = [
@@ -184,7 +185,7 @@ def test_a_refusal_names_its_cause(data, cause):
 @pytest.mark.parametrize("name", ["gzip", "xlsx"])
 def test_what_a_file_unpacks_to_is_limited(monkeypatch, name):
     monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 50)
-    monkeypatch.setattr("claimdash.reading.workbook.MAX_UNPACKED_BYTES", 50)
+    monkeypatch.setattr("claimdash.reading.formats.workbook.MAX_UNPACKED_BYTES", 50)
     with pytest.raises(ClaimdashError, match="limit"):
         read(Upload("claims", FORMATS[name]))
 

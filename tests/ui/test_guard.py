@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from claimdash.ui import server
-from claimdash.ui.guard import Guard, secret_for
+from claimdash.ui.server import launch as server
+from claimdash.ui.server.guard import Guard, secret_for
 
 
 def reaches_the_app(kind, secret=None, query="", **headers):

@@ -1,0 +1,131 @@
+"""Charts of where models of classes are right and wrong."""
+
+import numpy as np
+import pandas as pd
+
+from claimdash.charts.comparing.scores import colours
+from claimdash.comparing import confusion
+from claimdash.comparing.method import caption
+from claimdash.comparing.scores import SCORES, mean_score
+from claimdash.modelling.run import Run
+from claimdash.plotting import draw, theme
+from claimdash.plotting.chart import Chart, Format
+from claimdash.table import cached
+from claimdash.wording import listing
+
+AVERAGES = ("accuracy", "precision_macro", "recall_macro", "f1_macro")
+MOST_MATRIX_CELLS = 200
+
+
+def leading(run: Run) -> tuple[str, ...]:
+    """The best models, as many as have matrices that can be read together."""
+    return tuple(run.trained[: int(np.clip(MOST_MATRIX_CELLS // len(run.target.classes) ** 2, 1, 4))])
+
+
+@cached
+def matrices(run: Run, models: tuple[str, ...], fold: int | None = None, shares: bool = False) -> Chart:
+    """Its numbers have a line a cell, in the order that a click reports."""
+    tidy = pd.concat({run.name(m): confusion.cells(run, m, fold) for m in models}, names=["Model"])
+    tidy = tidy.reset_index("Model").reset_index(drop=True)
+    panels = tidy.assign(Model=tidy["Model"].map({run.name(m): _panel(run, m, fold) for m in models}))
+    value, format = ("Share", "share") if shares else ("Claims", "count")
+    figure = draw.heatmaps(panels, "Actual", "Predicted", value, panel="Model", format=format, shade="Share")  # type: ignore[arg-type]
+    scope = "All folds together" if fold is None else f"Fold {run.fold_names[fold]}"
+    notes = f" {scope}. Shading is the share of the actual class."
+    if run.target.rare is not None:
+        notes += f' A chance above the cut-off is called "{run.target.classes[run.target.rare]}".'
+    title = _matrix_finding(run, models[0], fold)
+    return Chart(
+        "confusion", title, caption(run, *models) + notes, tidy, figure, {"Claims": "count", "Share": "share"}
+    )
+
+
+def _panel(run: Run, model: str, fold: int | None) -> str:
+    cutoffs = run.results[model].cutoffs
+    shown = sorted({round(100 * c) for c in (cutoffs if fold is None else [cutoffs[fold]]) if c is not None})
+    span = " to ".join(f"{cutoff}%" for cutoff in dict.fromkeys(shown[:1] + shown[-1:]))
+    return f"{run.name(model)} (cut-off {span})" if span else run.name(model)
+
+
+def _matrix_finding(run: Run, model: str, fold: int | None) -> str:
+    counts, classes, name = confusion.matrix(run, model, fold), run.target.classes, run.name(model)
+    if (rare := run.target.rare) is not None:
+        return (
+            f'{name} catches {counts[rare, rare]:,} of {counts[rare].sum():,} "{classes[rare]}" claims, '
+            f"with {counts[1 - rare, rare]:,} false alarms"
+        )
+    wrong = counts - np.diag(np.diag(counts))
+    right = f"{name} gets {np.trace(counts) / counts.sum():.1%} right"
+    actual, predicted = np.unravel_index(wrong.argmax(), wrong.shape)
+    return (
+        f'{right}, and most often takes "{classes[actual]}" for "{classes[predicted]}"'
+        if wrong.any()
+        else right
+    )
+
+
+@cached
+def per_class(run: Run, model: str) -> Chart:
+    numbers = confusion.per_class(run, model)
+    tested = numbers.iloc[run.target.scored]
+    worst = tested.loc[tested["Recall"].idxmin()]
+    title = f'{run.name(model)} is weakest on "{worst["Class"]}", finding {worst["Recall"]:.0%} of them'
+    notes = " TP: found. FP: false alarms. FN: missed. TN: rightly passed over."
+    if small := [f'"{run.target.classes[each]}"' for each in run.target.small]:
+        notes += f" Too few rows to count in the deciding score: {listing(small)}."
+    formats: dict[str, Format] = {
+        name: "count" if numbers[name].dtype.kind == "i" else "share" for name in numbers.columns[1:]
+    }
+    return Chart(f"classes:{model}", title, caption(run, model) + notes, numbers, None, formats)
+
+
+@cached
+def averages(run: Run) -> Chart:
+    models = [*run.trained, "baseline"]
+    wide = pd.DataFrame({run.name(m): [mean_score(run, m, key) for key in AVERAGES] for m in models})
+    wide.insert(0, "Score", [SCORES[key].name for key in AVERAGES])
+    best = wide.iloc[-1, 1:].astype(float)
+    title = f"{best.idxmax()} has the highest F score, {best.max():.1%}"
+    tidy = wide.melt("Score", var_name="Model", value_name="Mean over folds")
+    figure = draw.bars(tidy, "Score", "Mean over folds", series="Model", format="share", colours=colours(run))
+    notes = " Precision, recall and F give each class the same weight."
+    return Chart(
+        "averages", title, caption(run) + notes, wide, figure, dict.fromkeys(wide.columns[1:], "share")
+    )
+
+
+@cached
+def curves(run: Run, chosen: int, kind: str) -> Chart:
+    """The "roc" or "precision" curves of one class against the rest."""
+    label = run.target.classes[chosen]
+    x, y = (
+        ("False alarms among the rest", "Found")
+        if kind == "roc"
+        else ("Found (recall)", "Right when named (precision)")
+    )
+    area = "AUC" if kind == "roc" else "average precision"
+    drawn = {model: confusion.curve(run, model, chosen, kind) for model in run.trained}
+    names = {model: f"{run.name(model)} ({drawn[model][2]:.3f})" for model in drawn}
+    tidy = pd.concat(
+        [pd.DataFrame({"Model": names[m], x: xs, y: ys}) for m, (xs, ys, _) in drawn.items()],
+        ignore_index=True,
+    )
+    best = max(drawn, key=lambda model: drawn[model][2])
+    title = f'Finding "{label}": {run.name(best)} has the highest {area}, {drawn[best][2]:.3f}'
+    figure = draw.lines(
+        tidy,
+        x,
+        y,
+        series="Model",
+        format="share",
+        x_format="share",
+        colours={name: theme.model_colour(model) for model, name in names.items()},
+        diagonal="Guessing" if kind == "roc" else None,
+        references=[]
+        if kind == "roc"
+        else [draw.Reference(float(np.mean(run.actual == chosen)), "Guessing", "y")],
+    )
+    notes = f" All folds together, with the {area} in brackets."
+    notes += f" Drawn from one row in {confusion.curve_step(run)}." * (confusion.curve_step(run) > 1)
+    title = title if len(tidy) else f'"{label}" cannot be told from the rest in these test rows'
+    return Chart(f"{kind}:{chosen}", title, caption(run) + notes, tidy, figure, {x: "share", y: "share"})

@@ -1,0 +1,23 @@
+"""The charts that compare a run's models, and the set of them that a report opens with."""
+
+from claimdash.charts.comparing import amounts, classes, scores
+from claimdash.comparing.confusion import class_of_interest
+from claimdash.comparing.verdict import verdict
+from claimdash.modelling.run import Run
+from claimdash.plotting.chart import Chart
+
+
+def charts(run: Run) -> list[Chart]:
+    leader = verdict(run).leader
+    if leader is None:
+        return [scores.leaderboard(run)]
+    shown = [scores.leaderboard(run), scores.by_fold(run, run.target.deciding)]
+    if not run.target.classes:
+        return [*shown, amounts.lorenz(run), amounts.lift(run, leader), amounts.errors(run, leader)]
+    return [
+        *shown,
+        classes.matrices(run, classes.leading(run)),
+        classes.per_class(run, leader),
+        classes.averages(run),
+        classes.curves(run, class_of_interest(run), "roc"),
+    ]

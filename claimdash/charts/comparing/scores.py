@@ -1,0 +1,147 @@
+"""Charts of a run's scores, for classes and amounts alike."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from claimdash.comparing import learning, scores
+from claimdash.comparing.method import caption, setup_words
+from claimdash.comparing.scores import SCORES, mean_score
+from claimdash.comparing.verdict import score_words, verdict
+from claimdash.modelling.catalogue import MODELS
+from claimdash.modelling.run import Run, ranking
+from claimdash.plotting import draw, theme
+from claimdash.plotting.chart import Chart, Format
+from claimdash.table import cached
+from claimdash.wording import listing
+
+MAIN_SCORES = ("accuracy", "roc_auc", "f1_macro", "balanced_accuracy", "gini", "mae", "rmse", "total_ratio")
+FORMATS: dict[str, Format] = {score.name: score.format for score in SCORES.values()}
+
+
+def colours(run: Run) -> dict[str, str]:
+    return {run.name(model): theme.model_colour(model) for model in run.results}
+
+
+@cached
+def leaderboard(run: Run) -> Chart:
+    board, found = scores.leaderboard(run), verdict(run)
+    deciding = SCORES[run.target.deciding]
+    keys = [run.target.deciding, "spread", *(key for key in MAIN_SCORES if key != run.target.deciding)]
+    numbers = board[["name", *(key for key in keys if key in board), "seconds"]].dropna(axis=1, how="all")
+    headings = {"name": "Model", "spread": "Spread (±)", "seconds": "Time"}
+    numbers = numbers.rename(columns=headings | {key: score.name for key, score in SCORES.items()})
+    standing = dict.fromkeys(found.tied_with, "Too close to call" if found.has_skill else "No clear gain")
+    if found.has_skill:
+        standing[str(found.best)] = "Leads" if found.tied_with else "Best"
+    numbers["Standing"] = [run.results[model].error or standing.get(model, "") for model in board.index]
+    if not found.has_skill:
+        title = "No model clearly beats the baseline" if found.leader else "No model finished"
+    else:
+        leaders = listing([run.name(model) for model in (str(found.best), *found.tied_with)])
+        title = (
+            f"{leaders} are too close to call"
+            if found.tied_with
+            else f"{leaders} has the best {score_words(run)}"
+        )
+    formats: dict[str, Format] = {**FORMATS, "Spread (±)": deciding.format, "Time": "seconds"}
+    spread = " Scores are means over the folds; spread is one standard deviation." * (len(run.fold_names) > 1)
+    return Chart("leaderboard", title, caption(run) + spread, numbers.reset_index(drop=True), None, formats)
+
+
+@cached
+def by_fold(run: Run, key: str, zoomed: bool = False) -> Chart:
+    score = SCORES[key]
+    wide = pd.DataFrame({run.name(model): scores.fold_scores(run, model)[key] for model in ranking(run)})
+    wide = wide.rename_axis("Period" if run.study.validation == "time" else "Fold").reset_index()
+    fold = wide.columns[0]
+    tidy = wide.melt(fold, var_name="Model", value_name=score.name)
+    leader = verdict(run).leader or "baseline"
+    own = wide[run.name(leader)]
+    title = f"{score.name} of {run.name(leader)} is {score.show(own.mean())}"
+    if own.isna().all():
+        title = f"{score.name} cannot be worked out, as the test rows all have one outcome"
+    elif len(own) > 1:
+        title += f", and runs from {score.show(own.min())} to {score.show(own.max())} across {fold.lower()}s"
+    if zoomed:
+        # The baseline would stretch the axis back out.
+        tidy = tidy[tidy["Model"] != run.name("baseline")].reset_index(drop=True)
+    builder = draw.dots if zoomed else draw.bars
+    along, series = (fold, "Model") if len(wide) > 1 else ("Model", None)
+    figure = builder(
+        tidy,
+        along,
+        score.name,
+        series=series,
+        format=score.format,
+        horizontal=not series,
+        colours=colours(run),
+    )
+    formats: dict[str, Format] = dict.fromkeys(wide.columns[1:], score.format)
+    return Chart(f"folds:{key}", title, f"{caption(run)} {score.meaning}", wide, figure, formats)
+
+
+def so_far(done: pd.DataFrame) -> Chart:
+    """The folds that have finished, from `Job.scores`."""
+    score = SCORES[done["key"].iloc[0]]
+    order = {model: place for place, model in enumerate(MODELS)}
+    done = done.assign(place=done["model"].map(order)).sort_values(["place", "fold"], ignore_index=True)
+    tidy = done[["Model", "Fold"]].assign(**{score.name: done["score"]})
+    shades = {
+        name: theme.model_colour(model) for name, model in zip(done["Model"], done["model"], strict=True)
+    }
+    figure = draw.bars(tidy, "Fold", score.name, series="Model", format=score.format, colours=shades)
+    return Chart("training", f"{score.name} of each fold so far", score.meaning, tidy, figure, FORMATS)
+
+
+def set_ups(run: Run, runs: Sequence[Run]) -> Chart:
+    """Every run that has this run's target and deciding score."""
+    score = SCORES[run.target.deciding]
+    lines = [
+        (f"{number}. {setup_words(other)}", other.name(model), mean_score(other, model))
+        for number, other in enumerate(runs, 1)
+        if _comparable(other, run)
+        for model in other.models
+    ]
+    tidy = pd.DataFrame(lines, columns=["Set-up", "Model", score.name])
+    best = tidy.sort_values(score.name, ascending=not score.more_is_better).iloc[0]
+    winner = f"{best['Model']} in set-up {best['Set-up'].split('.')[0]}"
+    title = f"The best {score_words(run)} is {score.show(best[score.name])}: {winner}"
+    figure = draw.bars(tidy, "Model", score.name, series="Set-up", format=score.format, horizontal=True)
+    note = "Set-ups can differ in rows and folds, and the best of many tries is partly luck."
+    return Chart("set-ups", title, f"{run.table.caption}. {note}", tidy, figure, FORMATS)
+
+
+def _comparable(one: Run, other: Run) -> bool:
+    ones, others = (
+        (r.target.name, r.target.classes, r.target.deciding, r.study.exposure) for r in (one, other)
+    )
+    return ones == others
+
+
+@cached
+def learning_curve(run: Run, model: str) -> Chart:
+    score = SCORES[run.target.deciding]
+    names = {"rows": "Training rows", "training": "Claims it trained on", "held_out": "Unseen claims"}
+    wide = learning.learning_curve(run, model).rename(columns=names)
+    tidy = wide.melt("Training rows", var_name="Scored on", value_name=score.name)
+    shades = {names["training"]: theme.MUTED, names["held_out"]: theme.model_colour(model)}
+    figure = draw.lines(
+        tidy,
+        "Training rows",
+        score.name,
+        series="Scored on",
+        format=score.format,
+        x_format="count",
+        colours=shades,
+    )
+    formats: dict[str, Format] = dict.fromkeys(wide.columns, score.format) | {"Training rows": "count"}
+    folds = f" Mean of {learning.FOLDS} folds." * (len(run.fold_names) > learning.FOLDS)
+    return Chart(
+        f"learning:{model}",
+        learning.diagnosis(run, model),
+        caption(run, model) + folds,
+        wide,
+        figure,
+        formats,
+    )

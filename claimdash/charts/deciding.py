@@ -1,0 +1,154 @@
+"""From predictions to decisions: can they be trusted, what is opened first, and what needs no review."""
+
+import dataclasses
+
+from claimdash.charts.explaining import outcome_format, source
+from claimdash.deciding.automation import automation
+from claimdash.deciding.calibration import calibration, worst_miss
+from claimdash.deciding.worklist import Review, savings, worklist
+from claimdash.explaining.factors import default_class, outcome_words
+from claimdash.exploring.patterns.columns import claim_number
+from claimdash.modelling.run import Run
+from claimdash.plotting import draw, theme
+from claimdash.plotting.chart import Chart, Format
+from claimdash.table import cached
+
+
+def charts(run: Run) -> list[Chart]:
+    """For a report. Savings rest on the user's own costs, so they are there only if the user adds them."""
+    return [true_chances(run, model, default_class(run)) for model in run.trained[:1] if run.target.classes]
+
+
+@cached
+def true_chances(run: Run, model: str, label: int | None) -> Chart:
+    bands, style = calibration(run, model, label), outcome_format(run)
+    what = f"predictions of {run.target.name}" if label is None else f"chances of {outcome_words(run, label)}"
+    title = f"The {what} match what happened"
+    if (miss := worst_miss(bands)) is not None:
+        said, happened = (theme.number(miss[name], style) for name in ("Predicted", "Actual"))
+        title = f"The {what} are off in places: where the model said {said}, it came to {happened}"
+    figure = draw.lines(
+        bands,
+        "Predicted",
+        "Actual",
+        format=style,
+        x_format=style,
+        interval=("Low", "High"),
+        diagonal="A perfect match",
+    )
+    caption = f"{source(run, model)} Points are bands of like predictions; the shading is a 95% interval."
+    formats: dict[str, Format] = {"Claims": "count", **dict.fromkeys(bands.columns[1:], style)}
+    return Chart(f"calibration:{model}", title, caption, bands, figure, formats)
+
+
+def _money(value: float) -> str:
+    return theme.number(round(value), "money")
+
+
+def _saves(value: float) -> str:
+    return f"{'saves' if value >= 0 else 'loses'} {_money(abs(value))}"
+
+
+@cached
+def worklist_charts(run: Run, model: str, review: Review) -> tuple[Chart, Chart]:
+    """The ways of choosing at the team's capacity, and the saving at every capacity."""
+    found = savings(run, model, review)
+    ours, *others = found.ways.itertuples()
+    count = min(review.capacity, len(run.rows))
+    catch = "costliest" if review.label is None else f"with {outcome_words(run, review.label)}"
+    rivals = "; ".join(f"{way.Chosen.lower()} {_saves(way.Saved)}" for way in others)
+    title = (
+        f"Reviewing the top {count:,} catches {ours.Caught:,.0f} of the {found.to_catch:,} {catch} "
+        f"and {_saves(ours.Saved)}. Choosing {rivals}"
+    )
+    worth = run.target.name if review.label is None else review.money or _money(review.value)
+    caption = f"{source(run, model)} A review costs {_money(review.cost)} "
+    caption += f"and recovers {review.recovered:.0%} of {worth}"
+    caption += f", capped at {_money(found.cap)}." if found.cap else "."
+    caption += " The file shows only what was found: cases that nobody spotted count as misses." * (
+        review.label is not None
+    )
+    formats: dict[str, Format] = {"Caught": "count", "Saved": "money", "Low": "money", "High": "money"}
+    ways = Chart(
+        "worklist-ways", title, f"{caption} Low and High are a 95% interval.", found.ways, None, formats
+    )
+
+    title = "No claim is expected to repay its review"
+    if found.worthwhile:
+        title = (
+            f"The best cut-off is the top {found.worthwhile:,}, each expected to repay its review: "
+            f"that {_saves(found.saved_if_worthwhile)}"
+        )
+    saved = "Saved, less the cost of reviews"
+    tidy = found.curves.melt("Claims reviewed", var_name="Chosen", value_name=saved)
+    colours = {"By the model": theme.MAIN, "Largest first": theme.ACCENT, "At random": theme.MUTED}
+    marks = [draw.Reference(count, "Your capacity", "x")]
+    figure = draw.lines(
+        tidy,
+        "Claims reviewed",
+        saved,
+        series="Chosen",
+        format="money",
+        x_format="count",
+        colours=colours,
+        references=marks,
+    )
+    formats = {"Claims reviewed": "count", **dict.fromkeys(colours, "money")}
+    return ways, Chart("worklist-curve", title, caption, found.curves, figure, formats)
+
+
+@cached
+def first_to_open(run: Run, model: str, review: Review) -> Chart:
+    """The top of the worklist, without the reasons, which take longer."""
+    listed = worklist(
+        run, model, dataclasses.replace(review, capacity=min(review.capacity, 10)), with_reasons=False
+    )
+    named = ("File", "Row in file", claim_number(run.table), review.money, run.target.name)
+    numbers = listed.loc[:, ~listed.columns.duplicated()]
+    numbers = numbers[
+        list(dict.fromkeys([*numbers.columns[:3], *(name for name in named if name in numbers)]))
+    ]
+    formats: dict[str, Format] = {numbers.columns[1]: outcome_format(run), numbers.columns[2]: "money"}
+    title = f"The first {len(numbers)} claims to open"
+    return Chart("worklist-top", title, source(run, model), numbers, None, formats, claim_rows=True)
+
+
+@cached
+def automation_charts(run: Run, model: str, accuracy: float, limit: float = 0.0) -> list[Chart]:
+    """The trade between share and accuracy; then, if any claim can be decided, what would slip through."""
+    found, asked = automation(run, model, accuracy, limit), f"{100 * accuracy:g}%"
+    caption = f"{source(run, model)} The cut-off was chosen on {found.chosen_on:,} claims "
+    caption += f"and checked on {found.checked:,} others."
+    if not run.target.classes:
+        caption += (
+            f" A claim is rightly let through if {run.target.name} came to {theme.number(limit)} or less."
+        )
+    title, marks = (
+        f"No cut-off can be relied on for {asked} accuracy: ask for less, or train on more claims",
+        [draw.Reference(accuracy, f"Asked for: {asked}")],
+    )
+    if found.cutoff is not None and found.decided:
+        share, right = found.decided / found.checked, found.right / found.decided
+        cutoff = theme.number(found.cutoff, outcome_format(run))
+        which = f"is at least {cutoff} sure" if run.target.classes else f"predicts {cutoff} or less"
+        title = f"{theme.number(share, 'share')} of claims need no review: "
+        title += f"where the model {which}, it was right for {theme.number(right, 'share')}"
+        title += f", short of the {asked} asked for" if right < accuracy else ""
+        marks.append(draw.Reference(share, "Cut-off", "x"))
+    figure = draw.lines(
+        found.curve, "Share decided", "Accuracy", format="share", x_format="share", references=marks
+    )
+    charts = [Chart("no-review", title, caption, found.curve, figure, dict.fromkeys(found.curve, "share"))]
+    if found.decided:
+        title = f"{found.decided - found.right:,} of the {found.decided:,} unreviewed claims would be wrong"
+        charts.append(
+            Chart(
+                "no-review-outcomes",
+                title,
+                caption,
+                found.outcomes,
+                None,
+                dict.fromkeys(found.outcomes.columns[1:], "count"),
+            )
+        )
+    return charts

@@ -1,0 +1,64 @@
+"""The largest claims, and how much of the money they hold."""
+
+import pandas as pd
+
+from claimdash.book.dates import arrival_column
+from claimdash.book.identity import identifier_columns
+from claimdash.book.roles import personal_columns
+from claimdash.book.values import label
+from claimdash.charts.exploring.explore_columns import format_of, heading
+from claimdash.exploring import breakdown
+from claimdash.plotting import draw, theme
+from claimdash.plotting.chart import Chart
+from claimdash.table import Table, cached
+
+
+@cached
+def largest(table: Table, money: str, target: str | None) -> Chart:
+    """The ten largest, with the few columns that say which claims they are."""
+    rows = table.claims(breakdown.largest(table, money, 10))
+    known_by = [*identifier_columns(table)[:1], arrival_column(table), *table.columns("category")[:3], target]
+    columns = [
+        name for name in dict.fromkeys([money, *known_by]) if name and name not in personal_columns(table)
+    ]
+    numbers = (
+        rows[columns]
+        .astype(object)
+        .map(lambda cell: "" if pd.isna(cell) else label(cell))
+        .assign(**{money: rows[money]})
+    )
+    origin = [heading(level, *columns) for level in rows.index.names]
+    numbers = numbers.rename_axis(origin).reset_index().astype(dict.fromkeys(origin, str))
+    title = (
+        f"The largest {money} is {theme.number(rows[money].max(), format_of(table, money))}"
+        if len(rows)
+        else f"{money} is empty"
+    )
+    return Chart(
+        f"largest:{money}",
+        title,
+        f"{table.caption}.",
+        numbers,
+        None,
+        {money: format_of(table, money)},
+        claim_rows=True,
+    )
+
+
+@cached
+def concentration(table: Table, money: str) -> Chart | None:
+    found = breakdown.concentration(table, money)
+    if found.empty:
+        return None
+    labels = [f"Largest {100 * top:g}%" for top in found["top"]]
+    numbers = pd.DataFrame({"Claims": labels, "Rows": found["claims"], "Share of the total": found["share"]})
+    lead = numbers.iloc[int((found["top"] < 0.01).sum())]
+    share = min(lead["Share of the total"], 0.999)
+    return Chart(
+        f"concentration:{money}",
+        f"The {lead['Claims'].lower()} of claims make up {theme.number(share, 'share')} of {money}",
+        f"{table.caption}. Of the rows where {money} is above zero.",
+        numbers,
+        draw.bars(numbers, "Claims", "Share of the total", format="share", horizontal=True),
+        {"Rows": "count", "Share of the total": "share"},
+    )

@@ -1,0 +1,59 @@
+"""Findings about whole columns that models must not, or cannot, learn from."""
+
+from collections.abc import Iterator
+
+from claimdash.book.dates import closing_dates
+from claimdash.book.personal import personal_data
+from claimdash.leakage.hindsight import known_at_closing
+from claimdash.leakage.inputs import constant_columns, left_out
+from claimdash.table import Finding, Table
+from claimdash.wording import listing
+
+
+def _only(columns: list[str]) -> str | None:
+    return columns[0] if len(columns) == 1 else None
+
+
+def personal(table: Table) -> Iterator[Finding]:
+    if found := personal_data(table):
+        yield Finding(
+            "personal_data",
+            "note",
+            f"The file holds personal data: {listing([f'{name} ({what})' for name, what in found.items()])}.",
+            "It is left out of models and reports. Downloads of claims and saved projects still hold it.",
+            _only(list(found)),
+        )
+
+
+def known_only_later(table: Table) -> Iterator[Finding]:
+    found = [name for name in table.columns() if name in known_at_closing(table)]
+    if found and closing_dates(table):
+        yield Finding(
+            "hindsight_columns",
+            "note",
+            f"Known only after a claim has been worked on or closed: {listing(found)}.",
+            "Models don't see this, as a new claim would not have it.",
+            _only(found),
+        )
+
+
+def unvarying(table: Table) -> Iterator[Finding]:
+    if len(table) > 1 and (found := constant_columns(table)):
+        yield Finding(
+            "constant_columns",
+            "note",
+            f"Empty, or the same in every row: {listing(found)}.",
+            "Models leave this out. If it should vary, check the export.",
+            _only(found),
+        )
+
+
+def gives_away(table: Table, target: str) -> Iterator[Finding]:
+    if found := [name for name, why in left_out(table, target).items() if why.code == "giveaway"]:
+        yield Finding(
+            "giveaway_columns",
+            "warning",
+            f"{listing(found)} give{'s' * (len(found) == 1)} {target} away.",
+            f"Models of {target} leave this out: they would score well here and fail on new claims.",
+            _only(found),
+        )

@@ -1,0 +1,170 @@
+"""Which claims to open first, and what that would have saved on the held-out claims."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from claimdash.book import names, roles
+from claimdash.explaining.factors import default_class, observed, outcome_words
+from claimdash.explaining.reasons import held_out_words
+from claimdash.modelling.run import Run
+from claimdash.table import cached
+
+CAP_QUANTILE = 0.99
+COSTLY_QUANTILE = 0.9
+FLAT_VALUE = 5_000.0
+CURVE_POINTS = 120
+
+
+@dataclass(frozen=True)
+class Review:
+    """What the team wants to catch, and what a review costs and brings.
+
+    A catch is worth its cell in the `money` column, or else `value`; a review recovers the share `recovered`
+    of that. Where an amount is predicted there is no `label`, a claim is worth its true amount, and `money`
+    only serves to rank largest-first.
+    """
+
+    label: int | None
+    capacity: int
+    cost: float
+    money: str | None = None
+    value: float = FLAT_VALUE
+    recovered: float = 1.0
+
+
+@dataclass(frozen=True, eq=False)
+class Savings:
+    """`ways` compares the ways of choosing at the team's capacity, and `curves` at every capacity.
+
+    `worthwhile` counts the claims whose expected saving covers their review: that takes no hindsight.
+    """
+
+    ways: pd.DataFrame
+    curves: pd.DataFrame
+    to_catch: int
+    worthwhile: int
+    saved_if_worthwhile: float
+    cap: float | None
+
+
+def money_options(run: Run) -> list[str]:
+    """Money that is known when the list is made. One that gives the outcome away would fake the savings."""
+    return [
+        name for name in roles.money_columns(run.table) if name in (*run.study.inputs, *run.study.dropped)
+    ]
+
+
+@cached
+def default_review(run: Run) -> Review:
+    """Starting values for the user to replace: a review costs about a twentieth of a claim."""
+    claimed = [name for name in money_options(run) if name not in names.COVER or name in names.CLAIM]
+    label, money = default_class(run), next(iter(claimed), None)
+    capacity = min(200, max(1, len(run.rows) // 10))
+    worth = _worth(run, Review(label, capacity, 0, money))[0].mean()
+    return Review(
+        label,
+        capacity,
+        float(f"{abs(worth) / 20:.1g}"),
+        money,
+        recovered=0.1 if label is None else 0.5 if money else 1.0,
+    )
+
+
+def _cap(amounts: np.ndarray) -> float:
+    return float(np.quantile(amounts[amounts > 0], CAP_QUANTILE)) if (amounts > 0).any() else 0.0
+
+
+def capped_values(run: Run, money: str, frame: pd.DataFrame) -> np.ndarray:
+    """Money held to the run's 99th percentile, so that no absurd figure decides. Blank is the median."""
+    known = run.table.frame[money].iloc[run.rows].dropna().to_numpy()
+    return frame[money].fillna(np.median(known) if len(known) else 0).clip(0, _cap(known)).to_numpy()
+
+
+def priority(run: Run, review: Review, predicted: np.ndarray, frame: pd.DataFrame) -> np.ndarray:
+    """What each claim's review should recover. `predicted` is the chance of the label, or the amount."""
+    if review.label is None:
+        return predicted * review.recovered
+    return (
+        predicted
+        * review.recovered
+        * (capped_values(run, review.money, frame) if review.money else review.value)
+    )
+
+
+def _money(run: Run, review: Review) -> pd.DataFrame:
+    return run.table.frame[[review.money] if review.money else []].iloc[run.rows]
+
+
+def _worth(run: Run, review: Review) -> tuple[np.ndarray, float | None]:
+    """What each held-out claim is worth if it is a catch, and the cap on that."""
+    if review.label is None:
+        amounts = run.actual * run.weight
+        return amounts.clip(0, _cap(amounts)), _cap(amounts)
+    if review.money is None:
+        return np.full(len(run.rows), review.value), None
+    values = capped_values(run, review.money, _money(run, review))
+    return values, float(values.max())
+
+
+def _ranked(run: Run, model: str, review: Review) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The held-out claims' order, predictions and expected savings."""
+    predicted = observed(run, model, review.label)[1] * run.weight
+    expected = priority(run, review, predicted, _money(run, review))
+    return _highest_first(expected), predicted, expected
+
+
+def _highest_first(scores: np.ndarray) -> np.ndarray:
+    """Ties fall at random, since a file may be sorted by its outcome."""
+    shuffled = np.random.default_rng(0).permutation(len(scores))
+    return shuffled[np.argsort(-scores[shuffled], kind="stable")]
+
+
+def savings(run: Run, model: str, review: Review) -> Savings:
+    order, _, expected = _ranked(run, model, review)
+    worth, cap = _worth(run, review)
+    is_catch = (
+        run.actual == review.label
+        if review.label is not None
+        else worth > np.quantile(worth, COSTLY_QUANTILE)
+    )
+    gains = (worth if review.label is None else worth * is_catch) * review.recovered - review.cost
+    count, worthwhile = min(review.capacity, len(order)), int((expected > review.cost).sum())
+    last = min(len(order), max(3 * count, int(1.5 * worthwhile)))
+    reviewed = np.unique(np.append(np.linspace(0, last, CURVE_POINTS).astype(int), [count, worthwhile]))
+    orders = {"By the model": order}
+    if review.money:
+        orders["Largest first"] = _highest_first(np.nan_to_num(_money(run, review)[review.money].to_numpy()))
+    ways, curves = [], {}
+    for way, own in orders.items():
+        ways.append((way, is_catch[own[:count]].sum(), *_total(gains[own[:count]], count)))
+        curves[way] = np.append(0, gains[own].cumsum())[reviewed]
+    ways.append(("At random", is_catch.mean() * count, *_total(gains, count)))
+    curves["At random"] = gains.mean() * reviewed
+    return Savings(
+        pd.DataFrame(ways, columns=["Chosen", "Caught", "Saved", "Low", "High"]),
+        pd.DataFrame({"Claims reviewed": reviewed} | curves),
+        int(is_catch.sum()),
+        worthwhile,
+        float(gains[order[:worthwhile]].sum()),
+        cap,
+    )
+
+
+def _total(gains: np.ndarray, count: int) -> tuple[float, float, float]:
+    """The sum of `count` gains like these, with its 95% interval."""
+    total, margin = gains.mean() * count, 1.96 * gains.std() * count**0.5
+    return total, total - margin, total + margin
+
+
+def worklist(run: Run, model: str, review: Review, with_reasons: bool = True) -> pd.DataFrame:
+    """The held-out claims to open, best first, with all their own columns."""
+    order, predicted, expected = _ranked(run, model, review)
+    top = order[: review.capacity]
+    name = f"{'Predicted' if review.label is None else 'Chance of'} {outcome_words(run, review.label)}"
+    saving = (expected[top] - review.cost).round(2)
+    parts = [pd.DataFrame({"Rank": np.arange(len(top)) + 1, name: predicted[top], "Expected saving": saving})]
+    if with_reasons:
+        parts.append(held_out_words(run, model, top, review.label).reset_index(drop=True))
+    return pd.concat([*parts, run.table.claims(run.rows[top]).reset_index(allow_duplicates=True)], axis=1)

@@ -1,0 +1,96 @@
+"""A model's inputs under the user's own column names, and ways to swap their values between claims."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from claimdash.book.bands import Groups, groups
+from claimdash.modelling.features.inputs import Input, Values
+from claimdash.modelling.run import Run
+from claimdash.modelling.running.predictor import training_data
+from claimdash.table import cached
+
+MOST_LEVELS = 12
+
+
+@dataclass(frozen=True, eq=False)
+class Factor:
+    """A column with all that is derived from it alone, or the days between two dates."""
+
+    name: str
+    inputs: tuple[Input, ...]
+
+    def cells(self, frame: pd.DataFrame) -> pd.Series:
+        first = self.inputs[0]
+        if len(first.columns) == 1:
+            return frame[self.name]
+        return pd.Series(first.values(frame), index=frame.index, name=self.name, dtype=float)
+
+
+@cached
+def factors(run: Run) -> dict[str, Factor]:
+    own: dict[str, list[Input]] = {}
+    for each in training_data(run).inputs:
+        own.setdefault(each.columns[0] if len(each.columns) == 1 else each.name, []).append(each)
+    return {name: Factor(name, tuple(inputs)) for name, inputs in own.items()}
+
+
+def values_at(run: Run, positions: np.ndarray) -> Values:
+    """The inputs of these rows of the table."""
+    frame = run.table.frame[list(run.study.inputs)].iloc[positions]
+    return {each.name: each.values(frame) for each in training_data(run).inputs}
+
+
+def stacked(first: Values, second: Values) -> Values:
+    return {
+        name: sparse.vstack([own, second[name]], "csr")
+        if sparse.issparse(own)
+        else np.append(own, second[name])
+        for name, own in first.items()
+    }
+
+
+def mixed(values: Values, among: Sequence[Factor], rows: np.ndarray) -> Values:
+    """Made-up claims. `rows` has a line for each factor, which says where each claim takes its value from."""
+    return {
+        each.name: values[each.name][own]
+        for factor, own in zip(among, rows, strict=True)
+        for each in factor.inputs
+    }
+
+
+def default_class(run: Run) -> int | None:
+    """The class to ask about first: the rarer of two, or else the commonest. None for amounts."""
+    if not run.target.classes:
+        return None
+    counts = np.bincount(run.actual, minlength=len(run.target.classes))
+    return int(counts.argmin() if len(counts) == 2 else counts.argmax())
+
+
+def outcome_words(run: Run, label: int | None) -> str:
+    return run.target.name if label is None else f"{run.target.name} = {run.target.classes[label]}"
+
+
+def observed(run: Run, model: str, label: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """What happened and what was predicted: a 0 or 1 and its chance, or amounts per unit of exposure."""
+    if label is None:
+        return run.actual, run.output(model)
+    return (run.actual == label).astype(float), run.output(model)[:, label]
+
+
+@cached
+def levels(run: Run, name: str) -> Groups:
+    """The held-out rows in a few labelled groups of a column, or of the days between two dates."""
+    table = run.table
+    if name not in table.kinds:
+        table = dataclasses.replace(
+            table, frame=factors(run)[name].cells(table.frame).to_frame(), kinds={name: "number"}
+        )
+    found = groups(table, name, MOST_LEVELS)
+    used = np.flatnonzero(np.bincount(found.codes[run.rows]))
+    codes = used.searchsorted(found.codes[run.rows]).astype(np.int16)
+    return dataclasses.replace(found, codes=codes, labels=[found.labels[code] for code in used])

@@ -1,0 +1,239 @@
+"""The unit of work: one model fitted on one training part, and asked about rows that it did not see."""
+
+import time
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn import config_context
+
+from claimdash.modelling.catalogue import MODELS, Shape
+from claimdash.modelling.features.encoding import Encoder
+from claimdash.modelling.features.inputs import Input, Values, derive, values_of
+from claimdash.modelling.features.rates import Outcome
+from claimdash.modelling.features.selection import most_informative
+from claimdash.modelling.models.estimators import probabilities
+from claimdash.modelling.running.resources import one_thread
+from claimdash.modelling.running.tuning import best_settings
+from claimdash.modelling.sample import Sample
+from claimdash.modelling.study import Settings, Study
+from claimdash.modelling.target import Target
+from claimdash.table import Table
+
+MOST_RATED_CLASSES = 4
+BATCH = 200_000
+BALANCING_ROWS = 100_000
+FEWEST_TO_LEARN = 10
+LEAST_SHARE_OF_MEAN = 1e-3
+KEPT_FOLDS = 3
+
+
+class Part(NamedTuple):
+    """Fold None trains on all rows. An inner part is tested on a hold-out from its fold's training rows."""
+
+    model: str
+    fold: int | None
+    inner: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """All that a worker needs. `values` and `estimate` have a row for each row of the sample."""
+
+    study: Study
+    sample: Sample
+    inputs: tuple[Input, ...]
+    values: Values
+    estimate: np.ndarray | None
+
+
+@dataclass(eq=False)
+class Fit:
+    """A fitted model. It gives class probabilities, or amounts per unit of exposure.
+
+    With no estimator it gives `prior`, the training mean: that is the baseline.
+    """
+
+    target: Target
+    prior: np.ndarray
+    encoder: Encoder | None = None
+    estimator: Any = None
+    scale: float = 1.0
+    shift: float = 0.0
+    settings: Settings = field(default_factory=dict)
+
+    def predict(self, values: Values, rows: np.ndarray | None = None) -> np.ndarray:
+        """For all rows, or for these."""
+        rows = np.arange(next(iter(values.values())).shape[0]) if rows is None else rows
+        if self.encoder is None or not len(rows):
+            return (
+                np.tile(self.prior, (len(rows), 1)) if self.target.classes else np.full(len(rows), self.prior)
+            )
+        batches = np.array_split(rows, 1 + len(rows) // BATCH)
+        with one_thread(), config_context(assume_finite=True):
+            return np.concatenate([self.of_matrix(self.encoder.transform(_take(values, b))) for b in batches])
+
+    def of_matrix(self, X: np.ndarray) -> np.ndarray:
+        if self.target.classes:
+            shares = probabilities(self.estimator, X, len(self.target.classes))
+            return shares / shares.sum(axis=1, keepdims=True)
+        amounts = self.estimator.predict(X).astype(float) * self.scale + self.shift
+        return np.maximum(amounts, LEAST_SHARE_OF_MEAN * self.prior) if self.target.power else amounts
+
+
+class Done(NamedTuple):
+    part: Part
+    output: np.ndarray | None
+    seconds: float
+    settings: Settings = {}
+    fit: Fit | None = None
+    error: str | None = None
+    merit: float = np.nan
+
+
+def data_of(table: Table, study: Study, sample: Sample) -> Data:
+    inputs = derive(table.frame, table.kinds, study.inputs, study.published)
+    inputs = tuple(each for each in inputs if not (each.form == "date" and each.name in study.undated))
+    values = values_of(inputs, table.frame)
+    if len(sample.rows) < len(table):
+        values = _take(values, sample.rows)
+    estimate = table.frame[study.estimate].to_numpy()[sample.rows] / sample.weight if study.estimate else None
+    return Data(study, sample, inputs, values, estimate)
+
+
+def work(data: Data, part: Part) -> Done:
+    started = time.thread_time()
+    try:
+        with one_thread():
+            train, test = data.sample.folds.split(part.fold, part.inner)
+            fitted = fit(data, part.model, train, 0 if part.inner else data.study.trials)
+            output = fitted.predict(data.values, test)
+        if part.model == "estimate" and data.estimate is not None:
+            output = np.where(np.isnan(data.estimate[test]), output, data.estimate[test])
+            if fitted.target.power:
+                output = np.maximum(output, LEAST_SHARE_OF_MEAN * fitted.prior)
+        if not np.isfinite(output).all():
+            raise ValueError("some of its predictions were not numbers")
+    except Exception as error:  # noqa: BLE001 - one failing model must not end the others
+        return Done(part, None, time.thread_time() - started, error=str(error) or type(error).__name__)
+    keep = not part.inner and (part.fold is None or part.fold < KEPT_FOLDS)
+    seconds, sample = time.thread_time() - started, data.sample
+    merit = sample.target.merit(sample.actual[test], output, sample.weight[test]) if len(test) else np.nan
+    return Done(part, output, seconds, fitted.settings, fitted if keep else None, merit=merit)
+
+
+def fit(data: Data, model: str, train: np.ndarray, trials: int = 0) -> Fit:
+    """Nothing outside the `train` rows is read."""
+    target, entry = data.sample.target, MODELS[model]
+    y, weight = data.sample.actual[train], data.sample.weight[train]
+    prior = _prior(target, y, weight)
+    train, y, weight = train[: entry.most_rows], y[: entry.most_rows], weight[: entry.most_rows]
+    if entry.build is None or not _can_learn(target, y):
+        return Fit(target, prior)
+    settings = data.study.settings.get(model, {})
+    if trials and entry.settings:
+        settings = _tuned(data, model, train, trials)
+    return _learn(data, model, train, settings, prior)
+
+
+def _learn(data: Data, model: str, train: np.ndarray, settings: Settings, prior: np.ndarray) -> Fit:
+    study, target, entry = data.study, data.sample.target, MODELS[model]
+    y, weight = data.sample.actual[train], data.sample.weight[train]
+    if entry.build is None or not _can_learn(target, y):
+        return Fit(target, prior)
+    fitted = Fit(target, prior, settings=settings)
+    if target.classes:
+        outcome = _class_outcome(target, y)
+        noise = outcome.noise
+    else:
+        y = _capped(y, weight, study.cap)
+        outcome = _amount_outcome(target, y, weight)
+        weight = weight / weight.mean()
+        mean = float(np.average(y, weights=weight))
+        spread = float(np.sqrt(np.average((y - mean) ** 2, weights=weight))) or 1.0
+        fitted.scale, fitted.shift = (mean, 0.0) if target.power else (spread, mean)
+        noise = max(1.0, (spread / fitted.scale) ** 2)
+        y = (y - fitted.shift) / fitted.scale
+    values = _take(data.values, train)
+    inputs = most_informative(data.inputs, values, y, study.top_inputs, bool(target.classes))
+    fitted.encoder = Encoder(inputs, "published" if study.published else entry.view)
+    X = fitted.encoder.fit_transform(values, outcome)
+    del values
+    shape = Shape(len(X), X.shape[1], len(target.classes), target.power, noise, study.seed)
+    fitted.estimator = entry.build(shape, **settings)
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        if target.classes:
+            fitted.estimator.fit(X, y)
+        else:
+            fitted.estimator.fit(X, y, sample_weight=weight)
+            some = slice(min(BALANCING_ROWS, (entry.most_rows or 4 * len(X)) // 4))
+            _balance(fitted, float(np.average(fitted.of_matrix(X[some]), weights=weight[some])))
+    return fitted
+
+
+def _tuned(data: Data, model: str, train: np.ndarray, trials: int) -> Settings:
+    sample = data.sample
+
+    def learn(settings: Settings, rows: np.ndarray) -> Fit:
+        prior = _prior(sample.target, sample.actual[rows], sample.weight[rows])
+        return _learn(data, model, rows, settings, prior)
+
+    def loss(fitted: Fit, rows: np.ndarray) -> float:
+        losses = sample.target.losses(sample.actual[rows], fitted.predict(data.values, rows))
+        return float(np.average(losses, weights=sample.weight[rows]))
+
+    choices = {name: setting.choices for name, setting in MODELS[model].settings_for(data.study.task).items()}
+    start = data.study.settings.get(model, {})
+    return best_settings(learn, loss, train, start, choices, trials, data.study.seed)
+
+
+def _prior(target: Target, y: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    if target.classes:
+        return np.bincount(y, minlength=len(target.classes)) / len(y)
+    mean = np.average(y, weights=weight)
+    # A deviance needs a prediction above zero, even if no training row had a claim.
+    return np.asarray(mean if mean or not target.power else 1e-9)
+
+
+def _can_learn(target: Target, y: np.ndarray) -> bool:
+    """The first three quarters are what a model has left after its own hold-out."""
+    first = y[: len(y) * 3 // 4]
+    return len(y) >= FEWEST_TO_LEARN and first.min() < first.max()
+
+
+def _class_outcome(target: Target, y: np.ndarray) -> Outcome:
+    counts = np.bincount(y)
+    common = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+    rated = common[1:] if len(common) == 2 else common[:MOST_RATED_CLASSES]
+    centred = (y == rated[:, None]).T - counts[rated] / len(y)
+    names = tuple(f"share of {target.classes[each]}" for each in rated)
+    return Outcome(names, centred, np.ones(len(y)), max(1.0, 0.5 / (1 - counts.max() / len(y))))
+
+
+def _amount_outcome(target: Target, rates: np.ndarray, exposure: np.ndarray) -> Outcome:
+    """Encoding only has to put levels in order, and square roots keep a few large losses from doing that."""
+    roots = np.sign(rates) * np.sqrt(np.abs(rates) / exposure)
+    weight = exposure / exposure.mean()
+    centred = (roots - np.average(roots, weights=weight)) / np.average(np.abs(roots), weights=weight)
+    noise = max(1.0, float(np.average(centred**2, weights=weight)))
+    return Outcome((target.name,), centred[:, None], weight, noise)
+
+
+def _capped(rates: np.ndarray, weight: np.ndarray, quantile: float | None) -> np.ndarray:
+    amounts = rates * weight
+    if quantile is None:
+        return rates
+    limit = np.quantile(np.abs(amounts[amounts != 0]), quantile, method="lower")
+    return amounts.clip(-limit, limit) / weight
+
+
+def _balance(fitted: Fit, predicted_mean: float) -> None:
+    """Load the predictions so that they add up to the true training total, before any cap."""
+    if fitted.target.power:
+        fitted.scale *= float(fitted.prior) / predicted_mean
+    else:
+        fitted.shift += float(fitted.prior) - predicted_mean
+
+
+def _take(values: Values, rows: np.ndarray) -> Values:
+    return {name: own[rows] for name, own in values.items()}

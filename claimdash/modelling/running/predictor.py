@@ -1,0 +1,93 @@
+"""Fitted models that take the user's columns. They are fitted by the recipe that was validated."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from claimdash.errors import ClaimdashError
+from claimdash.modelling.features.inputs import Input, Values, values_of
+from claimdash.modelling.run import Run
+from claimdash.modelling.running.fitting import Data, Fit, Part, data_of, fit
+from claimdash.modelling.running.inner import blend, decide, parts
+from claimdash.modelling.running.resources import one_thread
+from claimdash.modelling.running.workers import each_done
+from claimdash.modelling.sample import sample_of
+from claimdash.modelling.target import Target
+from claimdash.table import cached
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """One model, or a blend of several. Frames have columns typed as in a `Table`."""
+
+    target: Target
+    inputs: tuple[Input, ...]
+    fits: Mapping[str, Fit]
+    weights: Mapping[str, float]
+    cutoff: float | None
+    exposure: str | None
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return np.array(self.target.classes, dtype=object)
+
+    def values(self, frame: pd.DataFrame) -> Values:
+        return values_of(self.inputs, frame)
+
+    def output(self, values: Values) -> np.ndarray:
+        """Class probabilities, or amounts per unit of exposure."""
+        return blend(self.weights, {model: each.predict(values) for model, each in self.fits.items()})
+
+    def predict_proba(self, frame: pd.DataFrame) -> np.ndarray:
+        return self.output(self.values(frame))
+
+    def predict(self, frame: pd.DataFrame) -> np.ndarray:
+        """Class labels, or amounts for each row's own exposure (one unit where it has none)."""
+        output = self.output(self.values(frame))
+        if self.target.classes:
+            return self.classes_[self.target.choose(output, self.cutoff)]
+        return output * frame[self.exposure].fillna(1).clip(lower=0).to_numpy() if self.exposure else output
+
+
+@cached
+def training_data(run: Run) -> Data:
+    return data_of(run.table, run.study, sample_of(run.table, run.study))
+
+
+@cached
+def final_model(run: Run, model: str) -> Predictor:
+    """The model fitted on all of the study's rows, for new claims."""
+    if model not in run.trained and model != "baseline":
+        raise ClaimdashError(f'No trained model is called "{model}". Choose from: {", ".join(run.trained)}.')
+    data = training_data(run)
+    wanted = [part for part in parts(run.study, run.target, model, None) if part.model in run.models]
+    done = {each.part: each for each in each_done(data, wanted)}
+    if errors := [each.error for each in done.values() if each.error]:
+        raise ClaimdashError(f"{run.name(model)} could not be fitted on all rows: {errors[0]}")
+    inner = {part.model: np.asarray(done[part].output) for part in wanted if part.inner}
+    weights, cutoff = decide(data.sample, None, inner) if inner else ({model: 1.0}, None)
+    fits = {each: fitted for each in weights if (fitted := done[Part(each, None)].fit)}
+    return Predictor(run.target, data.inputs, fits, weights, cutoff, run.study.exposure)
+
+
+@cached
+def fold_model(run: Run, model: str, fold: int) -> Predictor:
+    """The model that gave this fold's held-out predictions. It is refitted unless it was kept."""
+    data, result = training_data(run), run.results[model]
+    fits = {each: run.results[each].fits.get(fold) or refit(run, each, fold) for each in result.blends[fold]}
+    return Predictor(
+        run.target, data.inputs, fits, result.blends[fold], result.cutoffs[fold], run.study.exposure
+    )
+
+
+def refit(run: Run, model: str, fold: int, most_rows: int | None = None) -> Fit:
+    """With the settings that the fold ended on, from its first `most_rows` training rows."""
+    data = training_data(run)
+    study = dataclasses.replace(run.study, settings={model: run.results[model].settings[fold]})
+    with one_thread():
+        return fit(
+            dataclasses.replace(data, study=study), model, data.sample.folds.split(fold)[0][:most_rows]
+        )

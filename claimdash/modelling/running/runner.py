@@ -1,0 +1,148 @@
+"""From a table and a study to a run."""
+
+import dataclasses
+import threading
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from claimdash.book.roles import time_column
+from claimdash.errors import ClaimdashError
+from claimdash.modelling.catalogue import MODELS
+from claimdash.modelling.run import CANCELLED, Result, Run, merits
+from claimdash.modelling.running.fitting import Done, Part, data_of
+from claimdash.modelling.running.inner import blend, decide, members, parts
+from claimdash.modelling.running.workers import each_done
+from claimdash.modelling.sample import Sample, sample_of
+from claimdash.modelling.study import Study
+from claimdash.table import Table
+
+
+class Training:
+    """The fits of one study, as they come in. Models that an earlier run has fitted alike are not redone."""
+
+    def __init__(self, table: Table, study: Study, earlier: Sequence[Run] = ()) -> None:
+        self.table, self.study, self.earlier = table, study, [run for run in earlier if run.table is table]
+        self.sample: Sample = sample_of(table, study)
+        self.folds = range(len(self.sample.folds.names))
+        self.done: dict[Part, Done] = {}
+        self.cancel = threading.Event()
+        wanted = (p for m in study.models for f in self.folds for p in parts(study, self.sample.target, m, f))
+        self.parts = list(dict.fromkeys(wanted))
+        for run in self.earlier:
+            self._reuse(run)
+
+    def finish(self, cluster: str | None = None, on_done: Callable[["Training"], None] | None = None) -> Run:
+        waiting = [part for part in self.parts if part not in self.done]
+        for done in each_done(data_of(self.table, self.study, self.sample), waiting, self.cancel, cluster):
+            self.done[done.part] = done
+            if on_done:
+                on_done(self)
+        run = self.run()
+        return dataclasses.replace(run, latest=self._latest(run, cluster))
+
+    def run(self) -> Run:
+        """The run as it stands. Models with folds still to come count as cancelled."""
+        sample, done = self.sample, dict(self.done)
+        held = np.flatnonzero(sample.folds.fold >= 0)
+        return Run(
+            self.table,
+            self.study,
+            sample.target,
+            len(sample.rows),
+            sample.folds.names,
+            sample.rows[held],
+            sample.folds.fold[held],
+            sample.folds.groups[held],
+            sample.actual[held],
+            sample.weight[held],
+            {model: self._result(model, done, sample.folds.fold[held]) for model in self.study.models},
+            sample.findings,
+        )
+
+    def _result(self, model: str, done: dict[Part, Done], fold_of_row: np.ndarray) -> Result:
+        errors = {part.model: each.error for part, each in done.items() if each.error}
+        working = [each for each in members(self.study, model) if each not in errors]
+        if not working:
+            return Result(error=errors.get(model, "None of the models to blend finished"))
+        needed = [
+            p
+            for f in self.folds
+            for p in parts(self.study, self.sample.target, model, f)
+            if p.model in working
+        ]
+        if any(part not in done for part in needed):
+            return Result(error=CANCELLED)
+        classes = len(self.sample.target.classes)
+        output = np.empty((len(fold_of_row), classes) if classes else len(fold_of_row))
+        blends, cutoffs = [], []
+        for fold in self.folds:
+            outer, inner = (
+                {
+                    p.model: np.asarray(done[p].output)
+                    for p in needed
+                    if p.fold == fold and p.inner == is_inner
+                }
+                for is_inner in (False, True)
+            )
+            weights, cutoff = decide(self.sample, fold, inner) if inner else ({model: 1.0}, None)
+            output[fold_of_row == fold] = blend(weights, outer)
+            blends.append(weights)
+            cutoffs.append(cutoff)
+        own = [each for part, each in sorted(done.items()) if part.model == model]
+        return Result(
+            output,
+            sum(done[part].seconds for part in needed),
+            None,
+            self.caveat(model),
+            tuple(cutoffs),
+            tuple(each.settings for each in own if not each.part.inner),
+            tuple(blends),
+            tuple(np.asarray(each.output) for each in own if each.part.inner),
+            {each.part.fold or 0: each.fit for each in own if each.fit},
+        )
+
+    def caveat(self, model: str) -> str:
+        """The approximation or subsample behind a model's result, if any."""
+        entry = MODELS[model]
+        largest = np.count_nonzero(self.sample.folds.fold != self.folds[-1])
+        sampled = entry.most_rows and largest > entry.most_rows
+        notes = [entry.approximation, f"trains on a sample of {entry.most_rows:,} rows" if sampled else ""]
+        return "; ".join(filter(None, notes))
+
+    def _reuse(self, run: Run) -> None:
+        for model in run.models:
+            result = run.results[model]
+            # A run opened from a file has no fits, and newer libraries might not repeat its predictions.
+            if result.fits and self.study.predicts_alike(run.study, model):
+                seconds = result.seconds / (len(self.folds) + len(result.inner))
+                for fold, rows in enumerate(run.fold_rows()):
+                    part, output = Part(model, fold), run.output(model)[rows]
+                    fit, merit = result.fits.get(fold), merits(run, model)[fold]
+                    self.done[part] = Done(part, output, seconds, result.settings[fold], fit, merit=merit)
+                for fold, output in enumerate(result.inner):
+                    self.done[Part(model, fold, True)] = Done(Part(model, fold, True), output, seconds)
+
+    def _latest(self, run: Run, cluster: str | None) -> Run | None:
+        """Random folds flatter, so the leading model is also trained on the past and tested on the latest."""
+        if self.study.validation == "time" or self.cancel.is_set() or not run.trained:
+            return None
+        if (column := time_column(self.table, self.study.target)) is None:
+            return None
+        leader = run.trained[0]
+        models = dict.fromkeys(["baseline", *members(self.study, leader), leader])
+        study = dataclasses.replace(
+            self.study, models=tuple(models), time=column, folds=1, holdout=None, fold_column=None
+        )
+        try:
+            training = Training(self.table, study, [run.latest for run in self.earlier if run.latest])
+        except ClaimdashError:  # The dated rows are too few, or all in one period.
+            return None
+        training.cancel = self.cancel
+        latest = training.finish(cluster)
+        return latest if leader in latest.models else None
+
+
+def train(table: Table, study: Study, earlier: Sequence[Run] = (), cluster: str | None = None) -> Run:
+    """Train every model of the study on every fold. Those in an `earlier` run are not trained again."""
+    return Training(table, study, earlier).finish(cluster)

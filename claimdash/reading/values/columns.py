@@ -1,0 +1,167 @@
+"""Turn the text of one or more sheets into typed columns, and report every cell that did not fit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from claimdash.decisions import Kind
+from claimdash.reading import names
+from claimdash.reading.cells import BLANK_MARKS, BLANK_WORDS, STAND_INS, Cells, matches, texts
+from claimdash.reading.layout.body import Body
+from claimdash.reading.values import dates, kinds, labels, numbers
+from claimdash.reading.values.conventions import Conventions
+from claimdash.table import Finding, Severity
+from claimdash.wording import counted
+
+
+@dataclass(eq=False)
+class Converter:
+    bodies: list[Body]
+    conventions: list[Conventions]
+    origin: pd.DataFrame
+    real_values: tuple[str, ...]
+    spellings: Mapping[str, pd.Index]
+    findings: list[Finding] = field(default_factory=list)
+    blanked: dict[str, set[str]] = field(default_factory=dict)
+
+    def convert(self, name: str, kind: Kind, settled: bool) -> tuple[Kind, np.ndarray | pd.Categorical]:
+        """The column as this kind or, unless that is `settled`, as what its values turn out to be."""
+        pieces = [
+            body.columns.pop(name)
+            if name in body.columns
+            else Cells(np.zeros(len(body.rows), np.uint8), texts([""]))
+            for body in self.bodies
+        ]
+        if kind == "date":
+            past = names.says(name, "birth dob born birthdate birthday")
+            parsed = [
+                dates.parse(piece.values, found.orders.get(name, "dmy"), past=past)
+                for piece, found in zip(pieces, self.conventions, strict=True)
+            ]
+            self._check_swapped(name, pieces, parsed)
+            return kind, self._figures(name, "date", pieces, parsed)
+        if kind == "number":
+            parsed = [
+                numbers.parse(piece.values, found.decimals.get(name, "."), body.native)
+                for piece, found, body in zip(pieces, self.conventions, self.bodies, strict=True)
+            ]
+            if not settled and not names.is_money(name) and _are_codes(pieces, parsed):
+                kind = "category"
+            else:
+                kind = kind if settled else kinds.of_numbers(name, _spread(pieces, parsed))
+                settled = True
+            if kind == "number":
+                self._check_currencies(name, pieces)
+                return kind, self._figures(name, "number", pieces, parsed)
+        return self._labels(name, pieces, kind if settled else None)
+
+    def _figures(self, name: str, noun: str, pieces: list[Cells], parsed: list[np.ndarray]) -> np.ndarray:
+        odd, examples = [], []
+        for piece, values in zip(pieces, parsed, strict=True):
+            failed = pd.isna(values)
+            text = piece.values.filter(failed)
+            listed = ~matches(text, f"^$|{BLANK_MARKS}|{BLANK_WORDS}") | matches(text, STAND_INS)
+            failed[failed] = listed
+            odd.append(failed)
+            examples += text.filter(listed)[:3].to_pylist()
+        if examples:
+            rows = _spread(pieces, odd)
+            cells = counted(rows.sum(), "cell")
+            message = f'"{name}" has {cells} with no usable {noun}, such as {_quoted(examples)}.'
+            remedy = "They count as missing. Correct them in the file, or change the column's kind."
+            self._report("odd_cells", "warning", message, remedy, name, rows)
+        return _spread(pieces, parsed)
+
+    def _check_swapped(self, name: str, pieces: list[Cells], parsed: list[np.ndarray]) -> None:
+        swapped = [
+            dates.half_converted(piece.values, days) for piece, days in zip(pieces, parsed, strict=True)
+        ]
+        if any(each.any() for each in swapped):
+            rows = _spread(pieces, swapped)
+            message = (
+                f'Excel seems to have swapped day and month in {counted(rows.sum(), "date")} of "{name}".'
+            )
+            remedy = "Use the claims system's own export, without opening and saving it in Excel first."
+            self._report("dates_swapped", "serious", message, remedy, name, rows)
+
+    def _check_currencies(self, name: str, pieces: list[Cells]) -> None:
+        found = numbers.currencies(pa.concat_arrays([piece.values for piece in pieces]))
+        if len(found) > 1:
+            message = (
+                f'"{name}" mixes currencies ({", ".join(found)}), and its amounts are read as they stand.'
+            )
+            remedy = "Convert them to one currency before you trust a total or a model."
+            self.findings.append(Finding("mixed_currencies", "serious", message, remedy, name))
+
+    def _labels(self, name: str, pieces: list[Cells], kind: Kind | None) -> tuple[Kind, pd.Categorical]:
+        cells = Cells.stack(pieces)
+        if kind is None:
+            real = ~labels.blanks(cells.values, (), True) & (pc.binary_length(cells.values).to_numpy() > 0)
+            distinct = len(cells.values.filter(real).unique())
+            sample = pa.concat_arrays([piece.sample for piece in pieces])
+            kind = kinds.of_labels(name, sample, distinct, int(real[cells.codes].sum()))
+        if kind == "identifier" or matches(cells.values, f"^$|{numbers.PLAIN}").all():
+            cells = Cells(cells.codes, labels.whole_numbers(cells.values))
+        if kind == "identifier":
+            rounded = matches(cells.values, r"^\d[.,]\d+E\+\d\d$")
+            if rounded.any():
+                example = _quoted(cells.values.filter(rounded)[:1].to_pylist())
+                message = f'"{name}" has numbers that a spreadsheet has rounded, such as {example}.'
+                remedy = "Their last digits are lost. Export the file again without saving it in Excel."
+                self._report("rounded_identifiers", "warning", message, remedy, name, rounded[cells.codes])
+        blank = labels.blanks(cells.values, self.real_values, kind == "identifier")
+        if kind == "category" and blank.any():
+            self.blanked[name] = set(cells.values.filter(blank).to_pylist())
+        if kind != "identifier":
+            before = Cells(cells.codes, pc.if_else(blank, texts([""])[0], cells.values))
+            cells, merges = labels.merge_spellings(before, list(self.spellings.get(name, ())))
+            if merges and kind == "category":
+                shown = ", ".join(f'"{old}" as "{new}"' for old, new in list(merges.items())[:3])
+                message = f'"{name}" spells some values in more than one way. Read {shown}'
+                message += f" and {len(merges) - 3:,} more." if len(merges) > 3 else "."
+                rows = pc.not_equal(before.values, cells.values).to_numpy(zero_copy_only=False)[cells.codes]
+                self._report(
+                    "merged_spellings",
+                    "note",
+                    message,
+                    "Nothing to do, unless they differ in meaning.",
+                    name,
+                    rows,
+                )
+        return kind, labels.categorical(cells, blank)
+
+    def _report(
+        self, code: str, severity: Severity, message: str, remedy: str, name: str, rows: np.ndarray
+    ) -> None:
+        self.findings.append(
+            Finding(code, severity, message, remedy, name, self.origin[rows].reset_index(drop=True))
+        )
+
+    def all_findings(self) -> list[Finding]:
+        if not self.blanked:
+            return self.findings
+        marks = sorted(set().union(*self.blanked.values()))
+        where = _quoted(list(self.blanked)) + (" and others" if len(self.blanked) > 3 else "")
+        remedy = "If it is a real value, say so under how the file is read (--real-value)."
+        return [
+            *self.findings,
+            Finding("blank_marks", "note", f"Read {_quoted(marks)} as missing in {where}.", remedy),
+        ]
+
+
+def _are_codes(pieces: list[Cells], parsed: list[np.ndarray]) -> bool:
+    whole = all((np.nan_to_num(values) % 1 == 0).all() for values in parsed)
+    return whole and any(matches(piece.values, kinds.DIGIT_CODE).any() for piece in pieces)
+
+
+def _spread(pieces: list[Cells], per_value: list[np.ndarray]) -> np.ndarray:
+    parts = [values[piece.codes] for piece, values in zip(pieces, per_value, strict=True)]
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def _quoted(values: list[str]) -> str:
+    return ", ".join(f'"{value[:40]}"' for value in list(dict.fromkeys(values))[:3])

@@ -1,0 +1,152 @@
+"""The views of the Compare page, below its verdict."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from claimdash.charts.comparing import amounts, classes, scores
+from claimdash.comparing import confusion
+from claimdash.comparing.scores import SCORES, score_keys
+from claimdash.modelling.planning import improved
+from claimdash.modelling.run import Run
+from claimdash.ui import card
+from claimdash.ui.views import training
+from claimdash.ui.widgets import steps
+from claimdash.ui.workspace import current, keep
+
+BUDGETS = {"Half a minute": 30, "2 minutes": 120, "10 minutes": 600}
+
+
+def views(run: Run) -> dict[str, Callable[[Run], None]]:
+    shown = {"Folds": folds}
+    if run.target.classes:
+        shown |= {"Confusion matrices": matrices, "Classes": per_class, "Curves": curves}
+    else:
+        shown |= {"Ranking": ranking, "Actual and predicted": actual_and_predicted}
+        shown |= {"GLM relativities": relativities} if "linear" in run.models else {}
+    return shown | {"Improve": improve} | ({"Set-ups": set_ups} if len(current().runs) > 1 else {})
+
+
+def folds(run: Run) -> None:
+    with _controls():
+        key = keep(
+            st.selectbox,
+            "Score",
+            score_keys(run),
+            format_func=lambda key: SCORES[key].name,
+            key=f"score:{run.target.deciding}",
+            default=run.target.deciding,
+            width=280,
+        )
+        zoomed = keep(st.toggle, "Zoom in on the differences", key="zoomed", default=False)
+    card.show(scores.by_fold(run, key, zoomed))
+
+
+def matrices(run: Run) -> None:
+    with _controls():
+        models = keep(
+            st.multiselect,
+            "Models",
+            run.models,
+            format_func=run.name,
+            key=f"matrices:{id(run)}",
+            default=classes.leading(run),
+        )
+        names = {"All folds": None} | {f"Fold {name}": fold for fold, name in enumerate(run.fold_names)}
+        fold = names[keep(st.selectbox, "Fold", list(names), key="fold", default="All folds", width=170)]
+        shares = (
+            keep(st.segmented_control, "Show", ["Counts", "Shares"], key="cells", default="Counts")
+            == "Shares"
+        )
+    chart = classes.matrices(run, tuple(models) or classes.leading(run), fold, shares)
+    cells = list(chart.numbers[["Model", "Actual", "Predicted"]].itertuples(index=False))
+    picked = st.selectbox(
+        "List the claims in a cell",
+        range(len(cells)),
+        card.show(chart, clickable=True),
+        lambda place: "{}: {} called {}".format(*cells[place]),
+        placeholder="Click a cell above, or choose one here",
+        width=560,
+    )
+    if picked is None:
+        return
+    name, actual, predicted = cells[picked]
+    model = next(model for model in run.models if run.name(model) == name)
+    card.show_claims(
+        run.table, confusion.claims_in(run, model, actual, predicted, fold), f"{actual} called {predicted}"
+    )
+
+
+def per_class(run: Run) -> None:
+    card.show(classes.averages(run))
+    card.show(classes.per_class(run, _model(run)))
+
+
+def curves(run: Run) -> None:
+    labels = run.target.classes
+    label = keep(
+        st.selectbox,
+        "Class to find",
+        labels,
+        key="curve_class",
+        default=labels[confusion.class_of_interest(run)],
+        width=280,
+    )
+    card.show(classes.curves(run, labels.index(label), "roc"))
+    card.show(classes.curves(run, labels.index(label), "precision"))
+
+
+def ranking(run: Run) -> None:
+    card.show(amounts.lorenz(run))
+    card.show(amounts.lift(run, _model(run)))
+
+
+def actual_and_predicted(run: Run) -> None:
+    with _controls():
+        model = _model(run)
+        column = keep(
+            st.selectbox, "By", run.study.inputs, key="expected_by", default=run.study.inputs[0], width=280
+        )
+    card.show(amounts.actual_against_expected(run, model, column))
+    card.show(amounts.errors(run, model))
+
+
+def relativities(run: Run) -> None:
+    with st.spinner("Fitting the GLM on all rows"):
+        card.show(amounts.relativities(run))
+
+
+def improve(run: Run) -> None:
+    st.markdown(
+        "Try other settings for each model, and a blend of them. The test rows have no say in the choice."
+    )
+    with _controls():
+        budget = keep(
+            st.segmented_control, "Spend about", list(BUDGETS), key="budget", default="Half a minute"
+        )
+        if st.button("Improve these models", type="primary", disabled=current().training):
+            training.start([improved(run, BUDGETS[budget])], "Set-ups")
+            steps.go("train")
+    model = next(model for model in run.trained if model != "ensemble")
+    with st.spinner(f"Training {run.name(model)} on fewer claims, to see whether more would help"):
+        card.show(scores.learning_curve(run, model))
+
+
+def set_ups(run: Run) -> None:
+    card.show(scores.set_ups(run, current().runs))
+
+
+def _model(run: Run) -> str:
+    return keep(
+        st.selectbox,
+        "Model",
+        run.models,
+        format_func=run.name,
+        key=f"model:{id(run)}",
+        default=run.trained[0],
+        width=280,
+    )
+
+
+def _controls() -> st.delta_generator.DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="bottom", gap="medium")

@@ -1,0 +1,209 @@
+"""The sections of the Explore page. Each takes the table and the outcome, if there is one."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from claimdash.book import roles
+from claimdash.book.bands import MOST_PERIODS
+from claimdash.book.dates import arrival_column, year_columns
+from claimdash.book.periods import DAYS, Period, suitable_period
+from claimdash.charts.exploring import explore, explore_columns, explore_largest, explore_totals
+from claimdash.checks import maturity
+from claimdash.exploring import breakdown
+from claimdash.exploring.association import comparable_columns
+from claimdash.leakage.inputs import MISSING_CUTOFF
+from claimdash.plotting.chart import Chart
+from claimdash.table import Table
+from claimdash.ui import card
+from claimdash.ui.widgets.findings import show_findings
+from claimdash.ui.workspace import current, keep
+
+LARGEST = 100
+FIELD = 240  # Pixels to a select box.
+
+
+def _show(chart: Chart | None, otherwise: str = "") -> None:
+    if chart is not None:
+        card.show(chart)
+    elif otherwise:
+        st.info(otherwise)
+
+
+def _choose(label: str, options: list[str], name: str, default: str | None, nothing: str = "") -> str | None:
+    """A select box of columns. With `nothing`, it can be cleared, and then shows those words."""
+    offered = ["", *options] if nothing else options
+    chosen = keep(
+        st.selectbox,
+        label,
+        offered,
+        key=f"explore_{name}",
+        default=default or next(iter(offered), None),
+        format_func=lambda option: option or nothing,
+        width=FIELD,
+    )
+    return chosen or None
+
+
+def _switch(label: str, options: list[str], name: str) -> str:
+    return keep(st.segmented_control, label, options, key=f"explore_{name}", default=options[0])
+
+
+def _cutoff() -> float:
+    return current().settings.get("missing_cutoff", MISSING_CUTOFF)
+
+
+def outcome(table: Table, target: str | None) -> None:
+    if target is None:
+        st.info("No column here can be an outcome: that takes a number, or a category with 2 to 50 values.")
+        return
+    card.show(explore_columns.distribution(table, target))
+    measure = _switch("Rank the columns by", list(explore.GAINS), "gain")
+    _show(
+        explore.information_gain(table, target, measure, _cutoff()),
+        "No other column can be set against the outcome.",
+    )
+    if strongest := explore.strongest_column(table, target, _cutoff()):
+        card.show(explore_columns.outcome_by(table, strongest, target))
+
+
+def columns(table: Table, target: str | None) -> None:
+    first = explore.strongest_column(table, target, _cutoff()) if target else None
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = _choose("Column", table.columns(), "column", first)
+        assert name is not None
+        shapes = ["Histogram", "Density"] + ["Density by outcome"] * (target not in (None, name))
+        shape = _switch("Draw as", shapes, "shape") if explore_columns.has_density(table, name) else shapes[0]
+    if shape == "Histogram":
+        card.show(explore_columns.distribution(table, name))
+    else:
+        card.show(explore_columns.density(table, name, None if shape == "Density" else target))
+    if target not in (None, name):
+        card.show(explore_columns.outcome_by(table, name, target))
+
+
+def summary(table: Table, target: str | None) -> None:
+    _show(explore.number_summary(table))
+    _show(explore.other_summary(table))
+
+
+def missing(table: Table, target: str | None) -> None:
+    cutoff = keep(
+        st.slider,
+        "Leave out of models the columns that are emptier than",
+        0.0,
+        1.0,
+        key="missing_cutoff",
+        default=MISSING_CUTOFF,
+        step=0.05,
+        format="percent",
+        width=2 * FIELD,
+    )
+    _show(
+        explore.missing(table, target, round(cutoff, 2)),
+        "No cell in this file is empty.",
+    )
+
+
+def over_time(table: Table, target: str | None) -> None:
+    if not _dates(table):
+        st.info("This file has no dates or years. If they were read as text, change that on the Data page.")
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        date = _choose("Date", _dates(table), "date", arrival_column(table))
+        assert date is not None
+        period = _period(table, date, "period", 40)
+    card.show(explore_totals.totals(table, explore_totals.Pivot(date, period)))
+    if target is None:
+        return
+    if roles.task_of(table, target) == "classification":
+        card.show(explore_totals.totals(table, explore_totals.Pivot(date, period, target=target), "Outcomes"))
+    else:
+        card.show(explore_totals.totals(table, explore_totals.Pivot(date, period, money=target), "Average"))
+    _show(explore_totals.undecided(table, target))
+    show_findings(table, maturity.findings(table, target))
+
+
+def _dates(table: Table) -> list[str]:
+    return [name for name in table.columns("date") + year_columns(table) if name in comparable_columns(table)]
+
+
+def _period(table: Table, date: str, name: str, most: int) -> Period:
+    if table.kinds[date] != "date":
+        return "Year"
+    finest = DAYS[suitable_period(table, date, MOST_PERIODS)]
+    offered = [period for period, days in DAYS.items() if days >= finest]
+    return keep(
+        st.segmented_control,
+        "Period",
+        offered,
+        key=f"explore_{name}_{date}",
+        default=suitable_period(table, date, most),
+    )
+
+
+def totals(table: Table, target: str | None) -> None:
+    others = [name for name in table.columns() if table.kinds[name] != "date"]
+    category = next(
+        (name for name in comparable_columns(table) if table.kinds[name] == "category" and name != target),
+        None,
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        date = (
+            _choose("By date", _dates(table), "totals_date", arrival_column(table), "All dates together")
+            if _dates(table)
+            else None
+        )
+        column = _choose(
+            "By column", others, "totals_column", None if arrival_column(table) else category, "No column"
+        )
+        money = _choose(
+            "Add up",
+            roles.measures(table),
+            "totals_money",
+            next(iter(roles.money_columns(table)), None),
+            "Nothing",
+        )
+    if not (date or column):
+        st.info("Pick a date, a column or both to break the claims down by.")
+        return
+    has_classes = target is not None and roles.task_of(table, target) == "classification"
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        offered = ["Total", "Average"] * bool(money) + ["Count"] + ["Outcomes"] * has_classes
+        usual = "Total" if money and not explore_totals.is_swamped(table, money) else "Count"
+        measure = keep(st.segmented_control, "Chart", offered, key="explore_measure", default=usual)
+        period = _period(table, date, "totals_period", 16) if date else "Year"
+    pivot = explore_totals.Pivot(date, period, column, money, target)
+    card.show(explore_totals.totals(table, pivot, measure))
+    card.show(explore_totals.totals_table(table, pivot))
+
+
+def largest(table: Table, target: str | None) -> None:
+    amounts = list(dict.fromkeys(roles.money_columns(table) + roles.measures(table)))
+    money = _choose("Largest by", amounts, "largest", None) if amounts else None
+    if money is None:
+        st.info("This file has no column of numbers to rank the claims by.")
+        return
+    card.show(explore_largest.largest(table, money, target))
+    _show(explore_largest.concentration(table, money))
+    with st.expander(f"The largest {LARGEST}, with every column"):
+        card.show_claims(table, breakdown.largest(table, money, LARGEST), "largest claims")
+
+
+def related(table: Table, target: str | None) -> None:
+    _show(
+        explore.together(table),
+        "It takes two columns of numbers, dates or categories, with 20 rows in common.",
+    )
+
+
+SECTIONS: dict[str, Callable[[Table, str | None], None]] = {
+    "Outcome": outcome,
+    "Each column": columns,
+    "Summary": summary,
+    "Missing": missing,
+    "Over time": over_time,
+    "Totals": totals,
+    "Largest claims": largest,
+    "Related columns": related,
+}

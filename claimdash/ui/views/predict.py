@@ -1,0 +1,139 @@
+"""The Predict page: a file of new claims, and taking the model away."""
+
+import pandas as pd
+import streamlit as st
+
+from claimdash.charts.predicting import differences
+from claimdash.explaining import reasons
+from claimdash.export import predictions, sheets
+from claimdash.modelling.run import Run
+from claimdash.predicting import drift, scoring
+from claimdash.predicting.scoring import NewClaims
+from claimdash.reading import Upload
+from claimdash.ui import card, workspace
+from claimdash.ui.views import sources, sources_project
+from claimdash.ui.views.decide import review_of
+from claimdash.ui.views.explain import choose_model
+from claimdash.ui.views.sources_reading import QUESTIONS, ask
+from claimdash.ui.widgets.findings import show_findings
+from claimdash.ui.widgets.text import plain
+
+NEW_SAMPLES = {"synthetic-motor-claims.csv": "synthetic-new-claims.csv"}
+LISTED_CLAIMS = 200
+
+
+def show_file(run: Run) -> None:
+    settings = workspace.current().settings
+
+    def take(uploads: list[Upload]) -> None:
+        settings["new_claims"] = (run, uploads, {}, _read(run, uploads, {}))
+
+    drop, chooser = st.columns([3, 1])
+    with drop:
+        also = (
+            f", together with the new {plain(run.table.reading.joined)}" if run.table.reading.joined else ""
+        )
+        sources.receive(f"New claims, with the same columns as the training file{also}", "new", take)
+    with chooser:
+        model = choose_model(run)
+    if "new_claims" not in settings:
+        st.caption(
+            "You get your own sheet back, with each claim's prediction, its reasons and its rank added."
+        )
+        if run.table.name in NEW_SAMPLES and st.button(
+            "Try the sample's new claims", icon=":material/table_view:"
+        ):
+            sources.attempt(take, [sources.sample(NEW_SAMPLES[run.table.name])])
+        return
+    read_for, uploads, answers, new = settings["new_claims"]
+    if read_for is not run:
+        new = _read(run, uploads, answers)
+        settings["new_claims"] = (run, uploads, answers, new)
+    if answer := ask(new.sheet):
+        answers |= answer
+        settings["new_claims"] = (None, uploads, answers, new)
+        st.rerun()
+    _show_result(run, model, new)
+
+
+def _read(run: Run, uploads: list[Upload], answers: dict[str, str]) -> NewClaims:
+    return scoring.read_new(run, *sources.sort_files(uploads, run.table), **answers)
+
+
+def _show_result(run: Run, model: str, new: NewClaims) -> None:
+    review, everyone = review_of(run), f"all_reasons:{new.sheet.digest}:{model}"
+    settings = workspace.current().settings
+    with st.spinner(
+        plain(f"Fitting {run.name(model)} on all {run.used:,} claims, and predicting…"), show_time=True
+    ):
+        result = scoring.scored(new, run, model, review, settings.get(everyone, False))
+        found, outcome = drift.findings(new, run, model), drift.outcome(new, run, model)
+        meaning = "" if run.target.classes else drift.range_meaning(run, model)
+    st.subheader(plain(scoring.summary(new, run, model, result)), anchor=False)
+    if outcome:
+        st.markdown(plain(outcome))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        name = f"{sources.stem(new.sheet.reading.layouts[0].file)} predicted"
+        st.download_button(
+            "Download your sheet with predictions",
+            lambda: predictions.scored_sheet(new, result, excel=True),
+            f"{name}.xlsx",
+            disabled=len(result) >= sheets.EXCEL_ROWS,
+            on_click="ignore",
+            type="primary",
+            icon=":material/download:",
+        )
+        st.download_button(
+            "As CSV",
+            lambda: predictions.scored_sheet(new, result, excel=False),
+            f"{name}.csv",
+            on_click="ignore",
+        )
+        if (
+            model not in reasons.QUICK_MODELS
+            and len(new.claims) > reasons.SLOW_CLAIMS
+            and everyone not in settings
+        ):
+            st.button("Give reasons for all", on_click=lambda: settings.update({everyone: True}))
+            st.caption(f"The top {reasons.SLOW_CLAIMS} have reasons. This model takes a while for the rest.")
+    _show_worklist(new, result)
+    st.caption(plain(" ".join([*scoring.legend(new, run, model, review), meaning])))
+    show_findings(new.claims, [each for each in found if each.code not in QUESTIONS], key="new")
+    if chart := differences(new, run):
+        card.show(chart)
+
+
+def _show_worklist(new: NewClaims, result: pd.DataFrame) -> None:
+    listed = scoring.first_to_open(new, result, LISTED_CLAIMS)
+    amounts = (scoring.PREDICTION, scoring.LOW, scoring.HIGH)
+    formats = {
+        name: st.column_config.NumberColumn(format="%,.2f")
+        if name in amounts
+        else st.column_config.NumberColumn(format="percent", step=0.001)
+        for name in result.select_dtypes(float)
+    }
+    st.dataframe(
+        listed, hide_index=True, height=min(320, 35 * len(listed) + 38), column_config=formats, placeholder=""
+    )
+
+
+def show_keep(run: Run) -> None:
+    save, repeat = st.columns(2, gap="large")
+    with save:
+        sources_project.show_save(run.table)
+    with repeat:
+        sources_project.show_repeat(run.table)
+    with st.expander("For data scientists: the fitted pipeline"):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            model = choose_model(run)
+            st.download_button(
+                "Export with joblib",
+                lambda: predictions.pipeline_file(run, model),
+                f"{model}.joblib",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+        st.code(f'joblib.load("{model}.joblib").predict(claims)  # claims is a DataFrame')
+        st.caption(
+            "It needs these versions of claimdash and scikit-learn, and may hold values from the claims."
+        )

@@ -1,0 +1,54 @@
+"""How a page lists findings: each with what to do, and its rows a click away."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from claimdash.checks import positions
+from claimdash.export import sheets
+from claimdash.table import Finding, Table
+from claimdash.ui import card
+from claimdash.ui.widgets.text import plain
+from claimdash.wording import counted
+
+BADGES = {"serious": ":red-badge[Serious]", "warning": ":orange-badge[Check]", "note": ":gray-badge[Note]"}
+
+
+def show_findings(table: Table, findings: Sequence[Finding], key: str = "findings") -> None:
+    """Draws nothing where there are none. A page that has two lists gives each its own `key`."""
+    if not findings:
+        return
+    with st.container(border=True):
+        for place, finding in enumerate(findings):
+            name = f"{key}-{table.digest[:8]}-{finding.code}-{place}"
+            badge, text, action = st.columns([1, 11, 2.4], gap="xsmall")
+            badge.markdown(BADGES[finding.severity])
+            text.markdown(
+                plain(finding.message) + (f"  \n:small[{plain(finding.remedy)}]" if finding.remedy else "")
+            )
+            if (
+                finding.rows is not None
+                and len(finding.rows)
+                and action.toggle(f"List {counted(len(finding.rows))}", key=name)
+            ):
+                _show_rows(table, finding, f"{finding.code.replace('_', ' ')} {place + 1}")
+
+
+def _show_rows(table: Table, finding: Finding, name: str) -> None:
+    assert finding.rows is not None
+    found = positions(table, finding)
+    if found is not None:
+        card.show_claims(table, found, name)
+        return
+    rows = finding.rows[["source", "row"]].set_axis(["File", "Row in file"], axis=1)
+    st.dataframe(
+        rows.head(card.LISTED_CLAIMS), hide_index=True, width="content", height=min(300, 35 * len(rows) + 38)
+    )
+    st.download_button(
+        "Download the row numbers",
+        lambda: sheets.to_csv(rows),
+        f"{name}.csv",
+        key=f"rows-{name}",
+        on_click="ignore",
+        icon=":material/download:",
+    )
