@@ -1,8 +1,8 @@
 """How a file is read: what the user asked for, and what the reader found. Both turn into JSON and back."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
 Kind = Literal["number", "date", "category", "identifier", "text"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
@@ -94,14 +94,6 @@ class Reading:
     decimal: str | None = None  # None where no cell depends on it; the same goes for the date order.
     date_order: DateOrder | None = None
 
-    @classmethod
-    def from_dict(cls, saved: Mapping[str, Any]) -> "Reading":
-        """The reverse of `dataclasses.asdict`, after a trip through JSON."""
-        filters = tuple(Filter(**_tuples(each)) for each in saved["options"]["filters"])
-        options = replace(Options(**_tuples(saved["options"])), filters=filters)
-        layouts = tuple(Layout(**_tuples(each)) for each in saved["layouts"])
-        return replace(cls(**saved), options=options, layouts=layouts)
-
     def __str__(self) -> str:
         sheets = [f'sheet "{each.sheet}"' for each in self.layouts if each.sheet]
         marks = [each.separator for each in self.layouts if each.separator]
@@ -138,7 +130,3 @@ class Reading:
             if value is not None:
                 words += [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
         return words + [word for each in asked.filters for word in each.words()]
-
-
-def _tuples(saved: Mapping[str, Any]) -> dict[str, Any]:
-    return {key: tuple(value) if isinstance(value, list) else value for key, value in saved.items()}

@@ -1,160 +1,70 @@
-"""Any column as a few labelled groups: its commonest values, round bands of a number, or periods."""
+"""Numbers and dates cut into bands for people: where the round limits lie, and what each band is called."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from claimdash.book.dates import year_columns
-from claimdash.book.periods import Period, period_label, period_starts, suitable_period
-from claimdash.book.values import (
-    MICROSECONDS_A_DAY,
-    is_whole,
-    label,
-    label_counts,
-    numbers,
-    sampled_distinct,
-    sampled_values,
-)
-from claimdash.table import Table, cached
+from claimdash import wording
+from claimdash.book import periods
+from claimdash.book.values import is_whole, numbers
 
-EMPTY = "(empty)"
-MOST_PERIODS = 400
-CALENDARS = (
-    ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"),
-    ("mon", "tue", "wed", "thu", "fri", "sat", "sun"),
-)
+ABOVE_ZERO = 1e-300  # The limit that gives zero a band of its own.
 
 
-@dataclass(frozen=True)
-class Groups:
-    """Each row's group, as a position in `labels`. Blanks are in the group EMPTY, which comes last."""
-
-    codes: np.ndarray
-    labels: list[str]
-    ordered: bool = True
-    banded: bool = False
-    log: bool = False
-    others: str | None = None  # The label of the group that gathers the rarer values.
-
-    def sizes(self) -> np.ndarray:
-        return np.bincount(self.codes, minlength=len(self.labels))
-
-
-def _with_blanks(codes: np.ndarray, labels: list[str], **shape: Any) -> Groups:
-    blank = codes < 0
-    labels = [*labels, EMPTY] if blank.any() else labels
-    return Groups(np.where(blank, len(labels) - 1, codes).astype(np.int16), labels, **shape)
+def rounded(ordered: np.ndarray, shares: Sequence[float] | np.ndarray) -> np.ndarray:
+    """Round values near these quantiles: two figures, or more where values lie close, as years do."""
+    cuts = ordered[(np.asarray(shares) * len(ordered)).astype(int)]
+    spread = ordered[len(ordered) * 9 // 10] - ordered[len(ordered) // 10]
+    sizes = np.minimum(np.abs(cuts), spread or np.inf)
+    powers = np.floor(np.log10(np.where(sizes > 0, sizes, 1))).astype(int).tolist()
+    for digits in range(1, 11):
+        found = np.unique(
+            [round(cut, digits - power) for cut, power in zip(cuts.tolist(), powers, strict=True)]
+        )
+        if len(found) >= 0.8 * len(np.unique(cuts)):
+            break
+    return found
 
 
-@cached
-def groups(table: Table, name: str, most: int = 12, *, even: bool = False) -> Groups:
-    """About `most` groups. Bands of a number hold similar counts, or are `even` as in a histogram."""
-    if table.kinds[name] == "date":
-        return by_period(table, name, suitable_period(table, name, most))
-    if table.kinds[name] != "number":
-        return _commonest(table, name, most)
-    values = numbers(table.frame[name])
-    if sampled_distinct(table, name) <= (40 if name in year_columns(table) else most):
-        codes, distinct = pd.factorize(values, sort=True)
-        if len(distinct) <= max(2 * most, 40):
-            return _with_blanks(codes, [label(float(value)) for value in distinct])
-    return _bands(values, sampled_values(table, name), most, even)
+def limits(cells: pd.Series, shares: Sequence[float] | np.ndarray) -> list[Any]:
+    """Round numbers, or the starts of periods, near these quantiles, each with some cells below it."""
+    known = cells.dropna().sort_values()
+    if known.empty:
+        return []
+    if cells.dtype.kind == "M":
+        period = periods.fitting(numbers(known), 12 * len(shares))
+        cuts = known.quantile(shares, interpolation="higher").to_numpy()
+        found = pd.DatetimeIndex(np.unique(periods.starts(cuts, period))).tolist()
+    else:
+        found = rounded(known.to_numpy(), shares).tolist()
+    return [limit for limit in found if known.iloc[0] < limit <= known.iloc[-1]]
 
 
-def _commonest(table: Table, name: str, most: int) -> Groups:
-    counts, column = label_counts(table, name), table.frame[name].array
-    kept = [str(text) for text in (counts.index if len(counts) <= most + 1 else counts.index[:most])]
-    calendar = next(
-        (order for order in CALENDARS if sum(text[:3].lower() in order for text in kept) > 0.7 * len(order)),
-        None,
-    )
-    if calendar:
-        kept.sort(key=lambda text: (*calendar, text[:3].lower()).index(text[:3].lower()))
-    places = np.full(len(column.categories) + 1, len(kept))
-    places[column.categories.get_indexer(kept)] = np.arange(len(kept))
-    places[-1] = -1
-    rest = [f"({len(counts) - len(kept):,} others)"] if len(counts) > len(kept) else []
-    kept = [f"{text} " if text in (EMPTY, *rest) else text for text in kept]
-    return _with_blanks(places[column.codes], kept + rest, ordered=False, others=next(iter(rest), None))
+def like_sized(ordered: np.ndarray, count: int) -> np.ndarray:
+    """Limits for bands with similar counts. Where there are few values, each starts a band."""
+    distinct = ordered[1:][np.diff(ordered) > 0]
+    if len(distinct) < count:
+        return distinct
+    found = rounded(ordered, np.arange(1, count) / count)
+    return found[found > ordered[0]] if (found > ordered[0]).any() else distinct[:1]
 
 
-@cached
-def by_period(table: Table, name: str, period: Period) -> Groups:
-    """Every period in turn, empty ones too. Stray dates far from the rest are gathered at the ends."""
-    codes, starts = pd.factorize(period_starts(table, name, period), sort=True)
-    if not len(starts):
-        return _with_blanks(codes, [])
-    low, high = starts[0], starts[-1]
-    if table.kinds[name] == "date":
-        days = sampled_values(table, name)
-        first, last = days[len(days) // 200], days[-1 - len(days) // 200]
-        inner = starts.astype("datetime64[us]").view("int64") / MICROSECONDS_A_DAY
-        margin = 0.15 * (last - first)
-        low = starts[max(np.searchsorted(inner, first - margin, "right") - 1, 0)]
-        low = low if days[0] >= first - margin else starts[max(np.searchsorted(inner, first, "right") - 1, 0)]
-        high = starts[np.searchsorted(inner, last + margin, "right") - 1]
-    shown = pd.period_range(low, high, freq=period[0]).start_time[-MOST_PERIODS:]
-    labels = [period_label(start, period) for start in shown]
-    places = np.searchsorted(shown.to_numpy().astype(starts.dtype), starts, "right") - 1
-    places[starts > high] = len(labels)
-    labels += ["Later"] if starts[-1] > high else []
-    if places[0] < 0:
-        places, labels = places + 1, ["Earlier", *labels]
-    return _with_blanks(np.append(places, -1)[codes], labels)
-
-
-def has_heavy_tail(ordered: np.ndarray) -> bool:
-    """Whether most values would be squeezed into the first bar or two of an ordinary histogram."""
-    sizes = np.abs(ordered[ordered != 0])
-    if len(sizes) < 20:
-        return False
-    middle, top = np.quantile(sizes, [0.5, 0.99])
-    return bool(top > 10 * middle)
-
-
-def _bands(values: np.ndarray, usual: np.ndarray, most: int, even: bool) -> Groups:
-    """Bands run from one edge up to, but not including, the next. Where zero is common it stands apart."""
-    log = even and has_heavy_tail(usual)
-    zero_apart = (usual == 0).any() and (log or np.mean(usual == 0) > (0.25 if even else 0.05))
-    rest = usual[usual != 0] if zero_apart and usual.any() else usual
-    edges = (
-        _log_edges(rest, most) if log else _even_edges(rest, most) if even else _quantile_edges(rest, most)
-    )
-    tiny = np.nextafter(0, 1)
-    if zero_apart or log:
-        edges = np.append(edges, [0, tiny])
-    edges = np.unique(np.concatenate([[-np.inf], edges, [np.inf]]))
-    codes = np.searchsorted(edges, values, "right") - 1
-    codes[np.isnan(values)] = -1
-    used = np.bincount(codes + 1, minlength=len(edges))[1:] > 0
-    first, last = used.argmax(), len(used) - used[::-1].argmax()
-    kept = [place for place in range(first, last) if used[place] or edges[place] not in (0, tiny) or not log]
-    whole = (
-        is_whole(usual)
-        and is_whole(np.where(edges == tiny, 0, edges))
-        and np.abs(usual).max() < 1000
-        and not log
-    )
-    labels = [_band_label(low, high, whole) for low, high in pairwise(edges)]
-    places = np.full(len(edges), -1)
-    places[kept] = np.arange(len(kept))
-    return _with_blanks(places[codes], [labels[place] for place in kept], banded=True, log=log)
-
-
-def _even_edges(usual: np.ndarray, most: int) -> np.ndarray:
-    low, high = np.quantile(usual, [0.002, 0.998])
+def like_wide(ordered: np.ndarray, most: int) -> np.ndarray:
+    """Limits for a histogram."""
+    low, high = np.quantile(ordered, [0.002, 0.998])
     rough = max((high - low) / most, abs(high) * 1e-6, 1e-9)
     step = min(size for size in 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 5, 10]) if size >= rough)
-    step = max(step, 1) if is_whole(usual) else step
+    step = max(step, 1) if is_whole(ordered) else step
     return np.round(np.arange(np.floor(low / step), np.floor(high / step) + 2) * step, 10)
 
 
-def _log_edges(usual: np.ndarray, most: int) -> np.ndarray:
+def widening(values: np.ndarray, most: int) -> np.ndarray:
+    """Limits such as 100, 200, 500 and 1,000, for a heavy tail on either side of zero."""
     sides = [
-        (sign, sizes) for sign in (-1, 1) if len(sizes := sign * usual[sign * usual > 0]) > len(usual) / 50
+        (sign, sizes) for sign in (-1, 1) if len(sizes := sign * values[sign * values > 0]) > len(values) / 50
     ]
     spans = {sign: np.quantile(sizes, [0.005, 0.998]) for sign, sizes in sides}
     decades = sum(np.log10(high / low) for low, high in spans.values())
@@ -164,35 +74,49 @@ def _log_edges(usual: np.ndarray, most: int) -> np.ndarray:
         sign * rounds[max(rounds.searchsorted(low, "right") - 1, 0) : rounds.searchsorted(high) + 1]
         for sign, (low, high) in spans.items()
     ]
-    return np.concatenate(edges)
+    return np.concatenate([np.zeros(0), *edges])
 
 
-def _quantile_edges(usual: np.ndarray, most: int) -> np.ndarray:
-    count = min(most, 10, max(2, len(usual) // 15))
-    cuts = usual[np.arange(1, count) * len(usual) // count]
-    for digits in range(2, 12):
-        rounded = np.unique([float(f"{cut:.{digits}g}") for cut in cuts])
-        if len(rounded) >= 0.8 * len(np.unique(cuts)):
-            break
-    return rounded[rounded > usual[0]] if (rounded > usual[0]).any() else usual[usual > usual[0]][:1]
+def with_zero_apart(edges: np.ndarray) -> np.ndarray:
+    """Nothing paid is a state of its own, not just a small amount."""
+    return np.unique(np.append(edges, [0, ABOVE_ZERO]))
 
 
-def _band_label(low: float, high: float, whole: bool) -> str:
-    tiny = np.nextafter(0, 1)
-    if (low, high) == (0, tiny):
+def coded(values: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Each value's band, which runs from one limit up to, but not including, the next. Missing is -1."""
+    return np.where(np.isnan(values), -1, np.searchsorted(edges, values, "right"))
+
+
+def coarse(values: np.ndarray, count: int) -> np.ndarray:
+    """Codes for bands of like size, with zero apart."""
+    return coded(values, with_zero_apart(like_sized(np.sort(values[np.abs(values) > 0]), count)))
+
+
+def label(low: Any, high: Any, say: Callable[[Any], str], to: str = "to") -> str:
+    """A band that holds its lower limit and not its upper one. None is no limit."""
+    if low is None:
+        return f"under {say(high)}"
+    if (low, high) == (0, ABOVE_ZERO):
         return "0"
-    if low == -np.inf:
-        return f"under {_short(high)}"
-    if high == np.inf:
-        return "over 0" if low == tiny else f"{_short(low)} or more"
-    if whole:
-        low, high = np.ceil(low), high - 1
-        return _short(low) if low >= high else f"{_short(low)} to {_short(high)}"
-    return f"{'over 0' if low == tiny else _short(low)} to {_short(high)}"
+    start = "over 0" if low == ABOVE_ZERO else say(low)
+    if high is None:
+        return start if low == ABOVE_ZERO else f"{start} or more"
+    return f"{start} {to} {say(high)}"
 
 
-def _short(value: float) -> str:
-    for size, letter in ((1e9, "bn"), (1e6, "m"), (1e3, "k")):
-        if abs(value) >= size and value % (size / 10) == 0:
-            return f"{value / size:,g}{letter}"
-    return f"{value:,.10g}"
+def labels(edges: np.ndarray, whole: bool = False) -> list[str]:
+    """A short name for each code of `coded`. With `whole`, 18 up to 25 is "18 to 24"."""
+    found = []
+    for low, high in pairwise([None, *edges, None] if len(edges) else [-np.inf, None]):
+        if whole and low is not None and high is not None and high != ABOVE_ZERO:
+            low, high = np.ceil(low), high - 1
+            found.append(wording.short(low) if low >= high else label(low, high, wording.short))
+        else:
+            found.append(label(low, high, wording.short) if len(edges) else "filled in")
+    return found
+
+
+def labels_up_to(edges: Sequence[float] | np.ndarray) -> list[str]:
+    """Names for bands that hold their upper limit, as users state them: up to 500, then over it."""
+    between = [label(low, high, wording.figures) for low, high in pairwise(edges)]
+    return [f"up to {wording.figures(edges[0])}", *between, f"over {wording.figures(edges[-1])}"]

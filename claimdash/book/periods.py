@@ -7,15 +7,31 @@ import pandas as pd
 
 from claimdash.book.values import sampled_values
 from claimdash.table import Table, cached
+from claimdash.wording import day, month
 
 Period = Literal["Day", "Week", "Month", "Quarter", "Year"]
 DAYS: dict[Period, float] = {"Day": 1, "Week": 7, "Month": 30.4, "Quarter": 91.3, "Year": 365.25}
 
 
-def suitable_period(table: Table, name: str, most: int = 60) -> Period:
-    """The shortest period that gives at most this many, and that is no finer than the dates themselves."""
-    days = sampled_values(table, name)
-    if table.kinds[name] != "date" or not len(days):
+def starts(dates: np.ndarray, period: Period) -> np.ndarray:
+    """The first day of each date's period. Numbers are taken as years."""
+    if dates.dtype.kind != "M":
+        return (dates - 1970).astype("timedelta64[Y]") + np.datetime64("1970") + np.timedelta64(0, "s")
+    positions, days = pd.factorize(
+        dates.astype("datetime64[D]").astype("datetime64[s]"), use_na_sentinel=False
+    )
+    firsts = pd.DatetimeIndex(days).to_period(period[0]).start_time
+    return firsts.to_numpy().astype("datetime64[s]")[positions]
+
+
+def between(first: np.datetime64, last: np.datetime64, period: Period) -> pd.DatetimeIndex:
+    """The start of every period from one date's to the other's."""
+    return pd.period_range(first, last, freq=period[0]).start_time
+
+
+def fitting(days: np.ndarray, most: int) -> Period:
+    """The shortest period that gives these sorted days at most this many, and is no finer than they are."""
+    if not len(days):
         return "Year"
     span = days[-1 - len(days) // 200] - days[len(days) // 200]
     steps = np.diff(np.unique(np.floor(days)))
@@ -25,17 +41,13 @@ def suitable_period(table: Table, name: str, most: int = 60) -> Period:
     )
 
 
+def suitable_period(table: Table, name: str, most: int = 60) -> Period:
+    return fitting(sampled_values(table, name), most) if table.kinds[name] == "date" else "Year"
+
+
 @cached
 def period_starts(table: Table, name: str, period: Period) -> np.ndarray:
-    """The first day of each row's period, for a date column or a column of years."""
-    values = table.frame[name].to_numpy()
-    if table.kinds[name] == "number":
-        return (values - 1970).astype("timedelta64[Y]") + np.datetime64("1970") + np.timedelta64(0, "s")
-    positions, days = pd.factorize(
-        values.astype("datetime64[D]").astype("datetime64[s]"), use_na_sentinel=False
-    )
-    starts = pd.DatetimeIndex(days).to_period(period[0]).start_time
-    return starts.to_numpy().astype("datetime64[s]")[positions]
+    return starts(table.frame[name].to_numpy(), period)
 
 
 def period_label(start: pd.Timestamp, period: Period) -> str:
@@ -43,5 +55,4 @@ def period_label(start: pd.Timestamp, period: Period) -> str:
         return str(start.year)
     if period == "Quarter":
         return f"{start.year} Q{start.quarter}"
-    month = f"{start.month_name()[:3]} {start.year}"
-    return month if period == "Month" else f"{start.day} {month}"
+    return month(start) if period == "Month" else day(start)

@@ -28,13 +28,6 @@ def has_labels(table: Table, name: str) -> bool:
     return table.kinds[name] not in ("number", "date")
 
 
-def label(value: object) -> str:
-    """A cell as the user would write it: 3, not 3.0."""
-    if isinstance(value, float):
-        return f"{value:.15g}"
-    return str(value.date()) if isinstance(value, pd.Timestamp) else str(value)
-
-
 def draw(rows: np.ndarray | int, size: int) -> np.ndarray:
     """At most `size` of the rows, in a random order that is the same every time."""
     available = rows if isinstance(rows, int) else len(rows)

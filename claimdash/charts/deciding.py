@@ -2,6 +2,7 @@
 
 import dataclasses
 
+from claimdash import wording
 from claimdash.charts.explaining import outcome_format, source
 from claimdash.deciding.automation import automation
 from claimdash.deciding.calibration import calibration, worst_miss
@@ -10,8 +11,9 @@ from claimdash.explaining.factors import default_class, outcome_words
 from claimdash.exploring.patterns.columns import claim_number
 from claimdash.modelling.run import Run
 from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart, Format
+from claimdash.plotting.chart import Chart
 from claimdash.table import cached
+from claimdash.wording import Format
 
 
 def charts(run: Run) -> list[Chart]:
@@ -25,7 +27,7 @@ def true_chances(run: Run, model: str, label: int | None) -> Chart:
     what = f"predictions of {run.target.name}" if label is None else f"chances of {outcome_words(run, label)}"
     title = f"The {what} match what happened"
     if (miss := worst_miss(bands)) is not None:
-        said, happened = (theme.number(miss[name], style) for name in ("Predicted", "Actual"))
+        said, happened = (wording.number(miss[name], style) for name in ("Predicted", "Actual"))
         title = f"The {what} are off in places: where the model said {said}, it came to {happened}"
     figure = draw.lines(
         bands,
@@ -42,7 +44,7 @@ def true_chances(run: Run, model: str, label: int | None) -> Chart:
 
 
 def _money(value: float) -> str:
-    return theme.number(round(value), "money")
+    return wording.number(round(value), "money")
 
 
 def _saves(value: float) -> str:
@@ -121,7 +123,7 @@ def automation_charts(run: Run, model: str, accuracy: float, limit: float = 0.0)
     caption += f"and checked on {found.checked:,} others."
     if not run.target.classes:
         caption += (
-            f" A claim is rightly let through if {run.target.name} came to {theme.number(limit)} or less."
+            f" A claim is rightly let through if {run.target.name} came to {wording.number(limit)} or less."
         )
     title, marks = (
         f"No cut-off can be relied on for {asked} accuracy: ask for less, or train on more claims",
@@ -129,10 +131,10 @@ def automation_charts(run: Run, model: str, accuracy: float, limit: float = 0.0)
     )
     if found.cutoff is not None and found.decided:
         share, right = found.decided / found.checked, found.right / found.decided
-        cutoff = theme.number(found.cutoff, outcome_format(run))
+        cutoff = wording.number(found.cutoff, outcome_format(run))
         which = f"is at least {cutoff} sure" if run.target.classes else f"predicts {cutoff} or less"
-        title = f"{theme.number(share, 'share')} of claims need no review: "
-        title += f"where the model {which}, it was right for {theme.number(right, 'share')}"
+        title = f"{wording.number(share, 'share')} of claims need no review: "
+        title += f"where the model {which}, it was right for {wording.number(right, 'share')}"
         title += f", short of the {asked} asked for" if right < accuracy else ""
         marks.append(draw.Reference(share, "Cut-off", "x"))
     figure = draw.lines(

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from claimdash import wording
 from claimdash.book import roles
 from claimdash.comparing.method import caption
 from claimdash.comparing.verdict import verdict
@@ -12,13 +13,12 @@ from claimdash.explaining.factors import default_class, levels, outcome_words
 from claimdash.explaining.importance import importance, ranked_factors
 from claimdash.explaining.reasons import fact
 from claimdash.explaining.tree_rules import tree_rules
-from claimdash.exploring.patterns.conditions import words
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.fitting import KEPT_FOLDS
 from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart, Format
+from claimdash.plotting.chart import Chart
 from claimdash.table import cached
-from claimdash.wording import counted, listing
+from claimdash.wording import Format, counted, listing
 
 MOST_BARS = 12
 MOST_REASONS = 8
@@ -83,7 +83,7 @@ def one_input(run: Run, model: str, name: str, label: int | None) -> Chart:
     value = f"{'Average' if label is None else 'Chance of'} {outcome_words(run, label)}"
     solid = found[~found["Thin"]] if not found["Thin"].all() else found
     low, high = (solid.loc[place] for place in (solid["Alone"].idxmin(), solid["Alone"].idxmax()))
-    least, most = (theme.number(level["Alone"], style) for level in (low, high))
+    least, most = (wording.number(level["Alone"], style) for level in (low, high))
     moved = value[0].lower() + value[1:]
     title = f"{name} alone moves the {moved} from {least} ({low['Level']}) to {most} ({high['Level']})"
     if high["Alone"] - low["Alone"] <= 0.05 * abs(high["Alone"]):
@@ -112,13 +112,16 @@ def one_claim(claim: Claim, label: int | None) -> Chart:
     run, found, style = claim.run, claim.reasons(label), outcome_format(claim.run)
     moves = found.effects.iloc[0].sort_values(key=np.abs, ascending=False)
     main = moves[moves.abs() > 0.01 * moves.abs().max()].head(MOST_REASONS)
-    rows = [(fact(name, found.cells[name].iloc[0]), move) for name, move in main.items()]
+    rows = [
+        (fact(name, found.cells[name].iloc[0], wording.are_years(found.cells[name])), move)
+        for name, move in main.items()
+    ]
     if len(moves) > len(main):
         rows.append((counted(len(moves) - len(main), "other column"), moves.sum() - main.sum()))
     start, end = found.start[0], found.prediction[0]
     steps = pd.DataFrame(rows, columns=["Reason", "Effect"])
     numbers = pd.DataFrame([("A typical claim", start), *rows, ("This claim", end)], columns=steps.columns)
-    said = theme.number(end, style)
+    said = wording.number(end, style)
     title = f"The claim in {claim.name} " + (
         f"is predicted at {said}" if label is None else f"has a {said} chance of {outcome_words(run, label)}"
     )
@@ -127,8 +130,8 @@ def one_claim(claim: Claim, label: int | None) -> Chart:
     colours = {text: theme.ACCENT for text, move in rows if move > 0}
     figure = draw.bars(steps, "Reason", "Effect", format=style, horizontal=True, colours=colours)
     notes = (
-        f"A typical claim gets {theme.number(start, style)}, and the bars add up to the difference. "
-        f"In the file, {run.target.name} is {words(claim.frame[run.target.name].iloc[0])}."
+        f"A typical claim gets {wording.number(start, style)}, and the bars add up to the difference. "
+        f"In the file, {run.target.name} is {wording.cell(claim.frame[run.target.name].iloc[0])}."
     )
     return Chart(
         f"claim:{claim.model}",
@@ -161,7 +164,7 @@ def _segment_chart(
         Segment=[f"{name} ({count:,})" for name, count in zip(names, found["Claims"], strict=True)]
     ).dropna(subset=measure)
     overall = segments.overall(run, model)
-    line = [draw.Reference(overall, f"All claims: {theme.number(overall, style)}")]
+    line = [draw.Reference(overall, f"All claims: {wording.number(overall, style)}")]
     figure = (
         draw.dots(drawn, "Segment", measure, interval=("Low", "High"), format=style, references=line)
         if len(drawn)
@@ -181,7 +184,7 @@ def _segment_chart(
 
 def _verdict_on(run: Run, model: str, name: str, level: pd.Series) -> str:
     score, overall = (
-        theme.number(each, _segment_format(run)) for each in (level["Score"], segments.overall(run, model))
+        wording.number(each, _segment_format(run)) for each in (level["Score"], segments.overall(run, model))
     )
     measure = segments.measure(run).replace("Ac", "ac")
     return f"where {name} is {level['Level']}: {measure} is {score}, against {overall} overall"
@@ -213,7 +216,7 @@ def rules_of_the_tree(run: Run) -> Chart:
     found, style = tree_rules(run), outcome_format(run)
     names = {"Predicted": "Chance", "Actual": "Right"} if run.target.classes else {}
     numbers = found.rename(columns=names).drop(columns=[] if run.target.classes else "Then")
-    covered = theme.number(min(1, found["Claims"].sum() / run.used), "share", places=0)
+    covered = wording.number(min(1, found["Claims"].sum() / run.used), "share", places=0)
     title = f"A decision tree in {counted(len(found), 'rule')}, for {covered} of claims"
     formats: dict[str, Format] = {"Claims": "count", "Checked": "count"}
     formats |= {names.get(name, name): style for name in ("Predicted", "Actual")}

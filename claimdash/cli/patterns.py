@@ -5,6 +5,7 @@ import json
 import textwrap
 from typing import TYPE_CHECKING, Any
 
+from claimdash import wording
 from claimdash.cli import sources
 
 if TYPE_CHECKING:
@@ -42,12 +43,11 @@ def run(options: argparse.Namespace) -> None:
 
 def _print(chart: "Chart", most: int | None = None) -> None:
     """A paragraph a row, since names and reasons are too long for columns."""
-    from claimdash.plotting import theme
 
     print(chart.title)
     for row in chart.numbers.head(most).to_dict("records"):
         cells = [
-            f"{name}: {theme.number(value, chart.formats[name]) if name in chart.formats else value}"
+            f"{name}: {wording.number(value, chart.formats[name]) if name in chart.formats else value}"
             for name, value in row.items()
         ]
         print(textwrap.fill("; ".join(cells), 110, initial_indent="  ", subsequent_indent="      "))

@@ -47,12 +47,10 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _column_table(columns: list[dict[str, Any]]) -> str:
-    from claimdash.wording import amount
+    from claimdash import wording
 
     def cell(value: object) -> str:
-        if isinstance(value, int | float):
-            return amount(value) if abs(value) >= 1 else f"{value:.4g}"
-        return "" if value is None else " ".join(str(value).split())
+        return "" if value is None else " ".join(wording.cell(value).split())
 
     keys = ("name", "kind", "missing", "distinct", "min", "max", "sum")
     lines = [["Column", "Kind", "Missing", "Distinct", "Minimum", "Maximum", "Total"]]

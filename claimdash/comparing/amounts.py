@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from claimdash.book.bands import groups
+from claimdash.book import bands
+from claimdash.book.grouping import groups
 from claimdash.modelling.run import Run
 from claimdash.table import cached
 
@@ -55,16 +56,15 @@ def actual_against_expected(run: Run, model: str, column: str) -> pd.DataFrame:
 
 
 def errors(run: Run, model: str) -> pd.DataFrame:
-    """Rows counted by how far off they are, in steps of ten times, since errors have heavy tails."""
+    """Rows counted by how far off they are, in widening steps, since errors have heavy tails."""
     misses = _misses(run, model)
-    top = int(np.ceil(np.log10(np.quantile(np.abs(misses), 0.999) or 1)))
-    limits = np.array([step * 10.0**power for power in range(top - 3, top) for step in (1, 3)])
-    sizes = [f"{limit:,.10g}" for limit in limits]
-    over = [*(f"{low} to {high}" for low, high in zip(sizes, sizes[1:], strict=False)), f"Over {sizes[-1]}"]
+    limits = bands.widening(np.abs(misses), 12)[-7:-1]
+    limits = limits if len(limits) else np.ones(1)
+    within, *over = (text.capitalize() for text in bands.labels_up_to(limits))
     names = [
         *(f"{each} too low" for each in over[::-1]),
-        f"Within {sizes[0]}",
-        *(f"{e} too high" for e in over),
+        within.replace("Up to", "Within"),
+        *(f"{each} too high" for each in over),
     ]
     band = len(limits) + np.sign(misses).astype(int) * limits.searchsorted(np.abs(misses))
     counts = np.bincount(band, minlength=len(names))

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from claimdash import wording
 from claimdash.modelling import metrics
 from claimdash.modelling.run import Run, merits, ranking
 from claimdash.table import cached
@@ -19,9 +20,9 @@ class Score:
     more_is_better: bool = True
 
     def show(self, value: float) -> str:
-        if self.format == "number":
-            return f"{value:,.0f}" if abs(value) >= 1_000 else f"{value:#.4g}"
-        return f"{value:.1%}" if self.format == "share" else f"{value:.3f}"
+        if self.format == "number" and abs(value) < 1_000:
+            return wording.figures(value, 4)
+        return wording.number(value, self.format)
 
 
 SCORES = {

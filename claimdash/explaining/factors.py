@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from claimdash.book.bands import Groups, groups
+from claimdash.book.grouping import Groups, groups
 from claimdash.modelling.features.inputs import Input, Values
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import training_data

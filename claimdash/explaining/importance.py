@@ -7,6 +7,7 @@ from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
 from claimdash.explaining.factors import factors, mixed, values_at
+from claimdash.exploring.association import association
 from claimdash.exploring.patterns import columns
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.fitting import KEPT_FOLDS
@@ -26,8 +27,8 @@ def families(run: Run) -> list[tuple[str, ...]]:
     names = names[: columns.MOST_COLUMNS]
     family = {name: -place for place, name in enumerate(factors(run))}
     if len(names) > 1:
-        links = columns.links(run.table, tuple(names))
-        alike = np.maximum.reduce([links.explained, links.explained.T, links.rank_correlation])
+        links = association(run.table, tuple(names))
+        alike = np.maximum(links.shared, links.rank_strength).to_numpy()
         distances = squareform((1 - alike).clip(0), checks=False)
         family |= dict(
             zip(names, fcluster(linkage(distances, "average"), 1 - MOVE_TOGETHER, "distance"), strict=True)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from claimdash import wording
 from claimdash.book.values import draw
 from claimdash.explaining.additive import Terms, is_additive
 from claimdash.explaining.factors import factors, mixed, stacked, values_at
-from claimdash.exploring.patterns.conditions import words
 from claimdash.modelling.features.inputs import Values
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import Predictor, final_model, fold_model, training_data
@@ -42,7 +42,8 @@ class Reasons:
         for factor, name in enumerate(self.effects):
             rows, places = np.nonzero((order == factor) & (np.abs(effects[:, factor]) > least)[:, None])
             codes, distinct = pd.factorize(self.cells[name].iloc[rows], use_na_sentinel=False)
-            facts = [fact(name, value) for value in distinct]
+            year = wording.are_years(self.cells[name])
+            facts = [fact(name, value, year) for value in distinct]
             sizes = effects[rows, factor].tolist()
             texts[rows, places] = [
                 f"{facts[code]} ({self.size(size)})" for code, size in zip(codes, sizes, strict=True)
@@ -52,11 +53,12 @@ class Reasons:
     def size(self, effect: float) -> str:
         if self.labels is not None:
             return f"{100 * effect:+.1f} points"
-        return f"{effect:+,.0f}" if abs(effect) >= 10 else f"{effect:+.2g}"
+        size = wording.number(effect, "count") if abs(effect) >= 10 else wording.figures(effect, 2)
+        return f"+{size}" if effect > 0 else size
 
 
-def fact(name: str, value: object) -> str:
-    text = words(value, name)
+def fact(name: str, value: object, year: bool) -> str:
+    text = wording.cell(value, year)
     return f"{name} is {text if len(text) <= 60 else text[:59] + '…'}"
 
 

@@ -7,6 +7,7 @@ from claimdash.modelling.features.inputs import Input
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import final_model, training_data
 from claimdash.table import cached
+from claimdash.wording import day, figures
 
 MOST_LEVELS = 20
 QUANTILES = (0.5, 0.05, 0.25, 0.75, 0.95)
@@ -49,4 +50,4 @@ def _levels(each: Input, own: np.ndarray) -> np.ndarray:
 def _name(each: Input, level: float) -> str:
     if each.is_category:
         return str(each.levels[int(level)])
-    return str(np.datetime64(int(level), "D")) if each.form == "date" else f"{level:.6g}"
+    return day(pd.Timestamp(int(level), unit="D")) if each.form == "date" else figures(level, 6)

@@ -16,6 +16,7 @@ from claimdash.modelling.run import Run
 from claimdash.modelling.running import fitting
 from claimdash.modelling.running.predictor import fold_model, training_data
 from claimdash.table import cached
+from claimdash.wording import are_years
 
 MOST_RULES = 25
 MOST_ROWS = 70_000
@@ -137,11 +138,11 @@ def _range_clause(cells: pd.Series, passes: np.ndarray) -> str:
     if inside.empty:
         return f"{cells.name} is blank"
     low, high = inside.min(), inside.max()
+    name, years = str(cells.name), are_years(cells)
     if low == high:
-        condition = Condition(str(cells.name), (low,))
+        condition = Condition(name, (low,), years=years)
     else:
         above = outside[outside > high]
-        condition = Condition(
-            str(cells.name), (), low if (outside < low).any() else None, above.min() if len(above) else None
-        )
+        low, high = low if (outside < low).any() else None, above.min() if len(above) else None
+        condition = Condition(name, (), low, high, years)
     return f"{condition}{' (or blank)' if len(inside) < passes.sum() else ''}"

@@ -1,19 +1,69 @@
-"""Which columns move together, on one scale from 0 to 1 for numbers, dates and categories alike."""
+"""Which columns move together: by rank correlation, and by how much one tells about another."""
 
+from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
+from claimdash.book import bands
 from claimdash.book.roles import measures, personal_columns
-from claimdash.book.values import codes, missing_shares, numbers, ranks, sample
+from claimdash.book.values import missing_shares, numbers, sample
+from claimdash.exploring.information import gain
 from claimdash.leakage.inputs import constant_columns
 from claimdash.table import Table, cached
 
-ROWS = 10_000
+ROWS = 8_000
 MOST_COLUMNS = 60
-MOST_VALUES = 30
 MIN_SHARED_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Association:
+    """Each frame is square, with the columns' names on both sides."""
+
+    codes: dict[str, np.ndarray]  # The sampled rows' bands or commonest values.
+    explained: pd.DataFrame  # The share of the row's column's entropy that the other removes, beyond chance.
+    correlation: pd.DataFrame  # Of ranks, and NaN for categories.
+
+    @property
+    def shared(self) -> pd.DataFrame:
+        """How much of the simpler column follows from the other."""
+        return np.maximum(self.explained, self.explained.T)
+
+    @property
+    def rank_strength(self) -> pd.DataFrame:
+        return self.correlation.abs().fillna(0)
+
+
+def sampled_rows(table: Table) -> pd.DataFrame:
+    return table.frame.iloc[sample(table)[:ROWS]]
+
+
+@cached
+def association(table: Table, names: tuple[str, ...]) -> Association:
+    rows = sampled_rows(table)[list(names)]
+    levels = int(np.clip(np.sqrt(len(rows) / 10), 3, 10))
+    codes = {name: coarse_codes(rows[name], levels) for name in names}
+    entropy = [max(gain(code, code), 1e-9) for code in codes.values()]
+    freedom = [len(np.unique(code)) - 1 for code in codes.values()]
+    explained = np.zeros((len(names), len(names)))
+    for one, other in combinations(range(len(names)), 2):
+        cells = freedom[one] * freedom[other]
+        chance = (cells + 4 * np.sqrt(2 * cells) + 4) / (2 * len(rows) * np.log(2))  # A chi-square's far end.
+        bits = gain(codes[names[one]], codes[names[other]])
+        if bits > chance:
+            explained[one, other], explained[other, one] = bits / entropy[one], bits / entropy[other]
+    ordered = [name for name in names if table.kinds[name] != "category"]
+    correlation = rows[ordered].rank().corr(min_periods=MIN_SHARED_ROWS).reindex(index=names, columns=names)
+    return Association(codes, pd.DataFrame(explained, index=names, columns=names), correlation)
+
+
+def coarse_codes(cells: pd.Series, levels: int) -> np.ndarray:
+    """A number's bands, or a category's commonest values, as codes. Blank is -1, and so is a rare value."""
+    if not isinstance(cells.dtype, pd.CategoricalDtype):
+        return bands.coarse(numbers(cells), levels)
+    return cells.cat.set_categories(cells.value_counts().index[: 4 * levels].tolist()).cat.codes.to_numpy()
 
 
 @cached
@@ -26,66 +76,20 @@ def comparable_columns(table: Table) -> list[str]:
 
 @cached
 def associations(table: Table) -> pd.DataFrame:
-    """Each pair of the best-filled columns, strongest first, with the measure that suits its kinds."""
-    rows = sample(table)[:ROWS]
+    """Each pair of the best-filled columns, strongest first, on one scale from 0 to 1."""
     filled = [name for name in comparable_columns(table) if missing_shares(table)[name] <= 0.8]
     chosen = set(sorted(filled, key=lambda name: missing_shares(table)[name])[:MOST_COLUMNS])
-    columns = {name: _prepared(table, name, rows) for name in filled if name in chosen}
+    names = tuple(name for name in filled if name in chosen and len(table) >= MIN_SHARED_ROWS)
+    found = association(table, names)
+    correlations, shared = found.correlation.to_numpy(), found.shared.to_numpy()
     lines = []
-    for (first, one), (second, other) in combinations(columns.items(), 2):
-        both = (one >= 0) & (other >= 0)
-        if both.sum() >= MIN_SHARED_ROWS:
-            lines.append(
-                (first, second, *_measure(*((one, other) if both.all() else (one[both], other[both]))))
-            )
+    for one, other in combinations(range(len(names)), 2):
+        if np.isnan(correlation := correlations[one, other]):
+            # A share of entropy is like a share of variance, so its root compares with a correlation.
+            strength, measure = min(shared[one, other], 1) ** 0.5, "Shared information"
+        else:
+            way = "rising together" if correlation >= 0 else "opposite ways"
+            strength, measure = abs(correlation), f"Rank correlation, {way}"
+        lines.append((names[one], names[other], strength, measure))
     pairs = pd.DataFrame(lines, columns=["First column", "Second column", "Strength", "Measure"])
     return pairs.sort_values("Strength", ascending=False, kind="stable", ignore_index=True)
-
-
-def _prepared(table: Table, name: str, rows: np.ndarray) -> np.ndarray:
-    """Float ranks for numbers and dates, and integer codes for categories. Missing is -1."""
-    if table.kinds[name] == "category":
-        values = codes(table.frame[name], rows)
-        sizes = np.bincount(values[values >= 0], minlength=1)
-        places = np.argsort(np.argsort(-sizes, kind="stable"))
-        return np.where(values < 0, -1, np.minimum(places[values], MOST_VALUES))
-    values = numbers(table.frame[name], rows)
-    ranked = np.full(len(rows), -1.0)
-    ranked[~np.isnan(values)] = ranks(values[~np.isnan(values)])
-    return ranked
-
-
-def _measure(one: np.ndarray, other: np.ndarray) -> tuple[float, str]:
-    one, other = sorted((one, other), key=lambda values: values.dtype.kind)
-    if one.dtype.kind == "i":
-        return _cramers_v(one, other), "Cramér's V"
-    one = one - one.mean()
-    if other.dtype.kind == "i":
-        return _correlation_ratio(one, other), "Correlation ratio of ranks"
-    other = other - other.mean()
-    scale = np.sqrt((one * one).sum() * (other * other).sum())
-    correlation = float((one * other).sum() / scale) if scale else 0.0
-    return abs(correlation), f"Rank correlation, {'rising together' if correlation >= 0 else 'opposite ways'}"
-
-
-def _correlation_ratio(centred: np.ndarray, labels: np.ndarray) -> float:
-    """The root of the share of variance between the groups, less what so many groups get by chance."""
-    sizes, total = np.bincount(labels), (centred * centred).sum()
-    spare = len(labels) - np.count_nonzero(sizes)
-    if not total or not spare:
-        return 0.0
-    between = (np.bincount(labels, centred) ** 2 / np.maximum(sizes, 1)).sum() / total
-    return float(np.sqrt(max(0, 1 - (1 - between) * (len(labels) - 1) / spare)))
-
-
-def _cramers_v(one: np.ndarray, other: np.ndarray) -> float:
-    """With Bergsma's correction for chance."""
-    width, rows = MOST_VALUES + 1, len(one)
-    counts = np.bincount(one * width + other, minlength=width * width).reshape(width, width)
-    counts = counts[counts.any(axis=1)][:, counts.any(axis=0)]
-    free = np.array(counts.shape) - 1
-    excess = (
-        (counts**2 / np.outer(counts.sum(axis=1), counts.sum(axis=0))).sum() - 1 - free.prod() / (rows - 1)
-    )
-    most = (free - free**2 / (rows - 1)).min()
-    return float(np.sqrt(np.clip(excess / most, 0, 1))) if most > 0 else 0.0

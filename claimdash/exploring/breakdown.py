@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from claimdash.book.bands import EMPTY, Groups, groups, has_heavy_tail
+from claimdash.book.grouping import EMPTY, Groups, groups, has_heavy_tail
 from claimdash.book.roles import task_of
 from claimdash.book.values import draw, numbers, sampled_values
 from claimdash.table import Table, cached

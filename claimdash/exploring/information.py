@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from claimdash.book import bands
 from claimdash.book.roles import task_of
 from claimdash.book.values import codes, draw, has_labels, numbers
 from claimdash.table import Table, cached
@@ -27,20 +28,10 @@ def gain(codes: np.ndarray, outcome: np.ndarray) -> float:
     return max(0.0, entropy(np.bincount(first)) + entropy(np.bincount(second)) - entropy(joint))
 
 
-def bands(values: np.ndarray, count: int = BANDS) -> np.ndarray:
-    """Codes for bands of about equal size. Zero has a band of its own, and missing is -1."""
-    missing = np.isnan(values)
-    filled = np.sort(values[~missing & (values != 0)])
-    distinct = filled[np.diff(filled, prepend=-np.inf) > 0]
-    edges = distinct if len(distinct) <= count else filled[np.arange(1, count) * len(filled) // count]
-    edges = np.unique(np.append(edges, [0, np.nextafter(0, 1)]))
-    return np.where(missing, -1, np.searchsorted(edges, values, side="right"))
-
-
 def banded(table: Table, name: str, rows: np.ndarray) -> np.ndarray:
     """Any column as codes: labels as they are, numbers and dates in bands."""
     column = table.frame[name]
-    return codes(column, rows) if has_labels(table, name) else bands(numbers(column, rows))
+    return codes(column, rows) if has_labels(table, name) else bands.coarse(numbers(column, rows), BANDS)
 
 
 @cached

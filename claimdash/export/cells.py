@@ -1,6 +1,5 @@
 """A chart's numbers as text, the same on a page and in every document."""
 
-import datetime
 import re
 from dataclasses import dataclass
 from numbers import Real
@@ -8,8 +7,10 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
+from claimdash import wording
 from claimdash.plotting import theme
-from claimdash.plotting.chart import Chart, Format
+from claimdash.plotting.chart import Chart
+from claimdash.wording import Format
 
 CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -41,8 +42,7 @@ def cells(chart: Chart, style: theme.Style, most: int) -> Cells:
 
 def are_labels(values: pd.Series) -> bool:
     """Years and row numbers, which take no separator."""
-    years = values.dropna().between(1900, 2100).all() and (values.dropna() % 1 == 0).all()
-    return bool(years or values.name == "Row in file")
+    return wording.are_years(values) or values.name == "Row in file"
 
 
 def is_numeric(values: pd.Series) -> bool:
@@ -51,10 +51,10 @@ def is_numeric(values: pd.Series) -> bool:
 
 def _column(values: pd.Series, format: Format | None, style: theme.Style) -> list[str]:
     if is_numeric(values) and format is None and are_labels(values):
-        return ["" if pd.isna(value) else f"{value:.0f}" for value in values]
+        return ["" if pd.isna(value) else wording.typed(value) for value in values]
     # Plain numbers in one column can be of any size, as in a summary of every column.
     alike = is_numeric(values) and (format not in (None, "number") or _of_one_size(values))
-    fixed = theme.places(values, format or "number") if alike else None
+    fixed = wording.places(values, format or "number") if alike else None
     return [_cell(value, format or "number", style, fixed) for value in values]
 
 
@@ -69,7 +69,5 @@ def _cell(value: object, format: Format, style: theme.Style, fixed: int | None) 
     if isinstance(value, bool | np.bool_):
         return "Yes" if value else "No"
     if isinstance(value, Real):
-        return theme.number(float(value), format, style, fixed)
-    if isinstance(value, datetime.datetime):
-        return value.isoformat(" ", "minutes").removesuffix(" 00:00")
-    return printable(value)
+        return wording.number(float(value), format, style, fixed)
+    return printable(wording.typed(value))

@@ -12,8 +12,9 @@ from xlsxwriter.utility import quote_sheetname
 from claimdash.export import sheets
 from claimdash.export.cells import are_labels, is_numeric
 from claimdash.export.document import Document, Progress, Verbatim
-from claimdash.plotting.chart import Chart, Format
-from claimdash.plotting.theme import GREY, Style, places, text_width
+from claimdash.plotting.chart import Chart
+from claimdash.plotting.theme import GREY, Style, text_width
+from claimdash.wording import Format, places
 
 LETTERS = 110  # Across the first sheet.
 PARAGRAPH = 2500  # Letters that the tallest row can show.

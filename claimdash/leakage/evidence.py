@@ -8,8 +8,9 @@ import pandas as pd
 
 from claimdash.book.dates import year_columns
 from claimdash.book.identity import group_column, group_ids
-from claimdash.book.values import SAMPLE_ROWS, codes, draw, label, numbers
+from claimdash.book.values import SAMPLE_ROWS, codes, draw, numbers
 from claimdash.table import Table
+from claimdash.wording import figures, typed
 
 NEARLY_ALWAYS = 0.93
 ALWAYS = 0.98
@@ -134,7 +135,7 @@ def _tests(table: Table, name: str, outcome: Outcome, strict: bool) -> Iterator[
         and not (kind == "number" and early[counts.argmax()] == 0)
     ):
         usual = values == early[counts.argmax()]
-        shown = label(column.iloc[outcome.rows[usual.argmax()]])
+        shown = typed(column.iloc[outcome.rows[usual.argmax()]])
         yield by_sign(outcome, usual, f'it is "{shown}"', f'it is not "{shown}"', strict=strict)
     if kind == "date" or name in year_columns(table):
         return  # The latest claims are the open ones, and that is fair to know.
@@ -162,7 +163,7 @@ def _by_range(outcome: Outcome, values: np.ndarray) -> str | None:
         counts = np.array([other.searchsorted(high, "right") - other.searchsorted(low) for other in by_class])
         revealed = outcome.revealed(counts) & (np.arange(len(counts)) == which)
         if revealed.any():
-            return outcome.explain(f"it is from {low:,.10g} to {high:,.10g}", counts, revealed)
+            return outcome.explain(f"it is from {figures(low)} to {figures(high)}", counts, revealed)
     return None
 
 
@@ -193,7 +194,7 @@ def _by_value(outcome: Outcome, column: pd.Series, cells: np.ndarray) -> str | N
             seen = cells == own.argmax()
             counts = outcome.counts(seen)
             if (revealed := outcome.revealed(counts, one_way=True)).any():
-                shown = label(column.iloc[outcome.rows[seen.argmax()]])
+                shown = typed(column.iloc[outcome.rows[seen.argmax()]])
                 return outcome.explain(f'it is "{shown}"', counts, revealed)
     return None
 

@@ -9,10 +9,11 @@ from claimdash.book import names
 from claimdash.book.identity import identifier_columns
 from claimdash.book.ledger import sums
 from claimdash.book.roles import measures, money_columns, personal_columns, task_of
-from claimdash.book.values import codes, draw, forms_runs, label, numbers, rank_correlation, sampled_values
+from claimdash.book.values import codes, draw, forms_runs, numbers, rank_correlation, sampled_values
 from claimdash.leakage.evidence import Outcome, by_column, by_sign
 from claimdash.leakage.hindsight import running_figures
 from claimdash.table import Table, cached
+from claimdash.wording import typed
 
 SAME_ORDER = 0.998
 SAME_RATIO = 0.7
@@ -52,7 +53,7 @@ def _classes(table: Table, target: str) -> Outcome:
     recoded = np.full(len(values) + 1, -1)
     recoded[common] = np.arange(len(common))
     return Outcome.sampled(
-        table, recoded[classes], [f'{target} is "{label(values[which])}"' for which in common]
+        table, recoded[classes], [f'{target} is "{typed(values[which])}"' for which in common]
     )
 
 

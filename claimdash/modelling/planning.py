@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
-from claimdash.book import roles
+from claimdash.book import bands, roles
 from claimdash.checks.maturity import calendar_columns
 from claimdash.errors import ClaimdashError
 from claimdash.leakage.inputs import MISSING_CUTOFF, left_out
@@ -81,10 +81,11 @@ def offered_models(table: Table, study: Study) -> list[str]:
 
 def thirds(amounts: pd.Series) -> tuple[float, ...]:
     """Round limits for low, fair and high. If most amounts are zero, the others are cut in half."""
-    limits = amounts.quantile([1 / 3, 2 / 3]).tolist()
-    if limits[0] == limits[1] and (amounts > limits[0]).any():
-        limits[1] = amounts[amounts > limits[0]].median()
-    return tuple(sorted({float(f"{limit:.2g}") for limit in limits}))
+    ordered = np.sort(amounts.dropna())
+    limits = bands.rounded(ordered, [1 / 3, 2 / 3]) if len(ordered) else ordered
+    if len(limits) == 1 and (ordered > limits[0]).any():
+        limits = np.union1d(limits, bands.rounded(ordered[ordered > limits[0]], [0.5]))
+    return tuple(limits.tolist())
 
 
 def _defaults(table: Table, target: str, choices: dict[str, Any]) -> dict[str, Any]:

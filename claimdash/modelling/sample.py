@@ -13,6 +13,7 @@ from claimdash.modelling.study import Study
 from claimdash.modelling.target import Target, amount_target, class_codes, class_target
 from claimdash.modelling.time_folds import later_periods
 from claimdash.table import Finding, Table
+from claimdash.wording import typed
 
 FEWEST_ROWS = 20
 MOST_FOLDS = 20
@@ -140,7 +141,7 @@ def _given_folds(column: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:
             f'"{column.name}" names {len(distinct):,} folds. It needs 2 to {MOST_FOLDS}, '
             "or one fold with the training rows left blank."
         )
-    names = tuple(f"{value:.15g}" if isinstance(value, float) else str(value) for value in distinct)
+    names = tuple(map(typed, distinct))
     return fold.astype(np.int16), names
 
 

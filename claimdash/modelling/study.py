@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import msgspec
+
 Task = Literal["classification", "regression"]
 Validation = Literal["folds", "holdout", "time", "column"]
 Settings = Mapping[str, Any]
@@ -68,7 +70,7 @@ class Study:
 
     @classmethod
     def from_json(cls, text: str) -> "Study":
-        return cls(**with_tuples(json.loads(text)))
+        return msgspec.json.decode(text, type=cls)
 
     def command_words(self) -> list[str]:
         """The options of `claimdash compare` that repeat this study."""
@@ -98,8 +100,3 @@ class Study:
             options += [("exposure", self.exposure or ""), ("cap", self.cap or 1)]
         words = [f"--{name}={value}" for name, value in options if value is not None]
         return words + ["--published"] * self.published
-
-
-def with_tuples(fields: dict[str, Any]) -> dict[str, Any]:
-    """JSON turns a frozen value's tuples into lists."""
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()}

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from claimdash.book.bands import labels_up_to
 from claimdash.errors import ClaimdashError
 from claimdash.modelling import metrics
+from claimdash.wording import typed
 
 MOST_CLASSES = 100
 RARE = 0.2
@@ -114,13 +116,11 @@ def class_labels(column: pd.Series, bands: tuple[float, ...] = ()) -> pd.Series:
         return pd.cut(column, [-np.inf, *bands, np.inf], labels=_band_names(bands))
     if isinstance(column.dtype, pd.CategoricalDtype):
         return column
-    return column.astype("category").cat.rename_categories(lambda value: f"{value:.15g}")
+    return column.astype("category").cat.rename_categories(typed)
 
 
 def _band_names(limits: tuple[float, ...]) -> list[str]:
-    shown = [f"{limit:,.15g}" for limit in limits]
-    between = [f"{low} to {high}" for low, high in zip(shown, shown[1:], strict=False)]
-    ranges = [f"up to {shown[0]}", *between, f"over {shown[-1]}"]
+    ranges = labels_up_to(limits)
     words = {2: ("Low", "High"), 3: ("Low", "Fair", "High")}.get(len(ranges))
     if words is None:
         return [each.capitalize() for each in ranges]

@@ -3,12 +3,15 @@
 import numpy as np
 import pandas as pd
 
+from claimdash.book import periods
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.folds import TRAINING_ONLY
+from claimdash.wording import typed
 
 SMALLEST_PERIOD = 0.08
 LEAST_TRAINING = 0.25
 FEWEST_PERIODS = 3
+UNITS: tuple[periods.Period, ...] = ("Year", "Quarter", "Month", "Day")
 
 
 def later_periods(column: pd.Series, most: int) -> tuple[np.ndarray, tuple[str, ...]]:
@@ -43,10 +46,9 @@ def _periods(column: pd.Series, wanted: int, smallest: float) -> tuple[np.ndarra
     """The longest calendar unit that gives enough periods of some size."""
     codes, distinct = pd.factorize(column, sort=True)
     if not pd.api.types.is_datetime64_any_dtype(column):
-        return codes, [f"{value:.10g}" for value in distinct]
-    for unit, pattern in (("Y", "%Y"), ("Q", "%Y Q%q"), ("M", "%b %Y"), ("D", "%d %b %Y")):
-        period, periods = pd.factorize(distinct.to_period(unit), sort=True)
-        names = list(periods.strftime(pattern))
+        return codes, [typed(value) for value in distinct]
+    for unit in UNITS:
+        period, starts = pd.factorize(periods.starts(distinct.to_numpy(), unit), sort=True)
         if np.bincount(period[codes]).max() <= max(smallest, 1.3 * len(column) / wanted):
             break
-    return period[codes], names
+    return period[codes], [periods.period_label(pd.Timestamp(start), unit) for start in starts]

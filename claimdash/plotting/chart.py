@@ -3,12 +3,11 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
 
 import pandas as pd
 import plotly.graph_objects as go
 
-Format = Literal["count", "share", "score", "money", "number", "seconds"]
+from claimdash.wording import Format
 
 
 @dataclass(frozen=True, eq=False)

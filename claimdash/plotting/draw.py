@@ -11,11 +11,12 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 import plotly.graph_objects as go
 
+from claimdash import wording
 from claimdash.plotting import draw_parts as parts
 from claimdash.plotting import theme
-from claimdash.plotting.chart import Format
 from claimdash.plotting.draw_heatmaps import heatmaps
 from claimdash.plotting.draw_parts import Json, Reference
+from claimdash.wording import Format
 
 __all__ = ["Reference", "bars", "dots", "heatmaps", "lines", "points"]
 
@@ -55,7 +56,7 @@ def bars(
     names = _side_labels(data[category]) if horizontal else parts.labels(data[category], width)
     along, across = ("x", "y") if horizontal else ("y", "x")
     shown = parts.template(along, format, data[value])
-    digits = len(theme.number(data[value].abs().max(), format)) + 1
+    digits = len(wording.number(data[value].abs().max(), format)) + 1
     lettering = {} if interval or line else _lettering(horizontal, stacked, 0.8 * room / abreast, digits)
     traces = []
     for rows, colour, trace in parts.each_series(data, series, colours):

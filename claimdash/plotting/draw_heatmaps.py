@@ -5,10 +5,11 @@ import math
 import pandas as pd
 import plotly.graph_objects as go
 
+from claimdash import wording
 from claimdash.plotting import draw_parts as parts
 from claimdash.plotting import theme
-from claimdash.plotting.chart import Format
 from claimdash.plotting.draw_parts import Json
+from claimdash.wording import Format
 
 PALE = "#f1f4f8"
 HEADING = 34  # Pixels above each panel.
@@ -38,9 +39,9 @@ def heatmaps(
     tiers = math.ceil(len(panels) / abreast)
     heading = HEADING if panel else 0
     plot = tiers * (heading + grid + below) - below
-    places, marked = theme.places(data[value], format), theme.Style(currency=theme.CURRENCY)
+    places, marked = wording.places(data[value], format), theme.Style(currency=theme.CURRENCY)
     shown = "%{text}"
-    digits = len(theme.number(data[value].abs().max(), format, places=places))
+    digits = len(wording.number(data[value].abs().max(), format, places=places))
     fits = digits * font * 0.5 <= cell_width
     # A picture that is narrower than this is drawn at this width, and scaled down.
     least = 80 + parts.label_width(down) + abreast * width * max(18, fits * (digits * font * 0.58 + 6))
@@ -63,7 +64,7 @@ def heatmaps(
         rows = data[[text == name for text in parts.texts(data[panel])]] if panel else data
         cells = list(zip(parts.texts(rows[row]), parts.texts(rows[column]), strict=True))
         trace: Json = {"type": "heatmap", "x": list(along.values()), "y": list(down.values())}
-        printed = [theme.number(each, format, marked, places) for each in rows[value]]
+        printed = [wording.number(each, format, marked, places) for each in rows[value]]
         fields = {"z": parts.floats(rows[shade or value]), "text": printed, "customdata": rows.index.tolist()}
         for field, values in fields.items():
             at = dict(zip(cells, values, strict=True))

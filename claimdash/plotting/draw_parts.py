@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from claimdash import wording
 from claimdash.plotting import theme
-from claimdash.plotting.chart import Format
+from claimdash.wording import Format
 
 Json = dict[str, Any]
 PLOT_WIDTH = 720  # Pixels that a chart can count on, beside its axis labels.
@@ -92,7 +93,7 @@ def legend_height(traces: Sequence[Json]) -> int:
 
 def template(field: str, format: Format, values: pd.Series) -> str:
     """How Plotly prints one of these values, so that the house style's separators apply."""
-    places = theme.places(values, format)
+    places = wording.places(values, format)
     digits = f"%{{{field}:,.{places}{'%' if format == 'share' else 'f'}}}"
     return (theme.CURRENCY if format == "money" else "") + digits + (" s" if format == "seconds" else "")
 

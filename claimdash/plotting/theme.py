@@ -6,11 +6,9 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-import pandas as pd
-
-from claimdash.plotting.chart import Chart, Format
+from claimdash.plotting.chart import Chart
 from claimdash.table import cached
+from claimdash.wording import NUMBER_STYLES, NumberStyle
 
 MAIN = "#2b6cb0"  # Replaced by the house style's colour when a chart is finished.
 ACCENT = "#d55e00"
@@ -28,18 +26,15 @@ PALETTE = (
 MODELS = ("forest", "svm", "boosting", "linear", "tree", "neighbours", "bayes", "neural", "ensemble")
 
 CURRENCY = "¤"  # Stands for the house style's currency in a figure's number formats.
-NUMBER_STYLES = {"1,234.56": ".,", "1.234,56": ",.", "1 234,56": ",\u00a0", "1'234.56": ".'"}
 
 
 @dataclass(frozen=True)
-class Style:
-    """The house style. `logo` is a PNG in base64, and `numbers` a key of NUMBER_STYLES."""
+class Style(NumberStyle):
+    """The house style. `logo` is a PNG in base64."""
 
     organisation: str = ""
     logo: str = ""
     colour: str = MAIN
-    currency: str = ""
-    numbers: str = "1,234.56"
 
     def __post_init__(self) -> None:
         colour, logo = (
@@ -50,21 +45,9 @@ class Style:
             raise ValueError("A house style needs a #rrggbb colour, a base64 logo and a known number format.")
 
     @property
-    def money_prefix(self) -> str:
-        return self.currency + "\u00a0" if self.currency[-1:].isalpha() else self.currency
-
-    @property
     def text_colour(self) -> str:
         """The main colour, darkened if it is too pale to read on white."""
         return mix(self.colour, "#000000", 1 - 100 / max(lightness(self.colour), 100))
-
-    def separate(self, number: str) -> str:
-        return number.translate(str.maketrans(".,", NUMBER_STYLES[self.numbers]))
-
-    def sentence(self, text: str) -> str:
-        """Give the numbers in a sentence this style's separators. Quoted names are left as typed."""
-        found = r'"[^"]*"|(?<![\w.,-])(-?(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+\.\d+))(?![.,]?\w)'
-        return re.sub(found, lambda match: self.separate(match[1]) if match[1] else match[0], text)
 
 
 PLAIN = Style()
@@ -125,56 +108,6 @@ def wrap(text: object, width: float, most: int = 3) -> list[str]:
                     lines.append("")
                 lines[-1] += letter
     return lines if len(lines) <= most else [*lines[: most - 1], lines[most - 1] + "…"]
-
-
-def places(values: pd.Series, format: Format) -> int:
-    """One count of decimals for a whole column, so that its digits line up."""
-    sizes = np.abs(values.to_numpy(dtype=float, na_value=np.nan))
-    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
-    if format in ("number", "money") and np.all(sizes % 1 == 0):
-        return 0
-    usual = _decimals(float(np.median(sizes)) if len(sizes) else 0, format)
-    if format != "number" or len(sizes) > 12:
-        return usual
-    # A few close values, such as models' deviances, get up to two more to tell them apart.
-    apart = (
-        more for more in range(3) if len(set(sizes.round(usual + more))) == len(set(sizes.round(usual + 2)))
-    )
-    return usual + next(apart)
-
-
-def _decimals(size: float, format: Format) -> int:
-    """How many decimals suit a value of this size."""
-    size = abs(size)
-    if format == "money":
-        return 2 if 0 < size < 100 else 0
-    if format == "number":
-        return (
-            0
-            if size >= 1000 or size == 0
-            else 1
-            if size >= 100
-            else 2
-            if size >= 1
-            else 3
-            if size >= 0.01
-            else 5
-        )
-    return {"count": 0, "share": 2 if 0 < size < 0.001 else 1, "score": 3, "seconds": 1}[format]
-
-
-def number(value: float, format: Format = "number", style: Style = PLAIN, places: int | None = None) -> str:
-    """A number as people read it: 12,345 or 74.3% or 0.781. Empty if it is missing."""
-    if pd.isna(value):
-        return ""
-    if places is None:
-        places = (
-            0 if format in ("number", "money") and float(value).is_integer() else _decimals(value, format)
-        )
-    digits = f"{abs(value):,.{places}{'%' if format == 'share' else 'f'}}"
-    sign = "-" if value < 0 and digits.strip("0.,%") else ""
-    prefix = style.money_prefix if format == "money" else ""
-    return sign + prefix + style.separate(digits) + (" s" if format == "seconds" else "")
 
 
 @cached

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from claimdash.book import bands
 from claimdash.book.values import draw
 from claimdash.comparing.method import validation_words
 from claimdash.comparing.scores import SCORES, fold_scores
@@ -20,7 +21,7 @@ from claimdash.predicting import ranges
 from claimdash.predicting.scoring import NewClaims, needed, refit_findings
 from claimdash.reading.rows import passing
 from claimdash.table import Finding, cached
-from claimdash.wording import amount, counted, listing
+from claimdash.wording import counted, listing
 
 COMPARED_ROWS = 100_000
 FEWEST_ROWS = 30
@@ -83,19 +84,11 @@ def _shift(each: Input, old: np.ndarray, new: np.ndarray) -> tuple[float, str]:
             (place[old], place[new]),
         )
     else:
-        known = old[~np.isnan(old)]
-        edges = (
-            np.unique(np.quantile(known, np.linspace(0, 1, GROUPS + 1)[1:], method="lower"))
-            if len(known)
-            else np.zeros(1)
-        )
-        shown = [amount(float(edge)) for edge in edges]
-        between = (f"over {low} to {high}" for low, high in zip(shown, shown[1:], strict=False))
-        labels = ["blank", f"up to {shown[0]}", *between, f"over {shown[-1]}"]
-        codes = (
-            np.where(np.isnan(old), 0, 1 + edges.searchsorted(old)),
-            np.where(np.isnan(new), 0, 1 + edges.searchsorted(new)),
-        )
+        known = np.sort(old[~np.isnan(old)])
+        # A last limit above the old values makes larger ones count as a change.
+        edges = np.union1d(bands.like_sized(known, GROUPS), np.floor(known[-1:]) + 1)
+        labels = ["blank", *bands.labels(edges)]
+        codes = (1 + bands.coded(old, edges), 1 + bands.coded(new, edges))
     before, now = (np.bincount(own, minlength=len(labels)) / len(own) for own in codes)
     by_chance = np.sqrt(2 / np.pi * before * (1 - before) * (1 / len(old) + 1 / len(new))).sum() / 2
     most = int(np.argmax(now - before))

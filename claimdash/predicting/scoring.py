@@ -15,7 +15,7 @@ from claimdash.modelling.running.predictor import final_model, fold_model
 from claimdash.predicting.ranges import ranges
 from claimdash.reading import File, from_frame, read, rows
 from claimdash.table import Finding, Table, cached
-from claimdash.wording import counted, listing
+from claimdash.wording import counted, listing, number
 
 PREDICTION, LOW, HIGH, RANK = "prediction", "range low", "range high", "worklist rank"
 EVERY_ROW: dict[str, Any] = {"filters": (), "one_row": "all"}
@@ -103,7 +103,7 @@ def summary(new: NewClaims, run: Run, model: str, result: pd.DataFrame) -> str:
     claims = result.drop_duplicates(RANK)[PREDICTION]
     start = f"{run.name(model)} on the {counted(len(claims), 'claim')} of {new.sheet.name}: "
     if not run.target.classes:
-        return f"{start}{run.target.name} is predicted to total {claims.sum():,.0f}."
+        return f"{start}{run.target.name} is predicted to total {number(claims.sum(), 'money')}."
     return start + listing([f"{count:,} {label}" for label, count in claims.value_counts().items()]) + "."
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 import pandas as pd
 from plotly.io.json import to_json_plotly
 
@@ -52,14 +53,8 @@ class Choices:
     def from_json(cls, saved: dict[str, Any]) -> "Choices":
         try:
             charts = [_chart_from_json(chart) for chart in saved.get("added", ())]
-            return cls(
-                title=str(saved.get("title", "")),
-                style=Style(**{name: str(value) for name, value in saved.get("style", {}).items()}),
-                unticked=[str(key) for key in saved.get("unticked", SLOW_SECTIONS)],
-                notes={key: str(note) for key, note in saved.get("notes", {}).items()},
-                titles={key: str(title) for key, title in saved.get("titles", {}).items()},
-                added={chart.identity: chart for chart in charts},
-            )
+            choices = msgspec.convert(saved | {"added": {}}, cls)
+            return replace(choices, added={chart.identity: chart for chart in charts})
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise ClaimdashError(
                 "The report's choices in this project are damaged. Open another copy."

@@ -11,6 +11,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
+import msgspec
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -115,7 +116,7 @@ def _load(stream: IO[bytes], name: str) -> Project:
             _get(archive, "table/origin")[["source", "row"]],
             saved["digest"],
             _get_findings(archive, "table", saved["findings"]),
-            Reading.from_dict(saved["reading"]),
+            msgspec.convert(saved["reading"], Reading),
         )
         runs = [
             _get_run(archive, f"runs/{number}", table, run) for number, run in enumerate(manifest["runs"], 1)
@@ -156,7 +157,10 @@ def _put_findings(archive: zipfile.ZipFile, folder: str, findings: Sequence[Find
 
 def _get_findings(archive: zipfile.ZipFile, folder: str, saved: list[dict[str, Any]]) -> tuple[Finding, ...]:
     return tuple(
-        replace(Finding(**each), rows=_get(archive, f"{folder}/finding-{number}") if each["rows"] else None)
+        replace(
+            msgspec.convert(each | {"rows": None}, Finding),
+            rows=_get(archive, f"{folder}/finding-{number}") if each["rows"] else None,
+        )
         for number, each in enumerate(saved, 1)
     )
 
@@ -170,7 +174,7 @@ def _put_run(archive: zipfile.ZipFile, folder: str, run: Run) -> dict[str, Any]:
 
 def _get_run(archive: zipfile.ZipFile, folder: str, table: Table, saved: dict[str, Any]) -> Run:
     latest = saved["latest"] and _get_run(archive, f"{folder}/latest", table, saved["latest"])
-    run = run_from_data(table, saved | {"findings": []}, _get(archive, f"{folder}/predictions"), latest)
+    run = run_from_data(table, saved, _get(archive, f"{folder}/predictions"), latest)
     if run.rows.max() >= len(table) or not {run.study.target, *run.study.inputs} <= set(table.kinds):
         raise ValueError("A run does not belong to the table")
     return replace(run, findings=_get_findings(archive, folder, saved["findings"]))

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from claimdash.table import Table, cached
+from claimdash.wording import are_years, cell
 
 MOST_CHOICES = 500
 
@@ -26,13 +27,8 @@ def _values(table: Table, name: str) -> str:
     column, kind = table.frame[name], table.kinds[name]
     if not column.count():
         return "Empty"
-    if kind == "number":
-        return " to ".join(
-            f"{value:,.15g}" if abs(value) >= 1e4 else f"{value:.6g}"
-            for value in (column.min(), column.max())
-        )
-    if kind == "date":
-        return " to ".join(f"{day.day} {day:%b %Y}" for day in (column.min(), column.max()))
+    if kind in ("number", "date"):
+        return " to ".join(cell(value, are_years(column)) for value in (column.min(), column.max()))
     distinct = len(column.cat.categories)
     examples = column.cat.categories[:3] if kind == "identifier" else commonest(table, name)[:3]
     return f"{distinct:,} different: {' | '.join(examples)}{' …' * (distinct > 3)}"

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from sklearn.metrics import mutual_info_score
+from sklearn.metrics import mutual_info_score, normalized_mutual_info_score
 
 from claimdash.book import roles
-from claimdash.book.bands import groups
+from claimdash.book.grouping import groups
 from claimdash.charts.exploring import explore, explore_columns, explore_largest, explore_totals
 from claimdash.charts.exploring.explore_totals import Pivot
 from claimdash.exploring import association, information
@@ -35,15 +35,15 @@ def test_the_summary_equals_pandas(claims):
     np.testing.assert_allclose(ours, claims[["Age", "Cost"]].describe().T)
 
 
-def test_associations_equal_scipy(claims, rng):
+def test_associations_equal_scipy_and_scikit_learn(claims, rng):
     claims["Older"] = claims.Age + rng.normal(0, 20, len(claims))
     claims["Office"] = np.where(rng.random(len(claims)) < 0.6, claims.Branch, "East")
     strength = association.associations(from_frame(claims)).set_index(["First column", "Second column"])[
         "Strength"
     ]
     assert strength["Age", "Older"] == pytest.approx(stats.spearmanr(claims.Age, claims.Older).statistic)
-    cramer = stats.contingency.association(pd.crosstab(claims.Branch, claims.Office))
-    assert strength["Branch", "Office"] == pytest.approx(cramer, abs=0.002)
+    shared = normalized_mutual_info_score(claims.Branch, claims.Office, average_method="min")
+    assert strength["Branch", "Office"] == pytest.approx(shared**0.5)
     assert strength["Branch", "Cost"] < 0.06
 
 

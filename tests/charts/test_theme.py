@@ -5,6 +5,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import pytest
 
+from claimdash import wording
 from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart
 from claimdash.plotting.split import split
@@ -28,8 +29,8 @@ EUROPEAN = theme.Style(colour="#a01830", currency="ETB", numbers="1.234,56")
     ],
 )
 def test_numbers_are_written_as_people_read_them(value, format, plain, european):
-    assert theme.number(value, format) == plain
-    assert theme.number(value, format, EUROPEAN) == european
+    assert wording.number(value, format) == plain
+    assert wording.number(value, format, EUROPEAN) == european
 
 
 def test_a_sentence_takes_the_separators_but_names_do_not():

@@ -194,7 +194,9 @@ def test_the_words_stay_true_when_models_fail_or_are_cancelled(run, errors, expe
 def chosen():
     logo = io.BytesIO()
     Image.new("RGB", (2000, 500), "red").save(logo, "JPEG")
-    style = theme.Style("Acme <Mutual>", logo_from(logo.getvalue()), "#a01830", "€", "1.234,56")
+    style = theme.Style(
+        "Acme <Mutual>", logo_from(logo.getvalue()), "#a01830", currency="€", numbers="1.234,56"
+    )
     dated = pd.DataFrame(
         {"Day": pd.to_datetime(["2024-02-29", None]), "Code": ["007", None], "Paid": [1 / 3, np.nan]}
     )

@@ -1,7 +1,6 @@
 import argparse
-import dataclasses
-import json
 
+import msgspec
 import pandas as pd
 import pytest
 
@@ -120,7 +119,7 @@ def test_a_reading_survives_json_and_the_command_line(tmp_path, monkeypatch):
     options = {"separator": ",", "header_row": 1, "decimal": ".", "date_order": "mdy", "real_values": ("-",)}
     filters = (Filter("Status", ("Open", "Closed")), Filter("Paid", low="-2"))
     table = read("claims.csv", kinds={"Reserve": "category"}, one_row="sum", filters=filters, **options)
-    assert Reading.from_dict(json.loads(json.dumps(dataclasses.asdict(table.reading)))) == table.reading
+    assert msgspec.json.decode(msgspec.json.encode(table.reading), type=Reading) == table.reading
     parser = argparse.ArgumentParser()
     sources.add_arguments(parser)
     again = sources.read(parser.parse_args(table.reading.words()))

@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from claimdash import wording
 from claimdash.book.roles import money_columns
 from claimdash.charts.comparing.scores import colours
 from claimdash.comparing import amounts
@@ -9,8 +10,9 @@ from claimdash.comparing.method import caption
 from claimdash.explaining.relativities import relativities as rating_table
 from claimdash.modelling.run import Run, ranking
 from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart, Format
+from claimdash.plotting.chart import Chart
 from claimdash.table import cached
+from claimdash.wording import Format
 
 TOP = 20
 
@@ -51,7 +53,7 @@ def lorenz(run: Run) -> Chart:
 def lift(run: Run, model: str) -> Chart:
     level = f"Tenths of {_rows(run)}, lowest predictions first"
     numbers = amounts.lift(run, model).rename(columns={"Tenth": level})
-    low, high = (theme.number(value, _format(run)) for value in numbers["Actual"].iloc[[0, -1]])
+    low, high = (wording.number(value, _format(run)) for value in numbers["Actual"].iloc[[0, -1]])
     title = f"{run.name(model)}: actual {run.study.target} runs from {low} in its lowest tenth to {high}"
     return _side_by_side(run, model, f"lift:{model}", title, numbers)
 
@@ -60,7 +62,7 @@ def lift(run: Run, model: str) -> Chart:
 def actual_against_expected(run: Run, model: str, column: str) -> Chart:
     numbers = amounts.actual_against_expected(run, model, column)
     worst = numbers.loc[((numbers["Actual"] - numbers["Predicted"]).abs() * numbers["Rows"] ** 0.5).idxmax()]
-    predicted, actual = (theme.number(worst[name], _format(run)) for name in ("Predicted", "Actual"))
+    predicted, actual = (wording.number(worst[name], _format(run)) for name in ("Predicted", "Actual"))
     where = f"{column} is {worst['Level']}"
     title = f"{run.name(model)} is furthest off where {where}: {predicted} predicted, {actual} actual"
     named = numbers.rename(columns={"Level": column if column not in numbers else f"{column} (level)"})
@@ -81,7 +83,7 @@ def errors(run: Run, model: str) -> Chart:
     numbers = amounts.errors(run, model)
     usual, too_low = amounts.usual_miss(run, model)
     title = (
-        f"Half of the predictions of {run.name(model)} are within {theme.number(usual, _format(run))}, "
+        f"Half of the predictions of {run.name(model)} are within {wording.number(usual, _format(run))}, "
         f"and {too_low:.0%} are too low"
     )
     shades = dict.fromkeys(numbers["Prediction"], theme.model_colour(model))
@@ -94,7 +96,9 @@ def relativities(run: Run) -> Chart:
     numbers = rating_table(run)
     effect = numbers.columns[-1]
     top = numbers.loc[numbers[effect].idxmax()]
-    size = f"multiplies it by {top[effect]:.2f}" if run.target.power else f"adds {theme.number(top[effect])}"
+    size = (
+        f"multiplies it by {top[effect]:.2f}" if run.target.power else f"adds {wording.number(top[effect])}"
+    )
     title = f"The GLM's largest effect on {run.study.target}: {top['Input']} at {top['Level']} {size}"
     notes = (
         f"{run.table.caption}. GLM ({run.target.loss}) fitted on all {run.used:,} rows used. "

@@ -9,9 +9,9 @@ from claimdash.comparing.method import caption
 from claimdash.comparing.scores import SCORES, mean_score
 from claimdash.modelling.run import Run
 from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart, Format
+from claimdash.plotting.chart import Chart
 from claimdash.table import cached
-from claimdash.wording import listing
+from claimdash.wording import Format, listing
 
 AVERAGES = ("accuracy", "precision_macro", "recall_macro", "f1_macro")
 MOST_MATRIX_CELLS = 200

@@ -11,9 +11,9 @@ from claimdash.comparing.verdict import score_words, verdict
 from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.run import Run, ranking
 from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart, Format
+from claimdash.plotting.chart import Chart
 from claimdash.table import cached
-from claimdash.wording import listing
+from claimdash.wording import Format, listing
 
 MAIN_SCORES = ("accuracy", "roc_auc", "f1_macro", "balanced_accuracy", "gini", "mae", "rmse", "total_ratio")
 FORMATS: dict[str, Format] = {score.name: score.format for score in SCORES.values()}

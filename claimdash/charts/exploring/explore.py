@@ -162,8 +162,8 @@ def together(table: Table) -> Chart | None:
     title = f"{first} and {second} move together most" if top >= 0.2 else "No two columns move together much"
     caption = (
         f"{table.caption}. From 0 (unrelated) to 1 (one follows from the other): rank correlation for "
-        "numbers and "
-        "dates, Cramér's V for categories, and the correlation ratio for one of each."
+        "numbers and dates, and for categories the root of the share of information that the two have in "
+        "common."
     )
     if len(table) > association.ROWS:
         caption += f" From a sample of {association.ROWS:,} rows."

@@ -3,15 +3,17 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from claimdash.book.bands import EMPTY, Groups, groups
+from claimdash import wording
+from claimdash.book.grouping import EMPTY, Groups, groups
 from claimdash.book.identity import identifier_columns
 from claimdash.book.roles import exposure_column, money_columns, personal_columns, task_of
 from claimdash.book.values import sampled_distinct
 from claimdash.exploring import breakdown
 from claimdash.exploring.summary import describe
 from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart, Format
+from claimdash.plotting.chart import Chart
 from claimdash.table import Table, cached
+from claimdash.wording import Format
 
 HISTOGRAM_BARS = 24
 CATEGORY_BARS = 12
@@ -128,10 +130,10 @@ def _distribution_title(table: Table, name: str, shares: pd.Series) -> str:
         top = filled.idxmax()
         if filled[top] < 0.01:
             return f"{name} has {facts['distinct']:,} different values, and none is common"
-        return f'{name} is most often "{top}", in {theme.number(filled[top], "share")} of {rows}'
+        return f'{name} is most often "{top}", in {wording.number(filled[top], "share")} of {rows}'
     if facts["median"] == 0 and filled.get("0", 0) >= 0.25:
-        return f"{name} is zero in {theme.number(filled['0'], 'share')} of {rows}"
-    low, middle, high = (theme.number(facts[key], format_of(table, name)) for key in ("q1", "median", "q3"))
+        return f"{name} is zero in {wording.number(filled['0'], 'share')} of {rows}"
+    low, middle, high = (wording.number(facts[key], format_of(table, name)) for key in ("q1", "median", "q3"))
     return f"{name} is typically {middle}, with half its values from {low} to {high}"
 
 
@@ -158,7 +160,7 @@ def density(table: Table, name: str, target: str | None = None) -> Chart:
     )
     figure.update_layout(yaxis_showticklabels=False)
     peaks = numbers.loc[numbers.groupby("Group")["Density"].idxmax()].sort_values(column)
-    places = [theme.number(float(f"{value:.3g}"), format_of(table, name)) for value in peaks[column]]
+    places = [wording.number(float(f"{value:.3g}"), format_of(table, name)) for value in peaks[column]]
     title = f"{name} peaks near {places[0]}" if places else f"{name} has too few values for a curve"
     if len(set(places)) > 1:
         first, last = peaks["Group"].iloc[[0, -1]]
@@ -185,7 +187,7 @@ def outcome_by(table: Table, name: str, target: str) -> Chart:
     title = f"{target} by {name}"
     if solid[lead].nunique() > 1:
         ends = solid.loc[[solid[lead].idxmin(), solid[lead].idxmax()]]
-        low, high = (f'{theme.number(row[lead], format)} for "{row[column]}"' for _, row in ends.iterrows())
+        low, high = (f'{wording.number(row[lead], format)} for "{row[column]}"' for _, row in ends.iterrows())
         title = f"By {name}, {what} runs from {low} to {high}"
     caption = f"{table.caption}."
     caption += f" Rows with no {target} are not counted." if table.frame[target].hasnans else ""
@@ -212,7 +214,7 @@ def _mix_by(table: Table, name: str, parts: Groups, target: str) -> Built:
         [pd.DataFrame({column: found.keys[0], "Rows": rows}), mix.rename(columns=headings)], axis=1
     )[rows > 0]
     if len(overall) == 2:
-        usual = draw.Reference(overall[lead], f"All rows, {theme.number(overall[lead], 'share')}")
+        usual = draw.Reference(overall[lead], f"All rows, {wording.number(overall[lead], 'share')}")
         figure = draw.bars(
             numbers, column, headings[lead], format="share", horizontal=not parts.ordered, references=[usual]
         )
@@ -245,6 +247,6 @@ def _average_by(table: Table, name: str, parts: Groups, target: str) -> Built:
     column, format = heading(name, "Rows", lead), format_of(table, target)
     rows, rates, overall = breakdown.rates(table, parts, target, exposure)
     numbers = pd.DataFrame({column: parts.labels, "Rows": rows, lead: rates})[rows > 0]
-    usual = draw.Reference(overall, f"All rows, {theme.number(overall, format)}")
+    usual = draw.Reference(overall, f"All rows, {wording.number(overall, format)}")
     figure = draw.bars(numbers, column, lead, format=format, horizontal=not parts.ordered, references=[usual])
     return numbers, figure, lead, lead if exposure else f"the average {target}", format

@@ -2,15 +2,16 @@
 
 import pandas as pd
 
+from claimdash import wording
 from claimdash.book.dates import arrival_column
 from claimdash.book.identity import identifier_columns
 from claimdash.book.roles import personal_columns
-from claimdash.book.values import label
 from claimdash.charts.exploring.explore_columns import format_of, heading
 from claimdash.exploring import breakdown
-from claimdash.plotting import draw, theme
+from claimdash.plotting import draw
 from claimdash.plotting.chart import Chart
 from claimdash.table import Table, cached
+from claimdash.wording import typed
 
 
 @cached
@@ -24,13 +25,13 @@ def largest(table: Table, money: str, target: str | None) -> Chart:
     numbers = (
         rows[columns]
         .astype(object)
-        .map(lambda cell: "" if pd.isna(cell) else label(cell))
+        .map(lambda cell: "" if pd.isna(cell) else typed(cell))
         .assign(**{money: rows[money]})
     )
     origin = [heading(level, *columns) for level in rows.index.names]
     numbers = numbers.rename_axis(origin).reset_index().astype(dict.fromkeys(origin, str))
     title = (
-        f"The largest {money} is {theme.number(rows[money].max(), format_of(table, money))}"
+        f"The largest {money} is {wording.number(rows[money].max(), format_of(table, money))}"
         if len(rows)
         else f"{money} is empty"
     )
@@ -56,7 +57,7 @@ def concentration(table: Table, money: str) -> Chart | None:
     share = min(lead["Share of the total"], 0.999)
     return Chart(
         f"concentration:{money}",
-        f"The {lead['Claims'].lower()} of claims make up {theme.number(share, 'share')} of {money}",
+        f"The {lead['Claims'].lower()} of claims make up {wording.number(share, 'share')} of {money}",
         f"{table.caption}. Of the rows where {money} is above zero.",
         numbers,
         draw.bars(numbers, "Claims", "Share of the total", format="share", horizontal=True),

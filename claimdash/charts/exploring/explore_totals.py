@@ -6,8 +6,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from claimdash.book.bands import EMPTY, Groups, by_period, groups
+from claimdash import wording
 from claimdash.book.dates import arrival_column
+from claimdash.book.grouping import EMPTY, Groups, by_period, groups
 from claimdash.book.periods import DAYS, Period, period_label, suitable_period
 from claimdash.book.roles import task_of
 from claimdash.charts.exploring.explore_columns import (
@@ -20,9 +21,9 @@ from claimdash.charts.exploring.explore_columns import (
 from claimdash.checks import maturity
 from claimdash.exploring import breakdown
 from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart, Format
+from claimdash.plotting.chart import Chart
 from claimdash.table import Table, cached
-from claimdash.wording import day
+from claimdash.wording import Format, day
 
 Measure = Literal["Count", "Total", "Average", "Outcomes"]
 MOST_SERIES = 7
@@ -179,10 +180,10 @@ def _totals_title(
     if measure == "Outcomes":
         shares = known.groupby(series, sort=False)[value]
         lead = shares.std().fillna(0).idxmax()
-        low, high = (theme.number(ends[lead], format) for ends in (shares.min(), shares.max()))
+        low, high = (wording.number(ends[lead], format) for ends in (shares.min(), shares.max()))
         return f'By {along}, the share of "{lead}" runs from {low} to {high}'
     sizes = known.groupby(along, sort=False)[value].agg("max" if measure == "Average" else "sum")
-    peak = theme.number(sizes.max(), format)
+    peak = wording.number(sizes.max(), format)
     if measure == "Count" and along in DAYS:
         verb = "starts on" if along == "Week" else "is"
         return f"The busiest {along.lower()} {verb} {sizes.idxmax()}, with {peak} rows"
@@ -216,7 +217,7 @@ def undecided(table: Table, target: str) -> Chart | None:
         numbers, period, "Share undecided", format="share", colours=dict.fromkeys(late, theme.ACCENT)
     )
     title = (
-        f"{theme.number(maturity.undecided(table, target).mean(), 'share')} of rows have no final {target}"
+        f"{wording.number(maturity.undecided(table, target).mean(), 'share')} of rows have no final {target}"
     )
     thin_labels(figure, len(numbers))
     caption = f"{table.caption}. By {date}. Undecided: {target} is empty, or is an amount on an open claim."

@@ -2,14 +2,15 @@
 
 import pandas as pd
 
+from claimdash import wording
 from claimdash.exploring.patterns import tables
 from claimdash.exploring.patterns.groups import find_groups
 from claimdash.exploring.patterns.odd import find_odd_claims
 from claimdash.exploring.patterns.rules import find_rules
-from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart, Format
+from claimdash.plotting import draw
+from claimdash.plotting.chart import Chart
 from claimdash.table import Table, cached
-from claimdash.wording import counted
+from claimdash.wording import Format, counted
 
 
 def charts(table: Table, target: str | None = None) -> list[Chart]:
@@ -40,7 +41,7 @@ def group_charts(table: Table, target: str | None = None, count: int | None = No
         title = f"The claims cut into {len(numbers)} parts, which are not distinct groups"
     if (money := tables.main_money(table)) and numbers[shares[-1]].notna().all():
         costly = numbers.loc[(numbers[shares[-1]] - numbers[shares[0]]).idxmax()]
-        claims, amount = (theme.number(costly[name], "share", places=0) for name in (shares[0], shares[-1]))
+        claims, amount = (wording.number(costly[name], "share", places=0) for name in (shares[0], shares[-1]))
         title += f": group {costly['Group']} has {claims} of them and {amount} of {money}"
         if left_out := len(tables.giants(table, money)):
             caption += f" Shares of {money} leave out the {left_out} largest, which outweigh all the rest."
@@ -57,7 +58,7 @@ def group_charts(table: Table, target: str | None = None, count: int | None = No
 def _outcomes(table: Table, target: str, mix: pd.DataFrame, labels: pd.Series) -> Chart:
     shares = mix.pivot(index="Group", columns="Outcome", values="Share").fillna(0)
     outcome = (shares.std() / shares.mean() ** 0.5).fillna(0).idxmax()
-    low, high = (theme.number(share, "share") for share in (shares[outcome].min(), shares[outcome].max()))
+    low, high = (wording.number(share, "share") for share in (shares[outcome].min(), shares[outcome].max()))
     title = (
         f"{target} is {outcome} for {high} of group {shares[outcome].idxmax()} "
         f"and {low} of group {shares[outcome].idxmin()}"
@@ -110,7 +111,7 @@ def rules(table: Table, target: str | None = None) -> Chart:
     title = f"No rule{f' for {target}' if target else ''} holds on claims that it was not found on"
     if found.rules:
         first = found.rules[0]
-        confidence, usual = (theme.number(share, "share") for share in (first.confidence, first.usual))
+        confidence, usual = (wording.number(share, "share") for share in (first.confidence, first.usual))
         title = f"{first} in {confidence} of claims, against {usual} overall"
     formats: dict[str, Format] = {
         "Claims": "count",

@@ -1,8 +1,5 @@
 """Which columns the searches look at, and which of them only restate each other."""
 
-from dataclasses import dataclass
-from itertools import combinations
-
 import numpy as np
 import pandas as pd
 
@@ -10,7 +7,7 @@ from claimdash.book import ledger, roles
 from claimdash.book.identity import compared_columns, identifier_columns
 from claimdash.book.values import draw, forms_runs, missing_shares, numbers, rank_correlation
 from claimdash.errors import ClaimdashError
-from claimdash.exploring import information
+from claimdash.exploring.association import association, sampled_rows
 from claimdash.exploring.information import gain
 from claimdash.leakage import inputs
 from claimdash.leakage.hindsight import known_at_closing
@@ -68,9 +65,9 @@ def usable(table: Table, target: str | None = None) -> list[str]:
 def without_copies(table: Table, names: list[str]) -> list[str]:
     """As many of these as there is room for, less repeats, such as an airport's name after its code."""
     names = names[:MOST_COLUMNS]
-    found = links(table, tuple(names))
+    found = association(table, tuple(names))
     both_ways = np.minimum(found.explained, found.explained.T)
-    copies = (both_ways > 0.97) | (found.rank_correlation > 0.97)
+    copies = (both_ways > 0.97) | (found.rank_strength > 0.97)
     kept: list[str] = []
     for name in names:
         if not copies.loc[name, kept].any():
@@ -85,41 +82,11 @@ def claim_number(table: Table) -> str | None:
     return max(names, key=lambda name: ("claim" in name.lower(), table.frame[name].nunique()), default=None)
 
 
-@dataclass(frozen=True)
-class Links:
-    """How pairs of columns go together. Each frame is square, with the columns' names on both sides."""
-
-    explained: pd.DataFrame  # The share of the row's column's entropy that the other removes, beyond chance.
-    rank_correlation: pd.DataFrame  # Without its sign, and 0 for categories.
-    defined: pd.DataFrame  # True where they are two forms of one fact: an age and its band, a ledger's parts.
-
-
 @cached
-def links(table: Table, names: tuple[str, ...]) -> Links:
-    rows = sample(table, SAMPLE_ROWS)[list(names)]
-    levels = int(np.clip(np.sqrt(len(rows) / 10), 3, 10))
-    codes = {name: coarse_codes(rows[name], levels) for name in names}
-    entropy = [max(gain(code, code), 1e-9) for code in codes.values()]
-    freedom = [len(np.unique(code)) - 1 for code in codes.values()]
-    explained = np.zeros((len(names), len(names)))
-    for one, other in combinations(range(len(names)), 2):
-        cells = freedom[one] * freedom[other]
-        chance = (cells + 4 * np.sqrt(2 * cells) + 4) / (2 * len(rows) * np.log(2))  # A chi-square's far end.
-        bits = gain(codes[names[one]], codes[names[other]])
-        if bits > chance:
-            explained[one, other], explained[other, one] = bits / entropy[one], bits / entropy[other]
-    ordered = [name for name in names if table.kinds[name] != "category"]
-    correlation = rows[ordered].rank().corr(min_periods=20).abs()
-    correlation = correlation.reindex(index=names, columns=names).fillna(0)
-
-    defined = _defined(table, rows, list(codes.values()), np.maximum(explained, explained.T))
-    return Links(
-        *(pd.DataFrame(each, index=names, columns=names) for each in (explained, correlation, defined))
-    )
-
-
-def _defined(table: Table, rows: pd.DataFrame, codes: list[np.ndarray], shared: np.ndarray) -> np.ndarray:
-    names = rows.columns
+def restated(table: Table, columns: tuple[str, ...]) -> pd.DataFrame:
+    """True where two columns are forms of one fact: an age and its band, or a ledger's parts."""
+    rows, found = sampled_rows(table)[list(columns)], association(table, columns)
+    names, codes, shared = rows.columns, list(found.codes.values()), found.shared.to_numpy()
     date, category = (names.isin(table.columns(kind)) for kind in ("date", "category"))
     money, blank = names.isin(roles.money_columns(table)), rows.isna().to_numpy()
     defined = (
@@ -143,14 +110,7 @@ def _defined(table: Table, rows: pd.DataFrame, codes: list[np.ndarray], shared: 
         if same:
             defined[one, other] = defined[other, one] = True
     in_ledger = names.isin([name for found in ledger.sums(table) for name in found.columns])
-    return defined | np.outer(in_ledger, in_ledger)
-
-
-def coarse_codes(cells: pd.Series, levels: int) -> np.ndarray:
-    """A number's bands, or a category's commonest values, as codes. Blank is -1, and so is a rare value."""
-    if not isinstance(cells.dtype, pd.CategoricalDtype):
-        return information.bands(numbers(cells), levels)
-    return cells.cat.set_categories(cells.value_counts().index[: 4 * levels].tolist()).cat.codes.to_numpy()
+    return pd.DataFrame(defined | np.outer(in_ledger, in_ledger), names, names)
 
 
 def _same_cells(one: pd.Series, other: pd.Series) -> bool:

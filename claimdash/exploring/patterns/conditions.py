@@ -1,13 +1,14 @@
 """Statements about one column that a user can repeat as a filter in Excel."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-ABOVE_ZERO = 1e-300
+from claimdash.book.bands import ABOVE_ZERO, label, limits
+from claimdash.wording import are_years, cell
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Condition:
     values: tuple[Any, ...] = ()
     low: Any = None
     high: Any = None
+    years: bool = field(default=False, compare=False)
 
     def holds(self, frame: pd.DataFrame) -> np.ndarray:
         cells = frame[self.column]
@@ -32,15 +34,15 @@ class Condition:
     def label(self) -> str:
         """What the column must be, without its name: "25 to under 40"."""
         if self.values:
-            return " or ".join(words(value, self.column) for value in self.values)
-        low, high = words(self.low, self.column), words(self.high, self.column)
+            return " or ".join(map(self._say, self.values))
+        if self.low is None and self.high is None:
+            return "filled in"
         if isinstance(self.low if self.high is None else self.high, pd.Timestamp):
-            return self._period(low, high)
-        if self.low == ABOVE_ZERO:
-            return "above 0" if self.high is None else f"above 0 and under {high}"
-        if self.low is None:
-            return "filled in" if self.high is None else f"under {high}"
-        return f"{low} or more" if self.high is None else f"{low} to under {high}"
+            return self._period(cell(self.low), cell(self.high))
+        return label(self.low, self.high, self._say, "to under")
+
+    def _say(self, value: Any) -> str:
+        return cell(value, self.years)
 
     @property
     def brief(self) -> str:
@@ -51,49 +53,10 @@ class Condition:
             return f"before {high}" if self.low is None else f"{low} or later"
         if self.low.day_of_year == 1 and self.high == self.low + pd.DateOffset(years=1):
             return f"in {self.low.year}"
-        return f"{low} to {words(self.high - pd.Timedelta(days=1))}"
+        return f"{low} to {cell(self.high - pd.Timedelta(days=1))}"
 
     def __str__(self) -> str:
         return f"{self.column} is {self.label}"
-
-
-def words(value: Any, column: str = "") -> str:
-    """A cell as it reads in a sentence. The column's name tells a year from an amount."""
-    if pd.isna(value):
-        return "blank"
-    if isinstance(value, pd.Timestamp):
-        return f"{value.day} {value.month_name()[:3]} {value.year}"
-    if isinstance(value, str):
-        return value
-    if float(value).is_integer():
-        return f"{value:.0f}" if "year" in column.lower() and 1900 <= value <= 2100 else f"{value:,.0f}"
-    if abs(value) >= 100:
-        return f"{value:,.2f}"
-    return np.format_float_positional(
-        value, 2 if abs(value) >= 1 else 3, fractional=bool(abs(value) >= 1), trim="-"
-    )
-
-
-def limits(cells: pd.Series, shares: np.ndarray | list[float]) -> list[Any]:
-    """Round values near these quantiles, in order, each with some cells below it."""
-    known = cells.dropna()
-    if known.empty:
-        return []
-    found = known.quantile(shares, interpolation="higher")
-    if cells.dtype.kind == "M":
-        span = (known.quantile(0.95) - known.quantile(0.05)).days
-        unit = "Y" if span > 365 * len(shares) else "M" if span > 30 * len(shares) else "D"
-        rounded = found.dt.to_period(unit).dt.start_time.tolist()
-    else:
-        spread = known.quantile(0.9) - known.quantile(0.1)
-        rounded = [_round(value, spread) for value in found]
-    return sorted(limit for limit in set(rounded) if known.min() < limit <= known.max())
-
-
-def _round(value: float, spread: float) -> float:
-    """Two figures, or more where the column varies little for its size, as years do."""
-    size = min(abs(value), spread) or abs(value)
-    return round(value, 1 - int(np.floor(np.log10(size)))) if size else 0.0
 
 
 def bands(cells: pd.Series, count: int, most_values: int | None = None) -> list[Condition]:
@@ -104,7 +67,10 @@ def bands(cells: pd.Series, count: int, most_values: int | None = None) -> list[
         return [Condition(name, (value,)) for value in counts[counts > 0].index[: most_values or count]]
     known = cells.dropna()
     if known.nunique() <= count:
-        return [Condition(name, (value,)) for value in sorted(known.drop_duplicates().tolist())]
+        return [
+            Condition(name, (value,), years=are_years(known))
+            for value in sorted(known.drop_duplicates().tolist())
+        ]
     shares = np.arange(1, count) / count
     if cells.dtype.kind != "M" and known.min() == 0 and (known == 0).mean() > 0.5 / count:
         above = known[known > 0]  # Nothing paid is a state of its own, not just a small amount.
@@ -116,10 +82,10 @@ def bands(cells: pd.Series, count: int, most_values: int | None = None) -> list[
 
 def _range(known: pd.Series, low: Any, high: Any) -> Condition:
     """A range, or its one value if it holds no other."""
-    condition = Condition(str(known.name), low=low, high=high)
+    condition = Condition(str(known.name), low=low, high=high, years=are_years(known))
     inside = known[condition.holds(known.to_frame())]
     if len(inside) > 1 and inside.min() == inside.max():
-        return Condition(condition.column, tuple(inside.head(1)))
+        return Condition(condition.column, tuple(inside.head(1)), years=condition.years)
     return condition
 
 

@@ -9,6 +9,7 @@ from sklearn.metrics import pairwise_distances, silhouette_score
 from threadpoolctl import threadpool_limits
 
 from claimdash.book import values
+from claimdash.exploring.association import association
 from claimdash.exploring.patterns import columns
 from claimdash.exploring.patterns.conditions import Condition, bands, candidates
 from claimdash.table import Table, cached
@@ -104,10 +105,10 @@ def _weights(table: Table, target: str | None) -> pd.Series:
         if name in names and rows[name].value_counts(normalize=True).head(12).sum() < 0.6
     ]
     names = columns.without_copies(table, [name for name in names if name not in spread_thin])
-    links = columns.links(table, tuple(names))
+    links = association(table, tuple(names))
     kept: list[str] = []
     for name in sorted(names, key=lambda name: table.kinds[name] == "category"):
-        if not links.defined.loc[name, kept].any():
+        if not columns.restated(table, tuple(names)).loc[name, kept].any():
             kept.append(name)
     shared = links.explained.loc[kept, kept].max(axis=1) ** 0.5
     if shared.any():

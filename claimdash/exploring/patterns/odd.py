@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from claimdash.book import ledger, roles
+from claimdash.exploring.association import association
 from claimdash.exploring.patterns import columns, signals
 from claimdash.exploring.patterns.conditions import band_codes, bands
 from claimdash.exploring.patterns.twins import near_duplicates
@@ -49,7 +50,7 @@ def _signals(table: Table) -> Iterator[signals.Signal]:
     frame, rows = table.frame, columns.sample(table, NORM_ROWS)
     names = columns.readable(table)[: columns.MOST_COLUMNS]
     full = [name for name in names if name in columns.usable(table)]
-    links = columns.links(table, tuple(full))
+    links = association(table, tuple(full))
     categories = [name for name in columns.without_copies(table, full) if table.kinds[name] == "category"]
     values = {name: bands(rows[name], 60) for name in categories}
     peers = {name: signals.Peers(values[name], band_codes(frame, values[name])) for name in categories}
@@ -64,7 +65,8 @@ def _signals(table: Table) -> Iterator[signals.Signal]:
             others = [
                 other
                 for other in peers
-                if other in causes and not (name in full and links.defined.loc[name, other])
+                if other in causes
+                and not (name in full and columns.restated(table, tuple(full)).loc[name, other])
             ]
             yield number.against_peers([peers[other] for other in others])
         if number.varies and name in full:
@@ -74,7 +76,7 @@ def _signals(table: Table) -> Iterator[signals.Signal]:
                 for each in full
                 if each != name and table.kinds[each] == "number" and not {name, each} <= in_ledger
             ]
-            closest = links.rank_correlation.loc[name, others]
+            closest = links.rank_strength.loc[name, others]
             for other in closest[closest > 0.6].nlargest(2).index:
                 yield from number.against_number(signals.Number(frame[other], rows.index.to_numpy(), other))
     dates = [name for name in full if table.kinds[name] == "date"][:5]
@@ -83,7 +85,7 @@ def _signals(table: Table) -> Iterator[signals.Signal]:
     for one, other in combinations(dates, 2):
         yield from signals.unusual_gaps(frame[one], frame[other])
     for one, other in combinations(categories, 2):
-        if max(links.explained.loc[one, other], links.explained.loc[other, one]) > 0.03:
+        if links.shared.loc[one, other] > 0.03:
             yield signals.rare_pairs(peers[one], peers[other])
     twins, shared = near_duplicates(table)
     yield signals.Signal("Possible duplicate", "twin", np.where(twins >= 0, 7.0, 0), shared)

@@ -14,6 +14,7 @@ from scipy.special import xlogy
 from scipy.stats import hypergeom
 
 from claimdash.book import roles
+from claimdash.exploring.association import association, coarse_codes
 from claimdash.exploring.information import gain
 from claimdash.exploring.patterns import columns
 from claimdash.exploring.patterns.conditions import Condition, candidates
@@ -79,12 +80,8 @@ def find_rules(table: Table, target: str | None = None) -> Rules:
     rules: list[Rule] = []
     if len(searched) > 1 and len(check):
         owners = [condition.column for condition in conditions]
-        links = columns.links(table, searched)
-        restated = (
-            links.defined
-            | (np.maximum(links.explained, links.explained.T) > 0.85)
-            | (links.rank_correlation > 0.9)
-        )
+        links = association(table, searched)
+        restated = columns.restated(table, searched) | (links.shared > 0.85) | (links.rank_strength > 0.9)
         apart = ~restated.loc[owners, owners].to_numpy()
         is_target = np.array([owner == target for owner in owners])
         apart[is_target], apart[:, is_target] = ~is_target, ~is_target[:, None]
@@ -113,7 +110,7 @@ def _halves(table: Table, target: str | None) -> tuple[pd.DataFrame, pd.DataFram
 
 
 def _most_telling(rows: pd.DataFrame, names: list[str], target: str) -> list[str]:
-    codes = {name: columns.coarse_codes(rows[name], 6) for name in [*names, target]}
+    codes = {name: coarse_codes(rows[name], 6) for name in [*names, target]}
     return sorted(names, key=lambda name: -gain(codes[name], codes[target]))
 
 

@@ -8,7 +8,8 @@ import pandas as pd
 
 from claimdash.book.values import is_whole, numbers
 from claimdash.exploring.patterns.columns import is_skewed
-from claimdash.exploring.patterns.conditions import Condition, words
+from claimdash.exploring.patterns.conditions import Condition
+from claimdash.wording import are_years, cell, counted, figures
 
 FEWEST_PEERS = 20
 
@@ -34,7 +35,7 @@ class Number:
 
     def __init__(self, cells: pd.Series, sample: np.ndarray, subject: str) -> None:
         self.name, self.subject, self.values = str(cells.name), subject, cells.to_numpy()
-        self.skewed = is_skewed(self.values[sample])
+        self.skewed, self.years = is_skewed(self.values[sample]), are_years(self.values[sample])
         self.scaled = self.values
         if (
             self.skewed or (self.values[sample] == 0).mean() > 0.5
@@ -101,7 +102,7 @@ class Number:
         yield self._signal(
             scores,
             residuals,
-            lambda at: (self.scaled[at] - residuals[at], f" where {name} is {words(values[at], name)}"),
+            lambda at: (self.scaled[at] - residuals[at], f" where {name} is {cell(values[at], other.years)}"),
         )
 
     def _signal(
@@ -119,12 +120,12 @@ class Number:
         def reason(position: int) -> str:
             value, (middle, where) = self.values[position], usual(position)
             if not self.skewed:
-                shown = words(float(f"{middle:.4g}"), self.name)
-                return f"{self.name} is {words(value, self.name)}, against a usual {shown}{where}"
+                shown = cell(float(f"{middle:.4g}"), self.years)
+                return f"{self.name} is {cell(value, self.years)}, against a usual {shown}{where}"
             size = float(f"{np.exp(middle):.3g}")
-            times = words(float(f"{abs(value) / size:.2g}"))
+            times = figures(abs(value) / size, 2)
             compared = f"{times} times" if abs(value) > size else "far below"
-            return f"{self.name} of {words(value)} is {compared} the usual {words(size)}{where}"
+            return f"{self.name} of {cell(value)} is {compared} the usual {cell(size)}{where}"
 
         return Signal(f"Unusual {self.name}", self.subject, scores, reason)
 
@@ -144,12 +145,12 @@ def _explained(values: np.ndarray, codes: np.ndarray) -> float:
 
 def unusual_dates(cells: pd.Series) -> Signal:
     residuals = numbers(cells) - np.nanmedian(numbers(cells))
-    first, last = (words(day) for day in cells.quantile([0.01, 0.99]))
+    first, last = (cell(day) for day in cells.quantile([0.01, 0.99]))
     return Signal(
         f"Unusual {cells.name}",
         "dates",
         np.minimum(_distances(residuals, residuals, 30) / 2, 8),
-        lambda at: f"{cells.name} is {words(cells.iloc[at])}, and nearly all are from {first} to {last}",
+        lambda at: f"{cells.name} is {cell(cells.iloc[at])}, and nearly all are from {first} to {last}",
     )
 
 
@@ -176,7 +177,7 @@ def unusual_gaps(one: pd.Series, other: pd.Series) -> Iterator[Signal]:
 
 
 def _days(count: float) -> str:
-    return "1 day" if round(abs(count)) == 1 else f"{abs(count):,.0f} days"
+    return counted(round(abs(count)), "day")
 
 
 def rare_pairs(first_column: Peers, second_column: Peers) -> Signal:

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from claimdash import wording
 from claimdash.book.values import label_counts
 from claimdash.charts import explaining as explain
 from claimdash.comparing.verdict import verdict
@@ -12,7 +13,6 @@ from claimdash.explaining import claim as claims
 from claimdash.explaining.factors import default_class, outcome_words
 from claimdash.explaining.importance import ranked_factors
 from claimdash.modelling.run import Run
-from claimdash.plotting import theme
 from claimdash.ui import card
 from claimdash.ui.widgets.text import plain
 from claimdash.ui.workspace import keep
@@ -80,7 +80,7 @@ def show_claim(run: Run, model: str) -> None:
     with value:
         changed = _new_value(claim, column)
     before, after = (
-        theme.number(each, explain.outcome_format(run)) for each in claim.what_if(label, column, changed)
+        wording.number(each, explain.outcome_format(run)) for each in claim.what_if(label, column, changed)
     )
     what = plain(f"{'The predicted' if label is None else 'The chance of'} {outcome_words(run, label)}")
     answer.markdown(

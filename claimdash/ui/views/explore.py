@@ -5,8 +5,8 @@ from collections.abc import Callable
 import streamlit as st
 
 from claimdash.book import roles
-from claimdash.book.bands import MOST_PERIODS
 from claimdash.book.dates import arrival_column, year_columns
+from claimdash.book.grouping import MOST_PERIODS
 from claimdash.book.periods import DAYS, Period, suitable_period
 from claimdash.charts.exploring import explore, explore_columns, explore_largest, explore_totals
 from claimdash.checks import maturity

@@ -12,12 +12,12 @@ from claimdash.export import cards, report
 from claimdash.export.document import Document, Section, Verbatim
 from claimdash.export.logo import logo_from
 from claimdash.plotting.chart import Chart
-from claimdash.plotting.theme import NUMBER_STYLES
 from claimdash.project.choices import Choices
 from claimdash.ui import card
 from claimdash.ui.widgets.frame import show_error
 from claimdash.ui.widgets.text import plain
 from claimdash.ui.workspace import keep
+from claimdash.wording import NUMBER_STYLES
 
 # Presses the download button once it is drawn, so that a report takes one click.
 PRESS = """<script>(function press(tries) {
