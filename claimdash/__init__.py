@@ -11,18 +11,35 @@ from typing import TYPE_CHECKING, Any
 from claimdash.errors import ClaimdashError
 
 if TYPE_CHECKING:
+    from claimdash.book.collapse import claims_of
+    from claimdash.book.opening import read
+    from claimdash.book.statement import headline
+    from claimdash.book.understanding import book_of
     from claimdash.comparing.scores import leaderboard
     from claimdash.comparing.verdict import verdict
     from claimdash.modelling.planning import plan_study
     from claimdash.modelling.running.predictor import final_model
     from claimdash.modelling.running.runner import train
-    from claimdash.reading import read
 
-__all__ = ["ClaimdashError", "final_model", "leaderboard", "plan_study", "read", "train", "verdict"]
+__all__ = [
+    "ClaimdashError",
+    "book_of",
+    "claims_of",
+    "final_model",
+    "headline",
+    "leaderboard",
+    "plan_study",
+    "read",
+    "train",
+    "verdict",
+]
 
 # Imported on first use, so that the command line starts without pandas and scikit-learn.
 _HOMES = {
-    "read": "reading",
+    "read": "book.opening",
+    "book_of": "book.understanding",
+    "claims_of": "book.collapse",
+    "headline": "book.statement",
     "plan_study": "modelling.planning",
     "train": "modelling.running.runner",
     "final_model": "modelling.running.predictor",

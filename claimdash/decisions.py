@@ -1,12 +1,15 @@
-"""How a file is read: what the user asked for, and what the reader found. Both turn into JSON and back."""
+"""How files are read and understood: what the user asked for, and what the reader found."""
 
+import datetime
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Literal
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal
 
 Kind = Literal["number", "date", "category", "identifier", "text"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
 OneRow = Literal["all", "sum", "latest"]
+Row = Literal["claim", "payment", "snapshot", "part", "policy"]
+Combine = Literal["flow", "balance", "standing"]
 
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 ENCODINGS = {
@@ -22,11 +25,6 @@ ENCODINGS = {
 }
 DECIMALS = {".": "point", ",": "comma"}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-ONE_ROW: dict[OneRow, str] = {
-    "all": "Keep all rows",
-    "sum": "Add up the payments",
-    "latest": "Keep the latest",
-}
 
 
 @dataclass(frozen=True)
@@ -46,33 +44,119 @@ class Filter:
         end = f" {'to' if self.low else 'up to'} {self.high}" if self.high else ""
         return f"{self.column}{start}{end}"
 
-    def words(self) -> list[str]:
-        if self.values:
-            return [word for value in self.values for word in ("--where", f"{self.column}={value}")]
-        return ["--where", f"{self.column}={self.low or ''}..{self.high or ''}"]
-
 
 @dataclass(frozen=True)
-class Options:
-    """The user's choices. Whatever is left unset is worked out from the file."""
+class FileOptions:
+    """Where one file's cells lie, and how they are written. What is unset is worked out from the file."""
 
     sheets: tuple[str, ...] = ()
     header_row: int | None = None  # As a spreadsheet shows it; 0 when the file has no header.
     separator: str | None = None
     encoding: str | None = None
-    decimal: str | None = None
+    decimal: Literal[".", ","] | None = None
     date_order: DateOrder | None = None
+
+
+@dataclass(frozen=True)
+class Options(FileOptions):
+    """The user's choices and corrections. `files` has those for one file alone, by its name."""
+
+    files: Mapping[str, FileOptions] = field(default_factory=dict)
+    # Rows that are claims, or are not, whatever they look like: a number, or "FILE=NUMBER" among several.
+    rows_in: tuple[int | str, ...] = ()
+    rows_out: tuple[int | str, ...] = ()
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     real_values: tuple[str, ...] = ()  # Marks such as "?" that are categories here, not blanks.
     on: str | None = None  # The join's key, or "main=other" where the two files name it differently.
+
+    means: Mapping[str, str] = field(default_factory=dict)
+    combines: Mapping[str, Combine] = field(default_factory=dict)
+    open_statuses: tuple[str, ...] | None = None
+    row_is: Row | None = None
+    newest: str | None = None  # Of several extracts.
+
     one_row: OneRow = "all"
     per: str | None = None  # The claim number that `one_row` goes by.
     filters: tuple[Filter, ...] = ()
 
+    def of_file(self, name: str, joined: bool = False) -> FileOptions:
+        """A joined file is another report, so the general choices of where cells lie don't reach it."""
+        general = FileOptions(decimal=self.decimal, date_order=self.date_order) if joined else self
+        own = self.files.get(name, FileOptions())
+        return FileOptions(**_given(general) | _given(own))
+
+    def corrected(self, **changes: Any) -> "Options":
+        """With these changes added to the earlier ones, not in their place."""
+        for name in {"kinds", "means", "combines"} & changes.keys():
+            changes[name] = {**getattr(self, name), **changes[name]}
+        if "files" in changes:
+            own = {
+                name: replace(self.files.get(name, FileOptions()), **new)
+                for name, new in changes["files"].items()
+            }
+            changes["files"] = {**self.files, **own}
+        moved = {*changes.get("rows_in", ()), *changes.get("rows_out", ())}
+        for name in ("rows_in", "rows_out"):
+            changes[name] = (
+                *(row for row in getattr(self, name) if row not in moved),
+                *changes.get(name, ()),
+            )
+        return replace(self, **changes)
+
+    def words(self) -> list[str]:
+        """The command-line words that make these choices."""
+        flags = _file_flags(self)
+        flags += [
+            (flag, f"{name}={value}") for name, own in self.files.items() for flag, value in _file_flags(own)
+        ]
+        flags += [
+            *(("--row-in", row) for row in self.rows_in),
+            *(("--row-out", row) for row in self.rows_out),
+            *(("--kind", f"{name}={kind}") for name, kind in self.kinds.items()),
+            *(("--real-value", value) for value in self.real_values),
+            ("--on", self.on),
+            *(("--means", f"{name}={meaning}") for name, meaning in self.means.items()),
+            *(("--combine", f"{name}={how}") for name, how in self.combines.items()),
+            *(
+                ("--open", status)
+                for status in ([""] if self.open_statuses == () else self.open_statuses or ())
+            ),
+            ("--row-is", self.row_is),
+            ("--newest", self.newest),
+            ("--one-row", None if self.one_row == "all" else self.one_row),
+            ("--per", self.per),
+        ]
+        for rule in self.filters:
+            values = rule.values or [f"{rule.low or ''}..{rule.high or ''}"]
+            flags += [("--where", f"{rule.column}={value}") for value in values]
+        return [
+            word
+            for flag, value in flags
+            if value is not None
+            for word in ([f"{flag}={value}"] if str(value)[:1] in ("", "-") else [flag, str(value)])
+        ]
+
+
+def _given(options: FileOptions) -> dict[str, Any]:
+    values = {each.name: getattr(options, each.name) for each in fields(FileOptions)}
+    return {name: value for name, value in values.items() if value not in (None, ())}
+
+
+def _file_flags(own: FileOptions) -> list[tuple[str, Any]]:
+    flags = [
+        *(("--sheet", sheet) for sheet in own.sheets),
+        ("--header-row", own.header_row),
+        ("--separator", SEPARATORS.get(own.separator or "", own.separator)),
+        ("--encoding", own.encoding),
+        ("--decimal", DECIMALS.get(own.decimal or "")),
+        ("--date-order", own.date_order),
+    ]
+    return [(flag, value) for flag, value in flags if value is not None]
+
 
 @dataclass(frozen=True)
 class Layout:
-    """Where the claims were found in one file or sheet."""
+    """Where the claims were found in one file or sheet, and how its cells are written."""
 
     file: str
     sha256: str = ""
@@ -81,6 +165,11 @@ class Layout:
     separator: str | None = None
     encoding: str | None = None
     header_row: int | None = None
+    source: str = ""  # As `Table.origin` names it.
+    decimal: str | None = None  # None where no cell depends on it; the same goes for the date order.
+    date_order: DateOrder | None = None
+    as_at: datetime.date | None = None  # From its title.
+    totals: Mapping[str, float] = field(default_factory=dict)  # What its own total rows say.
 
 
 @dataclass(frozen=True)
@@ -91,42 +180,30 @@ class Reading:
     layouts: tuple[Layout, ...] = ()
     joined: str | None = None
     joined_sha256: str = ""
-    decimal: str | None = None  # None where no cell depends on it; the same goes for the date order.
+    joined_layouts: tuple[Layout, ...] = ()
+    repeated: Mapping[str, str] = field(
+        default_factory=dict
+    )  # Joined columns, and the key that repeats them.
+    decimal: str | None = None
     date_order: DateOrder | None = None
 
     def __str__(self) -> str:
         sheets = [f'sheet "{each.sheet}"' for each in self.layouts if each.sheet]
         marks = [each.separator for each in self.layouts if each.separator]
         rows = [each.header_row for each in self.layouts if each.header_row is not None]
+        decimals = [self.decimal, *(each.decimal for each in self.layouts)]
+        orders = [self.date_order, *(each.date_order for each in self.layouts)]
         parts = [
-            *sheets,
+            *(sheets if len(sheets) <= 4 else [f"{len(sheets)} sheets"]),
             *(f"{SEPARATORS.get(mark, repr(mark))}-separated" for mark in marks),
             *(f"{each.encoding} text" for each in self.layouts if (each.encoding or "utf")[:3] != "utf"),
             *(f"header in row {row}" if row else "no header" for row in rows),
-            f"decimal {DECIMALS[self.decimal]}" if self.decimal else "",
-            f"dates {DATE_ORDERS[self.date_order]}" if self.date_order else "",
+            *(f"decimal {DECIMALS[mark]}" for mark in decimals if mark),
+            *(f"dates {DATE_ORDERS[order]}" for order in orders if order),
         ]
-        return ", ".join(dict.fromkeys(filter(None, parts)))
+        return ", ".join(dict.fromkeys(parts))
 
     def words(self) -> list[str]:
         """The command-line words that repeat this reading, files first."""
-        asked = self.options
-        flags = [
-            *(("--sheet", sheet) for sheet in asked.sheets),
-            ("--header-row", asked.header_row),
-            ("--separator", SEPARATORS.get(asked.separator or "", asked.separator)),
-            ("--encoding", asked.encoding),
-            ("--decimal", DECIMALS.get(asked.decimal or "")),
-            ("--date-order", asked.date_order),
-            *(("--kind", f"{name}={kind}") for name, kind in asked.kinds.items()),
-            *(("--real-value", value) for value in asked.real_values),
-            ("--join", self.joined),
-            ("--on", asked.on),
-            ("--one-row", None if asked.one_row == "all" else asked.one_row),
-            ("--per", asked.per),
-        ]
-        words = list(dict.fromkeys(layout.file for layout in self.layouts))
-        for flag, value in flags:
-            if value is not None:
-                words += [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
-        return words + [word for each in asked.filters for word in each.words()]
+        files = list(dict.fromkeys(layout.file for layout in self.layouts))
+        return files + (["--join", self.joined] if self.joined else []) + self.options.words()

@@ -1,15 +1,20 @@
 """The claims as read, and what the user should know about them."""
 
 import functools
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from claimdash.decisions import Kind, Reading
 from claimdash.errors import ClaimdashError
+from claimdash.vocabulary.hints import key
+from claimdash.wording import counted
+
+if TYPE_CHECKING:
+    from claimdash.book.book import Book
 
 Severity = Literal["serious", "warning", "note"]
 
@@ -19,8 +24,20 @@ Arguments = ParamSpec("Arguments")
 
 
 @dataclass(frozen=True)
+class Answer:
+    """A way to settle a question: the changes are arguments of `Options.corrected`."""
+
+    label: str
+    changes: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
 class Finding:
-    """Something the user should know. Its text is plain, never Markdown."""
+    """Something the user should know. Its text is plain, never Markdown.
+
+    With `answers` it is a question, and says what was taken meanwhile. A note that `moves_money` tells
+    of something that changed a total, or may have.
+    """
 
     code: str
     severity: Severity
@@ -29,6 +46,12 @@ class Finding:
     column: str | None = None
     # Source and row number, as in `Table.origin`, so that rows left out of the table can be listed too.
     rows: pd.DataFrame | None = field(default=None, compare=False, repr=False)
+    answers: tuple[Answer, ...] = ()
+    moves_money: bool = False
+
+    @property
+    def in_view(self) -> bool:
+        return self.severity != "note" or self.moves_money
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +61,7 @@ class Table:
     `frame` has a RangeIndex. Numbers are float64 and dates datetime64[us]; categories, identifiers and
     text are Categoricals of strings, so that work is done once for each distinct value.
     `origin` has the same index, and gives each row's `source` and its `row` as a spreadsheet shows it.
+    A table that was filtered or made from another carries its `book`, so that meanings are decided once.
     """
 
     name: str
@@ -47,6 +71,8 @@ class Table:
     digest: str
     findings: tuple[Finding, ...] = ()
     reading: Reading = field(default_factory=Reading, repr=False)
+    book: "Book | None" = field(default=None, repr=False)
+    noun: str = "row"  # What the caption counts.
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -55,7 +81,7 @@ class Table:
     def caption(self) -> str:
         """The file and its rows, as every chart's caption starts."""
         kept = " and ".join(map(str, self.reading.options.filters))
-        return f"{self.name}, {len(self):,} rows" + (f" where {kept}" if kept else "")
+        return f"{self.name}, {counted(len(self), self.noun)}" + (f" where {kept}" if kept else "")
 
     def columns(self, *kinds: Kind) -> list[str]:
         return [name for name, kind in self.kinds.items() if not kinds or kind in kinds]
@@ -64,6 +90,18 @@ class Table:
         if name not in self.kinds:
             known = ", ".join(self.columns()[:40])
             raise ClaimdashError(f'{self.name} has no column "{name}". Its columns are: {known}.')
+
+    def column(self, wanted: str) -> str:
+        """The name as the table spells it."""
+        name = find_name(self.kinds, wanted) or wanted
+        self.require(name)
+        return name
+
+    def take(self, positions: np.ndarray) -> "Table":
+        frame = self.frame.iloc[positions].reset_index(drop=True)
+        for name in self.columns("category", "identifier", "text"):
+            frame[name] = frame[name].cat.remove_unused_categories()
+        return replace(self, frame=frame, origin=self.origin.iloc[positions].reset_index(drop=True))
 
     def claims(self, positions: np.ndarray) -> pd.DataFrame:
         """The rows at these positions, indexed by their row number in the file."""
@@ -74,6 +112,13 @@ class Table:
         return rows.set_axis(pd.Index(origin["row"], name="Row in file"))
 
 
+def find_name(columns: Collection[str], wanted: str) -> str | None:
+    """In any case or spacing."""
+    if wanted in columns:
+        return wanted
+    return next((name for name in columns if key(name) == key(wanted)), None)
+
+
 def cached(
     function: Callable[Concatenate[Owner, Arguments], Result],
 ) -> Callable[Concatenate[Owner, Arguments], Result]:
@@ -82,9 +127,9 @@ def cached(
     @functools.wraps(function)
     def remember(owner: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         results: dict[Any, Result] = vars(owner).setdefault("_results", {})
-        key = (remember, args, tuple(sorted(kwargs.items())))
-        if key not in results:
-            results[key] = function(owner, *args, **kwargs)
-        return results[key]
+        call = (remember, args, tuple(sorted(kwargs.items())))
+        if call not in results:
+            results[call] = function(owner, *args, **kwargs)
+        return results[call]
 
     return remember

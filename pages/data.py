@@ -1,14 +1,14 @@
-import numpy as np
 import streamlit as st
 
 from claimdash import checks
-from claimdash.book import roles
-from claimdash.reading.rows import repeating_key
+from claimdash.book import roles, statement
+from claimdash.book.understanding import book_of
 from claimdash.ui import card, workspace
-from claimdash.ui.views import sources, sources_project, sources_reading
+from claimdash.ui.views import book, sources, sources_project, sources_reading
 from claimdash.ui.widgets import steps
-from claimdash.ui.widgets.findings import show_findings
+from claimdash.ui.widgets.findings import ask, show_findings
 from claimdash.ui.widgets.text import plain
+from claimdash.wording import counted
 
 space = workspace.current()
 table = space.table
@@ -16,57 +16,46 @@ if table is None:
     sources.show_welcome()
     st.stop()
 
-summary, another = st.columns([3, 2], vertical_alignment="center")
-with summary.container(gap=None):
-    st.subheader(plain(f"{table.caption}, {len(table.kinds):,} columns"), anchor=False)
-    st.caption(
-        plain(f"Read as: {table.reading}." if str(table.reading) else "Read with its own column types.")
-    )
+with st.spinner("Checking the claims…"):
+    found = checks.findings(table, space.settings.get("target") or roles.evident_target(table))
+found = tuple(each for each in found if each.code != "giveaway_columns")  # Train says that, beside its cure.
+
+summary, another = st.columns([5, 2], vertical_alignment="center")
+with summary.container(gap="xxsmall"):
+    st.subheader(plain(statement.headline(table)), anchor=False)
+    if own_totals := statement.against_own_totals(table):
+        st.markdown(plain(own_totals))
+    how = f"Read as: {table.reading}." if str(table.reading) else "Read with its own column types."
+    st.caption(plain(f"{table.caption}, {counted(len(table.kinds), 'column')}. {how}"))
 with another:
     sources.receive("Open another file or a project", "open", sources.open_files)
 
-asked = [each.code for each in table.findings if each.code in sources_reading.QUESTIONS and space.uploads]
-if asked and (answer := sources_reading.ask(table)):
-    sources.attempt(sources.read_again, table, **answer)
-with st.spinner("Checking the claims…"):
-    found = checks.findings(table, space.settings.get("target") or roles.likely_target(table))
-found = tuple(finding for finding in found if finding.code not in asked)
-serious = tuple(finding for finding in found if finding.severity != "note")
-if not serious and not asked:
+if space.uploads and (answer := ask(found, table)):
+    sources.attempt(sources.correct, table, **answer)
+if not any(finding.in_view for finding in found):
     st.success("The checks found nothing wrong with these claims.", icon=":material/check_circle:")
-show_findings(table, serious)
-if notes := found[len(serious) :]:
-    with st.expander(f"{len(notes)} {'note' if len(notes) == 1 else 'notes'} on this file"):
+show_findings(table, [each for each in found if each.in_view and not (each.answers and space.uploads)])
+if notes := [finding for finding in found if not finding.in_view]:
+    with st.expander(f"{counted(len(notes), 'note')} on this file"):
         show_findings(table, notes, key="notes")
 
-repeats = table.reading.options.one_row != "all" or repeating_key(table)
-names = ["Rows", "Columns", "How it is read", *["What is one row?"] * bool(repeats), "Filter", "Add files"]
-names += ["Save and repeat", "Samples"]
-tabs = dict(zip(names, st.tabs(names, key="data-tab", on_change="rerun"), strict=True))
-name = next((name for name, tab in tabs.items() if tab.open), "Rows")
-with tabs[name]:
-    match name:
-        case "Rows":
-            card.show_claims(table, np.arange(len(table)), "claims")
-        case "Columns":
-            sources_reading.show_columns(table)
-        case "How it is read":
-            sources_reading.show_layout(table)
-        case "What is one row?":
-            sources_reading.show_one_row(table)
-        case "Filter":
-            sources_reading.show_filters(table)
-        case "Add files":
-            sources_reading.show_files(table)
-        case "Save and repeat":
-            save, repeat = st.columns(2, gap="large")
-            with save:
-                sources_project.show_save(table)
-                sources_project.show_downloads(table)
-            with repeat:
-                sources_project.show_repeat(table)
-        case "Samples":
-            sources.show_other_ways()
+views = {
+    "What it means": book.show_meanings,
+    "Rows": sources_reading.show_rows,
+    "Columns": sources_reading.show_columns,
+    "How it is read": sources_reading.show_layout,
+    "One row a claim": book.show_one_row,
+    "Filter": sources_reading.show_filters,
+    "Add files": sources_reading.show_files,
+    "Save and repeat": sources_project.show_keeping,
+    "Samples": lambda _: sources.show_other_ways(),
+}
+if table.reading.options.one_row == "all" and not book_of(table).repeats_claims:
+    del views["One row a claim"]
+for tab, show in zip(st.tabs(list(views), key="data-tab", on_change="rerun"), views.values(), strict=True):
+    if tab.open:
+        with tab:
+            show(table)
 
 steps.next_step("explore")
 card.preload()

@@ -1,11 +1,12 @@
 import streamlit as st
 
+from claimdash.book.collapse import claims_of
 from claimdash.book.roles import likely_target, possible_targets
 from claimdash.ui.views import explore
 from claimdash.ui.widgets import steps
 from claimdash.ui.workspace import keep
 
-table = steps.need_table()
+table = claims_of(steps.need_table())
 
 with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
     sections = list(explore.SECTIONS)

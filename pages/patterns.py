@@ -1,6 +1,7 @@
 import streamlit as st
 
 from claimdash.book import roles
+from claimdash.book.collapse import claims_of
 from claimdash.charts.exploring import patterns as charts
 from claimdash.exploring.patterns import tables
 from claimdash.exploring.patterns.groups import COUNTS, find_groups
@@ -10,7 +11,7 @@ from claimdash.ui import card
 from claimdash.ui.widgets import steps
 from claimdash.ui.workspace import keep
 
-table = steps.need_table()
+table = claims_of(steps.need_table())
 outcomes = roles.possible_targets(table)
 views, outcome, setting = st.columns([3, 2, 2], vertical_alignment="bottom")
 with views:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from claimdash.book import bands, periods
-from claimdash.book.dates import year_columns
+from claimdash.book.chronology import year_columns
 from claimdash.book.periods import Period, period_label, period_starts, suitable_period
 from claimdash.book.values import (
     MICROSECONDS_A_DAY,
@@ -18,14 +18,11 @@ from claimdash.book.values import (
     sampled_values,
 )
 from claimdash.table import Table, cached
+from claimdash.vocabulary.terms import CALENDARS
 from claimdash.wording import typed
 
 EMPTY = "(empty)"
 MOST_PERIODS = 400
-CALENDARS = (
-    ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"),
-    ("mon", "tue", "wed", "thu", "fri", "sat", "sun"),
-)
 
 
 @dataclass(frozen=True)

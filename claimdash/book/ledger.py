@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from claimdash.book import names
-from claimdash.book.dates import year_columns
-from claimdash.book.roles import measures, money_columns
+from claimdash.book.book import Book
+from claimdash.book.chronology import year_columns
 from claimdash.book.values import is_whole, numbers, sample, sampled_distinct, sampled_values
 from claimdash.table import Table, cached
 
@@ -46,13 +45,23 @@ def gaps(table: Table, rule: Sum, rows: np.ndarray | slice = slice(None)) -> np.
     return np.where(holds, 0, np.where(blank, np.nan, gap))
 
 
-@cached
-def sums(table: Table) -> tuple[Sum, ...]:
-    """Each column is fitted on the smaller ones; weights that round to +1 and -1 are then checked."""
-    others = [name for name in measures(table) if name not in money_columns(table) + year_columns(table)]
-    columns = (money_columns(table) + [name for name in others if sampled_distinct(table, name) > 2])[
-        :MAX_COLUMNS
+def sums(table: Table, book: Book) -> tuple[Sum, ...]:
+    """Parts on the left and their total on the right, except that a net figure is gross less recoveries."""
+    others = [
+        name
+        for name in book.measures
+        if name not in year_columns(table) and sampled_distinct(table, name) > 2
     ]
+    chosen = list(dict.fromkeys([*book.money, *others]))[:MAX_COLUMNS]
+    return tuple(
+        _as_usually_written(book, rule)
+        for rule in _found(table, tuple(name for name in table.columns() if name in chosen))
+    )
+
+
+@cached
+def _found(table: Table, columns: tuple[str, ...]) -> tuple[Sum, ...]:
+    """Each column is fitted on the smaller ones; weights that round to +1 and -1 are then checked."""
     if len(columns) < 3 or len(table) < MIN_ROWS:
         return ()
     rows = _telling_rows(table, columns)
@@ -84,11 +93,11 @@ def sums(table: Table) -> tuple[Sum, ...]:
     return tuple(found)
 
 
-def money_sums(table: Table) -> list[Sum]:
-    return [rule for rule in sums(table) if any(name in money_columns(table) for name in rule.columns)]
+def money_sums(table: Table, book: Book) -> list[Sum]:
+    return [rule for rule in sums(table, book) if not set(book.money).isdisjoint(rule.columns)]
 
 
-def _telling_rows(table: Table, columns: list[str]) -> np.ndarray:
+def _telling_rows(table: Table, columns: tuple[str, ...]) -> np.ndarray:
     """Some random rows, and for each column that is mostly zero, some where it is not."""
     rows = sample(table)
     chosen = [rows[:400]]
@@ -125,22 +134,20 @@ def _as_sum(table: Table, signs: dict[str, float], total: str, rows: np.ndarray)
         checked = gap[(np.abs(numbers(table.frame[name], rows)) > 0.05) & ~np.isnan(gap)]
         if (checked == 0).sum() < max(MIN_ROWS - 2 if name == total else 2, HOLDS * len(checked)):
             return None
-    return _as_usually_written(table, rule)
+    if len(added) == 1:
+        return Sum(tuple(name for name in table.columns() if name in (*subtracted, total)), (), added[0])
+    return rule
 
 
-def _as_usually_written(table: Table, rule: Sum) -> Sum:
-    """Parts on the left and their total on the right, except that a net figure is the gross less the rest."""
-    if len(rule.added) == 1:
-        parts = tuple(name for name in table.columns() if name in (*rule.subtracted, rule.total))
-        rule = Sum(parts, (), rule.added[0])
-    added, subtracted, total = rule.added, rule.subtracted, rule.total
-    net = next((name for name in added if name in names.NET), None)
+def _as_usually_written(book: Book, rule: Sum) -> Sum:
+    recovered = [name for name in rule.added if book.meaning(name) == "recovery"]
     if (
-        net
-        and total not in names.NET
-        and total not in names.INCURRED
+        len(recovered) == 1
         and len(rule.columns) == 3
-        and not subtracted
+        and not rule.subtracted
+        and book.meaning(rule.total) != "recovery"
     ):
-        return Sum((total,), tuple(name for name in added if name != net), net)
+        return Sum(
+            (rule.total,), tuple(recovered), next(name for name in rule.added if name not in recovered)
+        )
     return rule

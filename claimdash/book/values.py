@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 
 from claimdash.table import Table, cached
+from claimdash.wording import typed
 
 SAMPLE_ROWS = 20_000
+MIN_GROUPS = 20
 MICROSECONDS_A_DAY = 86_400e6
 
 
@@ -54,6 +56,11 @@ def sampled_distinct(table: Table, name: str) -> int:
     return int(np.count_nonzero(np.diff(values))) + 1 if len(values) else 0
 
 
+def zero_share(table: Table, name: str) -> float:
+    values = sampled_values(table, name)
+    return np.count_nonzero(values == 0) / max(len(values), 1)
+
+
 @cached
 def label_counts(table: Table, name: str) -> pd.Series:
     """Rows for each value that occurs in a column of labels, commonest first."""
@@ -94,3 +101,55 @@ def forms_runs(labels: np.ndarray) -> bool:
     fewest = np.count_nonzero(counts) - 1
     by_chance = len(labels) - (counts @ counts) / max(len(labels), 1) - fewest
     return bool(by_chance >= 20 and np.count_nonzero(np.diff(labels)) - fewest <= 0.05 * by_chance)
+
+
+@cached
+def value_labels(table: Table, name: str) -> tuple[np.ndarray, list[str]]:
+    """Each row's code, -1 for a blank, and each code's value as the user would type it."""
+    found, distinct = pd.factorize(table.frame[name], sort=True)
+    return found, [typed(value) for value in distinct]
+
+
+@cached
+def key_codes(table: Table, name: str, placeholders: bool = True) -> np.ndarray:
+    """An identifier's codes, with -1 for blanks and `placeholders`: values far commoner than the rest."""
+    keys = codes(table.frame[name])
+    sizes = np.bincount(keys + 1)
+    sizes[0] = 0
+    occurring = sizes[sizes > 0]
+    if placeholders and len(occurring) >= MIN_GROUPS:
+        usual = np.quantile(occurring, 0.99, method="lower")
+        keys[(sizes > max(10 * usual, 0.005 * len(table)))[keys + 1]] = -1
+    return keys.astype(np.int32)
+
+
+def own_groups(keys: np.ndarray) -> np.ndarray:
+    """With a new code in place of each -1."""
+    return np.where(keys < 0, keys.max(initial=0) + np.cumsum(keys < 0), keys).astype(np.int64)
+
+
+def steady_share(keys: np.ndarray, values: np.ndarray) -> float:
+    """How often a row has the value of the row before it with its key. Codes of -1 are passed over."""
+    rows = np.flatnonzero((keys >= 0) & (values >= 0) & (keys % (1 + len(keys) // SAMPLE_ROWS) == 0))
+    rows = rows[np.argsort(keys[rows], kind="stable")]
+    same = keys[rows[1:]] == keys[rows[:-1]]
+    return float(np.mean((values[rows[1:]] == values[rows[:-1]])[same])) if same.any() else 0.0
+
+
+def equal_rows(table: Table, columns: list[str], among: np.ndarray | None = None) -> np.ndarray:
+    """For each row, or each of those `among`, the position of the first that equals it in these columns."""
+    ids = np.arange(len(table))
+    # Rows leave the search once they are unlike any other, so most files need a column or two.
+    rows = ids.copy() if among is None else among
+    keys = np.zeros(len(rows), dtype=np.int64)
+    for name in sorted(
+        columns, key=lambda name: (table.kinds[name] != "identifier", table.kinds[name] != "number")
+    ):
+        if len(rows):
+            column = codes(table.frame[name], rows) + 1
+            keys = pd.factorize(keys * (column.max(initial=0) + 1) + column)[0]
+            repeated = np.bincount(keys)[keys] > 1
+            rows, keys = rows[repeated], keys[repeated]
+    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
+    ids[rows] = rows[first][which]
+    return ids if among is None else ids[among]

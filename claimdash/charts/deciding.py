@@ -3,12 +3,12 @@
 import dataclasses
 
 from claimdash import wording
+from claimdash.book.understanding import book_of
 from claimdash.charts.explaining import outcome_format, source
 from claimdash.deciding.automation import automation
 from claimdash.deciding.calibration import calibration, worst_miss
 from claimdash.deciding.worklist import Review, savings, worklist
 from claimdash.explaining.factors import default_class, outcome_words
-from claimdash.exploring.patterns.columns import claim_number
 from claimdash.modelling.run import Run
 from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart
@@ -105,7 +105,7 @@ def first_to_open(run: Run, model: str, review: Review) -> Chart:
     listed = worklist(
         run, model, dataclasses.replace(review, capacity=min(review.capacity, 10)), with_reasons=False
     )
-    named = ("File", "Row in file", claim_number(run.table), review.money, run.target.name)
+    named = ("File", "Row in file", book_of(run.table).claim, review.money, run.target.name)
     numbers = listed.loc[:, ~listed.columns.duplicated()]
     numbers = numbers[
         list(dict.fromkeys([*numbers.columns[:3], *(name for name in named if name in numbers)]))

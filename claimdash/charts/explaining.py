@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from claimdash import wording
-from claimdash.book import roles
+from claimdash.book.understanding import book_of
 from claimdash.comparing.method import caption
 from claimdash.comparing.verdict import verdict
 from claimdash.explaining import effects, segments
@@ -41,7 +41,7 @@ def charts(run: Run) -> list[Chart]:
 def outcome_format(run: Run) -> Format:
     if run.target.classes:
         return "share"
-    return "money" if run.target.name in roles.money_columns(run.table) else "number"
+    return "money" if run.target.name in book_of(run.table).money else "number"
 
 
 def source(run: Run, model: str) -> str:

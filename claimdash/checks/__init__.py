@@ -8,6 +8,7 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
+from claimdash.book import statement
 from claimdash.checks import amounts, columns, dates, maturity, rows
 from claimdash.table import Finding, Severity, Table, cached
 from claimdash.wording import listing
@@ -32,11 +33,13 @@ MOST_OF_A_KIND = 3
 
 @cached
 def findings(table: Table, target: str | None = None) -> tuple[Finding, ...]:
-    """What reading found and what every check finds, most serious first. A target adds what concerns it."""
-    found = [*table.findings, *_checked(table)]
+    """What reading, the book and every check find, most serious first. A target adds what concerns it."""
+    found = [*table.findings, *statement.findings(table), *_checked(table)]
     if target is not None:
         found += [*columns.gives_away(table, target), *maturity.findings(table, target)]
-    return tuple(sorted(found, key=lambda finding: get_args(Severity).index(finding.severity)))
+    return tuple(
+        sorted(found, key=lambda finding: (get_args(Severity).index(finding.severity), not finding.in_view))
+    )
 
 
 def positions(table: Table, finding: Finding) -> np.ndarray | None:

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from claimdash.book import names
 from claimdash.book.ledger import gaps, money_sums
-from claimdash.book.roles import measures, money_columns
+from claimdash.book.understanding import book_of
 from claimdash.book.values import is_whole, numbers, sampled_distinct, sampled_values
 from claimdash.table import Finding, Table, cached
 from claimdash.wording import amount, counted, listing
@@ -17,7 +16,7 @@ OLDEST = 120
 
 
 def broken_sums(table: Table) -> Iterator[Finding]:
-    for rule in money_sums(table):
+    for rule in money_sums(table, book_of(table)):
         gap = np.abs(gaps(table, rule))
         if (broken := gap > 0).any():
             yield Finding(
@@ -32,7 +31,7 @@ def broken_sums(table: Table) -> Iterator[Finding]:
 
 
 def sums_that_hold(table: Table) -> Iterator[Finding]:
-    for rule in money_sums(table):
+    for rule in money_sums(table, book_of(table)):
         gap = gaps(table, rule)
         if not (np.abs(gap) > 0).any():
             where = "every row that has these figures" if np.isnan(gap).any() else "every row"
@@ -45,7 +44,7 @@ def sums_that_hold(table: Table) -> Iterator[Finding]:
 def _stand_ins(table: Table, name: str) -> list[float]:
     """Runs of nines and -1 that lie apart from the rest, and impossible ages."""
     values, usual = numbers(table.frame[name]), sampled_values(table, name)
-    usual = usual[~np.isin(usual, STAND_INS)]
+    usual, is_age = usual[~np.isin(usual, STAND_INS)], book_of(table).meaning(name) == "age"
     if len(usual) < 10 or usual[0] == usual[-1]:
         return []
     outside = values[(values < min(usual[0], 0)) | (values > min(usual[-1], 99_998))]
@@ -60,21 +59,21 @@ def _stand_ins(table: Table, name: str) -> list[float]:
             apart = (near == 0 and (count > 1 or value > 2 * usual[-1])) or (
                 value >= 99_999 and count > max(2, near / 10)
             )
-        if apart and not (value == 99 and name in names.AGE):
+        if apart and not (value == 99 and is_age):
             found.append(float(value))
     adults = usual[usual != 0]
-    if len(adults) >= 10 and name not in money_columns(table) and is_whole(adults):
+    if len(adults) >= 10 and name not in book_of(table).money and is_whole(adults):
         low, middle, high = np.quantile(adults, [0.005, 0.5, 0.995])
         like_ages = (
             low >= 15 and 25 <= middle <= 65 and 55 <= high <= 105 and sampled_distinct(table, name) > 25
         )
-        if (name in names.AGE and low >= 10) or (like_ages and len(adults) > 0.9 * len(usual)):
-            found += np.unique(values[(values == 0) | ((values > OLDEST) & (name in names.AGE))]).tolist()
+        if (is_age and low >= 10) or (like_ages and len(adults) > 0.9 * len(usual)):
+            found += np.unique(values[(values == 0) | ((values > OLDEST) & is_age)]).tolist()
     return sorted(set(found))
 
 
 def placeholders(table: Table) -> Iterator[Finding]:
-    for name in measures(table):
+    for name in book_of(table).measures:
         if stand_ins := _stand_ins(table, name):
             rows = np.isin(numbers(table.frame[name]), stand_ins)
             shown = listing([amount(value) for value in stand_ins], 4)
@@ -91,7 +90,7 @@ def placeholders(table: Table) -> Iterator[Finding]:
 
 def absurd_amounts(table: Table) -> Iterator[Finding]:
     """Claims have heavy tails, so an amount must dwarf even the large ones."""
-    for name in money_columns(table):
+    for name in book_of(table).money:
         values = numbers(table.frame[name])
         sizes = np.where(np.isin(values, _stand_ins(table, name)), 0, np.abs(values))
         ordered = np.sort(sizes[sizes > 0])
@@ -120,14 +119,18 @@ def absurd_amounts(table: Table) -> Iterator[Finding]:
 def negative_amounts(table: Table) -> Iterator[Finding]:
     """Only where they are rare: a column of movements, or a total of them, is negative by design."""
     shares: dict[str, float] = {}
-    for name in money_columns(table):
+    for name in book_of(table).money:
         values = sampled_values(table, name)
         shares[name] = int(np.sum(values < 0)) / max(int(np.sum(values != 0)), 1)
-    signed = {name for name, share in shares.items() if share > 0.1 or name in names.MOVEMENT}
-    signed |= {
-        rule.total for rule in money_sums(table) if rule.subtracted or not signed.isdisjoint(rule.columns)
+    signed = {
+        name for name, share in shares.items() if share > 0.1 or book_of(table).meaning(name) == "movement"
     }
-    for name in money_columns(table):
+    signed |= {
+        rule.total
+        for rule in money_sums(table, book_of(table))
+        if rule.subtracted or not signed.isdisjoint(rule.columns)
+    }
+    for name in book_of(table).money:
         values = numbers(table.frame[name])
         rows = (values < 0) & ~np.isin(values, _stand_ins(table, name))
         if name not in signed and rows.any():

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from claimdash.book.dates import closing_dates
-from claimdash.book.personal import personal_data
-from claimdash.leakage.hindsight import known_at_closing
+from claimdash.book.book import LATE_DATES
+from claimdash.book.understanding import book_of
 from claimdash.leakage.inputs import constant_columns, left_out
 from claimdash.table import Finding, Table
 from claimdash.wording import listing
@@ -15,19 +14,20 @@ def _only(columns: list[str]) -> str | None:
 
 
 def personal(table: Table) -> Iterator[Finding]:
-    if found := personal_data(table):
+    book = book_of(table)
+    if found := book.personal:
         yield Finding(
             "personal_data",
             "note",
-            f"The file holds personal data: {listing([f'{name} ({what})' for name, what in found.items()])}.",
+            f"The file holds personal data: {listing(found)}.",
             "It is left out of models and reports. Downloads of claims and saved projects still hold it.",
-            _only(list(found)),
+            _only(found),
         )
 
 
 def known_only_later(table: Table) -> Iterator[Finding]:
-    found = [name for name in table.columns() if name in known_at_closing(table)]
-    if found and closing_dates(table):
+    found = book_of(table).known("end")
+    if found and book_of(table).having(*LATE_DATES):
         yield Finding(
             "hindsight_columns",
             "note",

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from claimdash.book import names
-from claimdash.book.dates import MAX_DATE_COLUMNS, closing_dates, is_origin, is_term, usual_order
+from claimdash.book.book import LATE_DATES
+from claimdash.book.chronology import MAX_DATE_COLUMNS, usual_order
+from claimdash.book.understanding import book_of
 from claimdash.book.values import MICROSECONDS_A_DAY, missing_shares, numbers, sampled_values
 from claimdash.table import Finding, Table, cached
 from claimdash.wording import counted, day
@@ -33,15 +34,10 @@ def out_of_order(table: Table) -> Iterator[Finding]:
 
 
 def _expected_order(table: Table) -> list[tuple[str, str]]:
-    """The order that the values show, and the one that the names promise: loss, report, closing."""
-    closing = closing_dates(table)
-    events = [
-        name
-        for name in table.columns("date")[:MAX_DATE_COLUMNS]
-        if not (is_term(table, name) or is_origin(table, name))
-    ]
-    reports = [name for name in events if name in names.REPORTED and name not in closing]
-    losses = [name for name in events if name in names.OCCURRED and name not in closing + reports]
+    """The order that the values show, and the one that the meanings promise: loss, report, closing."""
+    book, dates = book_of(table), table.columns("date")[:MAX_DATE_COLUMNS]
+    closing, reports, losses = book.having(*LATE_DATES), book.having("report_date"), book.having("loss_date")
+    events = [name for name in dates if book.meaning(name) not in ("cover_date", "origin_date")]
     # A claim may well be reported after its cover has ended, or paid after it was closed, and steps that
     # few claims take have no fixed order among themselves.
     common = {name for name in events if missing_shares(table)[name] < 0.6}
@@ -53,7 +49,7 @@ def _expected_order(table: Table) -> list[tuple[str, str]]:
         and ({earlier, later} <= set(events) or earlier in losses[:1] or later in losses[:1])
     ]
     named = [(loss, report) for loss in losses[:1] for report in reports[:1]]
-    named += [(start, end) for start in reports[:1] + losses[:1] for end in closing if end in names.CLOSING]
+    named += [(start, end) for start in reports[:1] + losses[:1] for end in book.having("close_date")]
     return list(dict.fromkeys(shown + named))
 
 
@@ -62,9 +58,10 @@ def _future(table: Table, name: str) -> np.ndarray:
     tomorrow = pd.Timestamp.now().timestamp() * 1e6 // MICROSECONDS_A_DAY + 2
     days = numbers(table.frame[name])
     rows = days >= tomorrow
-    looks_ahead = (
-        is_term(table, name) or name in names.PLANNED or rows.sum() > 0.2 * np.count_nonzero(~np.isnan(days))
-    )
+    looks_ahead = book_of(table).meaning(name) in (
+        "cover_date",
+        "due_date",
+    ) or rows.sum() > 0.2 * np.count_nonzero(~np.isnan(days))
     return rows & (not looks_ahead)
 
 

@@ -3,53 +3,30 @@
 import numpy as np
 import pandas as pd
 
-from claimdash.book import names
-from claimdash.book.dates import (
-    arrival_column,
-    closing_dates,
-    is_blank_when_recent,
+from claimdash.book.book import COVER, EXPECTED
+from claimdash.book.chronology import (
     sampled_days,
     usual_order,
 )
 from claimdash.book.periods import Period, period_starts, suitable_period
-from claimdash.book.roles import money_columns, task_of
-from claimdash.book.values import label_counts, missing_shares, rank_correlation
+from claimdash.book.position import open_rows
+from claimdash.book.roles import task_of
+from claimdash.book.understanding import book_of
+from claimdash.book.values import missing_shares, rank_correlation
 from claimdash.table import Finding, Table, cached
-from claimdash.wording import day
+from claimdash.wording import day, number
 
 IMMATURE_MARGIN = 0.15
 SAME_CALENDAR = 0.9
 MIN_PERIOD_ROWS = 20
 
 
-def _open_by_status(table: Table, name: str) -> np.ndarray | None:
-    if table.kinds[name] != "category" or len(label_counts(table, name)) > 30:
-        return None
-    labels = list(label_counts(table, name).index)
-    still_open = [text for text in labels if text in names.OPEN]
-    is_status = name in names.STATUS or name in names.DECISION or any(text in names.CLOSED for text in labels)
-    return table.frame[name].isin(still_open).to_numpy() if still_open and is_status else None
-
-
 @cached
 def open_claims(table: Table) -> tuple[np.ndarray, str] | None:
     """The rows that are still open, and what shows it: a status, a blank closing date or a reserve."""
-    for name in table.columns("category"):
-        if (still_open := _open_by_status(table, name)) is not None:
-            return still_open, f"by {name}"
-    for name in closing_dates(table):
-        arrival = arrival_column(table)
-        if name in names.CLOSING or (
-            arrival and name not in names.ACTIVITY and is_blank_when_recent(table, name, arrival)
-        ):
-            blank = table.frame[name].isna().to_numpy()
-            return (blank, f"no {name}") if blank.any() else None
-    for name in money_columns(table):
-        if name in names.RESERVE and name not in names.ESTIMATE:
-            held = (table.frame[name] > 0).to_numpy()
-            if 0 < held.mean() < 0.9:
-                return held, f"{name} is above zero"
-    return None
+    book = book_of(table)
+    rows = open_rows(table, book)
+    return (rows, f"by {book.open_by}") if rows is not None and rows.any() else None
 
 
 @cached
@@ -63,11 +40,9 @@ def undecided(table: Table, target: str) -> np.ndarray:
 
 
 def _can_change(table: Table, target: str) -> bool:
-    fixed = target in names.ESTIMATE or target in names.COVER or target in names.RESERVE
-    fixed |= target in names.ASKED and any(
-        name in names.PAID or name in names.CLOSING for name in money_columns(table)
-    )
-    return target in money_columns(table) and task_of(table, target) == "regression" and not fixed
+    book = book_of(table)
+    fixed = book.meaning(target) in (*EXPECTED, *COVER, "outstanding")
+    return target in book.money and task_of(table, target) == "regression" and not fixed
 
 
 def period_of(table: Table, date: str) -> Period:
@@ -77,7 +52,7 @@ def period_of(table: Table, date: str) -> Period:
 @cached
 def undecided_by_period(table: Table, target: str) -> pd.DataFrame | None:
     """Start, claims, undecided and their share, for each period of the date on which claims came in."""
-    date = arrival_column(table)
+    date = book_of(table).arrival
     if date is None or not undecided(table, target).any():
         return None
     starts = period_starts(table, date, period_of(table, date))
@@ -88,7 +63,7 @@ def undecided_by_period(table: Table, target: str) -> pd.DataFrame | None:
 @cached
 def immature_from(table: Table, target: str) -> tuple[str, pd.Timestamp] | None:
     """The date column, and the start of the last periods that are far more undecided than the early ones."""
-    periods, date = undecided_by_period(table, target), arrival_column(table)
+    periods, date = undecided_by_period(table, target), book_of(table).arrival
     if periods is None or date is None or table.kinds[date] != "date":
         return None
     periods = periods[periods["claims"] >= MIN_PERIOD_ROWS]
@@ -146,7 +121,7 @@ def calendar_columns(table: Table, target: str) -> list[str]:
 
     They also say how quickly it must have settled to be in the file, which is hindsight about its cost.
     """
-    arrival = arrival_column(table)
+    arrival = book_of(table).arrival
     if arrival is None or task_of(table, target) != "regression" or not _settled_only(table, target):
         return []
     return [
@@ -159,15 +134,15 @@ def calendar_columns(table: Table, target: str) -> list[str]:
 
 def _settled_only(table: Table, target: str) -> Finding | None:
     """Every claim has a closing date, and the latest claims closed far sooner than the early ones."""
-    closing = next((name for name in closing_dates(table) if missing_shares(table)[name] < 0.005), None)
-    if closing is None or open_claims(table) or len(table) < 10 * MIN_PERIOD_ROWS:
+    book = book_of(table)
+    closing, start = book.first("close_date"), book.first("loss_date") or book.arrival
+    if (
+        closing is None
+        or missing_shares(table)[closing] >= 0.005
+        or (start, closing) not in usual_order(table)
+    ):
         return None
-    starts = {first: days for (first, last), days in usual_order(table).items() if last == closing}
-    start = next(
-        (name for name in starts if name in names.OCCURRED and name not in closing_dates(table)), None
-    )
-    start = start or arrival_column(table)
-    if start not in starts:
+    if open_claims(table) or book.repeats_claims or len(table) < 10 * MIN_PERIOD_ROWS:
         return None
     began = table.frame[start]
     early, late = began <= began.quantile(0.2), began >= began.quantile(0.9)
@@ -177,7 +152,9 @@ def _settled_only(table: Table, target: str) -> Finding | None:
     effect = ""
     if task_of(table, target) == "regression":
         recent, former = (table.frame[target][part].mean() for part in (late, early))
-        effect = f", and their average {target} is {recent:,.0f} against {former:,.0f}"
+        effect = (
+            f", and their average {target} is {number(recent, 'money')} against {number(former, 'money')}"
+        )
     return Finding(
         "settled_only",
         "warning",

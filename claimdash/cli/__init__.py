@@ -26,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options.run(options)
     except ClaimdashError as error:
-        print(f"claimdash: {error}", file=sys.stderr)
+        print(f"claimdash: {error}" + (f" See --{error.option}." if error.option else ""), file=sys.stderr)
         return 2
     except OSError as error:
         print(f"claimdash: {error.filename or 'error'}: {error.strerror or error}", file=sys.stderr)

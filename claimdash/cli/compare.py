@@ -32,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from claimdash.checks import findings
     from claimdash.comparing.scores import predictions
     from claimdash.export import sheets
     from claimdash.modelling.planning import plan_study, replan
@@ -57,10 +58,18 @@ def run(options: argparse.Namespace) -> None:
     else:
         table = sources.read(options)
         study = plan_study(table, **choices)
+    sources.tell(table, findings(table))
     training = Training(table, study)
     _warn(training)
     result = training.finish(options.cluster, _show_progress)
-    print(json.dumps(_summary(result), indent=1) if options.json else _text(result))
+    print(
+        json.dumps(
+            _summary(result) | {"findings": sources.as_json(table, [*findings(table), *result.findings])},
+            indent=1,
+        )
+        if options.json
+        else _text(result)
+    )
     if options.predictions:
         project.write_whole(options.predictions, sheets.to_csv(predictions(result)))
     if options.save:
@@ -72,8 +81,8 @@ def run(options: argparse.Namespace) -> None:
 
 def _warn(training: "Training") -> None:
     """What is better known before the wait."""
-    said = [finding.message for finding in training.sample.findings if finding.severity != "note"]
-    said += [
+    sources.tell(training.table, training.sample.findings)
+    said = [
         f"{model}: {note}." for model in training.study.models if "sample" in (note := training.caveat(model))
     ]
     for sentence in said:
@@ -124,9 +133,6 @@ def _summary(run: "Run") -> dict[str, Any]:
             "text": " ".join([found.text, *found.notes]),
         },
         "latest": latest,
-        "findings": [
-            {key: getattr(f, key) for key in ("code", "severity", "column", "message")} for f in run.findings
-        ],
     }
 
 

@@ -29,9 +29,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    table = sources.read(options)
+    from claimdash.book.collapse import claims_of
+    from claimdash.checks import findings
+
+    rows = sources.read(options)
+    sources.tell(rows, findings(rows))
+    table = claims_of(rows)
     if options.json:
-        print(json.dumps(_document(table, options.target, options.groups), ensure_ascii=False))
+        document = _document(table, options.target, options.groups)
+        print(json.dumps(document | {"findings": sources.as_json(rows, findings(rows))}, ensure_ascii=False))
         return
     from claimdash.charts.exploring import patterns
 

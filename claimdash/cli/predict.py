@@ -58,5 +58,7 @@ def run(options: argparse.Namespace) -> None:
     if outcome := drift.outcome(new, latest, model):
         print(outcome)
     for finding in drift.findings(new, latest, model):
-        print(f"{finding.severity.capitalize()}: {finding.message} {finding.remedy}")
+        print(
+            f"{finding.severity.capitalize()}: {finding.message} {sources.remedy(finding, new.sheet)}".strip()
+        )
     print(f"Wrote {len(result):,} rows to {options.out}.")

@@ -3,47 +3,67 @@
 import argparse
 import json
 import textwrap
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from claimdash.cli import sources
 from claimdash.cli.output import aligned
 
-LISTED_ROWS = 20
+if TYPE_CHECKING:
+    from claimdash.table import Table
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     sources.add_arguments(parser)
-    parser.add_argument("--target", metavar="COL", help="the outcome to check (default: the likeliest one)")
+    parser.add_argument("--target", metavar="COL", help="the outcome to check (default: an evident one)")
     parser.add_argument("--json", action="store_true", help="print JSON instead of tables")
 
 
 def run(options: argparse.Namespace) -> None:
-    from claimdash.book.roles import likely_target
+    from claimdash.book import statement
+    from claimdash.book.roles import evident_target
+    from claimdash.book.understanding import book_of
     from claimdash.checks import findings
     from claimdash.exploring.summary import describe
 
     table = sources.read(options)
-    columns = [describe(table, name) for name in table.columns()]
-    found = [
-        {
-            "code": finding.code,
-            "severity": finding.severity,
-            "column": finding.column,
-            "message": finding.message,
-            "remedy": finding.remedy,
-            "row_count": 0 if finding.rows is None else len(finding.rows),
-            "rows": [] if finding.rows is None else finding.rows[:LISTED_ROWS].to_dict("records"),
-        }
-        for finding in findings(table, options.target or likely_target(table))
-    ]
+    book, columns = book_of(table), [describe(table, name) for name in table.columns()]
+    checked = findings(table, options.target or evident_target(table))
+    found = sources.as_json(table, checked)
     if options.json:
-        print(json.dumps({"rows": len(table), "columns": columns, "findings": found}, indent=2))
+        sources.tell(table, checked)
+        document = {"rows": len(table), "columns": columns, "meanings": book.meanings}
+        print(json.dumps(document | {"book": _book(table), "findings": found}, indent=2))
         return
-    print(f"{table.caption}, {len(columns):,} columns\n\n{_column_table(columns)}\n")
-    several = table.origin["source"].nunique() > 1
+    totals, several = statement.totals(table), table.origin["source"].nunique() > 1
+    shown = [
+        each | {"means": book.meaning(each["name"]), "sum": totals.get(each["name"], each.get("sum"))}
+        for each in columns
+    ]
+    lines = [
+        statement.headline(table),
+        statement.against_own_totals(table),
+        f"{table.caption}, {len(columns):,} columns. {statement.about(table)}",
+    ]
+    print(*filter(None, lines), "", _column_table(shown), "", sep="\n")
     print(
         "\n".join(_paragraph(finding, several) for finding in found) or "The checks found nothing to report."
     )
+
+
+def _book(table: "Table") -> dict[str, Any]:
+    from claimdash.book import statement
+    from claimdash.book.understanding import book_of
+
+    book = book_of(table)
+    return {
+        "row": book.row,
+        "as_at": book.as_at and book.as_at.isoformat(),
+        **vars(statement.standing(table)),
+        "open_statuses": book.open_statuses,
+        "combines": {name: column.combines for name, column in book.columns.items() if column.combines},
+        "totals": statement.totals(table),
+        "own_totals": statement.own_totals(table),
+    }
 
 
 def _column_table(columns: list[dict[str, Any]]) -> str:
@@ -52,10 +72,10 @@ def _column_table(columns: list[dict[str, Any]]) -> str:
     def cell(value: object) -> str:
         return "" if value is None else " ".join(wording.cell(value).split())
 
-    keys = ("name", "kind", "missing", "distinct", "min", "max", "sum")
-    lines = [["Column", "Kind", "Missing", "Distinct", "Minimum", "Maximum", "Total"]]
+    keys = ("name", "kind", "means", "missing", "distinct", "min", "max", "sum")
+    lines = [["Column", "Kind", "Means", "Missing", "Distinct", "Minimum", "Maximum", "Total"]]
     lines += [[cell(column.get(key)) for key in keys] for column in columns]
-    return aligned(lines, [place >= 2 for place in range(len(keys))])
+    return aligned(lines, [place >= 3 for place in range(len(keys))])
 
 
 def _paragraph(finding: dict[str, Any], name_sources: bool) -> str:

@@ -1,37 +1,53 @@
 """The options that name claim files and say how to read them, shared by the subcommands."""
 
 import argparse
+import shlex
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
 
-from claimdash.decisions import DATE_ORDERS, DECIMALS, SEPARATORS, Filter
+from claimdash.decisions import DECIMALS, SEPARATORS, Filter, Options, Row
 from claimdash.errors import ClaimdashError
 
 if TYPE_CHECKING:
-    from claimdash.table import Table
+    from claimdash.table import Finding, Table
 
-GUESSES = ("date_order_guessed", "decimal_guessed")
+LISTED_ROWS = 20
+FILE_FLAGS = {
+    "sheet": ("NAME", "repeat it to append sheets"),
+    "header_row": ("N", "0 if there is no header"),
+    "separator": ("MARK", "comma, semicolon, tab, bar or one character"),
+    "encoding": ("NAME", "such as utf-8 or windows-1252"),
+    "decimal": ("MARK", "point or comma"),
+    "date_order": ("ORDER", "dmy, mdy or ymd"),
+}
+# The option that a finding's remedy speaks of.
+FLAG_FOR = {
+    "other_sheets": "--sheet",
+    "several_sheets": "--sheet",
+    "no_header": "--header-row",
+    "blank_marks": "--real-value",
+    "repeated_claim_numbers": "--row-is",
+    "rows_not_claims": "--one-row",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "files", nargs="+", metavar="FILE", help="CSV, Excel, ods or Parquet; several are appended"
     )
-    group = add_layout_arguments(parser)
-    group.add_argument(
-        "--kind", action="append", metavar="COL=KIND", help="number, date, category, identifier or text"
-    )
-    group.add_argument(
-        "--real-value", action="append", metavar="MARK", help="a mark such as ? that is not a blank"
-    )
-    group.add_argument(
+    add = add_layout_arguments(parser).add_argument
+    add("--kind", action="append", metavar="COL=KIND", help="number, date, category, identifier or text")
+    add("--real-value", action="append", metavar="MARK", help="a mark such as ? that is not a blank")
+    add(
         "--one-row",
         choices=["all", "sum", "latest"],
         help="where claim numbers repeat: keep all rows, add up the payments, or keep the latest",
     )
-    group.add_argument("--per", metavar="COL", help="the claim number that --one-row goes by")
-    group.add_argument(
+    add("--per", metavar="COL", help="the claim number that --one-row goes by")
+    add(
         "--where",
         action="append",
         metavar="COL=VALUE",
@@ -40,13 +56,24 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_layout_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentGroup:
-    group = parser.add_argument_group("reading (all worked out from the file unless given)")
-    group.add_argument("--sheet", action="append", metavar="NAME", help="repeat it to append sheets")
-    group.add_argument("--header-row", type=int, metavar="N", help="0 if there is no header")
-    group.add_argument("--separator", metavar="MARK", help="comma, semicolon, tab, bar or one character")
-    group.add_argument("--encoding", metavar="NAME", help="such as utf-8 or windows-1252")
-    group.add_argument("--decimal", metavar="MARK", help="point or comma")
-    group.add_argument("--date-order", choices=list(DATE_ORDERS))
+    add = parser.add_argument_group("meanings (worked out from the file unless given)").add_argument
+    add("--means", action="append", metavar="COL=MEANING", help="such as claim, loss_date, paid or none")
+    add(
+        "--combine", action="append", metavar="COL=HOW", help="over a claim's rows: flow, balance or standing"
+    )
+    add("--open", action="append", metavar="STATUS", help="a status that is open; repeat it for each")
+    add("--row-is", choices=get_args(Row), help="what one row is")
+    add("--newest", metavar="FILE", help="the latest of several extracts")
+    group = parser.add_argument_group(
+        "reading (worked out from the file unless given)",
+        "For one file alone, write FILE=VALUE in the first six.",
+    )
+    for name, (metavar, help) in FILE_FLAGS.items():
+        group.add_argument(f"--{name.replace('_', '-')}", action="append", metavar=metavar, help=help)
+    group.add_argument(
+        "--row-in", action="append", metavar="N", help="this row is a claim; FILE=N among several"
+    )
+    group.add_argument("--row-out", action="append", metavar="N", help="this row is no claim")
     group.add_argument("--join", metavar="FILE", help="add this file's columns")
     group.add_argument("--on", metavar="COL", help="the key of the join; MAIN=OTHER if its names differ")
     return group
@@ -59,35 +86,104 @@ def choices(options: argparse.Namespace) -> dict[str, Any]:
         raise ClaimdashError("--on names the key of a join. Add --join FILE.")
     if given.get("per") and not given.get("one_row"):
         raise ClaimdashError("--per needs --one-row sum or --one-row latest.")
-    found = {
-        "sheets": tuple(options.sheet or ()),
-        "header_row": options.header_row,
-        "separator": _mark(options.separator, SEPARATORS),
-        "encoding": options.encoding,
-        "decimal": _mark(options.decimal, DECIMALS),
-        "date_order": options.date_order,
-        "kinds": dict(_pair(text, "--kind COL=KIND", last=True) for text in given.get("kind") or ()),
+    names = {
+        written: Path(file).name
+        for file in filter(None, [*options.files, options.join])
+        for written in (file, Path(file).name)
+    }
+    files = _file_choices(given, names)
+
+    def pairs(flag: str, form: str) -> dict[str, str]:
+        return dict(_pair(text, f"--{flag} {form}", last=True) for text in given.get(flag) or ())
+
+    def rows(flag: str) -> tuple[str, ...]:
+        parts = (text.rpartition("=") for text in given[flag] or ())
+        return tuple(names.get(file, file) + equals + row for file, equals, row in parts)
+
+    found = files.pop("", {}) | {
+        "files": files,
+        "rows_in": rows("row_in"),
+        "rows_out": rows("row_out"),
+        "kinds": pairs("kind", "COL=KIND"),
         "real_values": tuple(given.get("real_value") or ()),
         "on": options.on,
+        "means": pairs("means", "COL=MEANING"),
+        "combines": pairs("combine", "COL=HOW"),
+        "row_is": options.row_is,
+        "newest": names.get(options.newest, options.newest),
         "one_row": given.get("one_row"),
         "per": given.get("per"),
         "filters": _filters(given.get("where") or []),
     }
-    return {name: value for name, value in found.items() if value not in (None, (), {})}
+    found = {name: value for name, value in found.items() if value not in (None, (), {})}
+    return found | ({"open_statuses": tuple(filter(None, options.open))} if options.open else {})
+
+
+def _file_choices(given: dict[str, Any], names: dict[str, str]) -> dict[str, dict[str, Any]]:
+    """By the file's name, and under "" for all files."""
+    files: dict[str, dict[str, Any]] = {}
+    for flag in FILE_FLAGS:
+        for text in given[flag] or ():
+            written = next((name for name in names if text.startswith(f"{name}=")), None)
+            own, value = files.setdefault(names.get(written or "", ""), {}), text.removeprefix(f"{written}=")
+            if flag == "sheet":
+                own["sheets"] = (*own.get("sheets", ()), value)
+            elif flag == "header_row":
+                if not value.isdecimal():
+                    raise ClaimdashError(f'--header-row needs a row number, not "{value}".')
+                own[flag] = int(value)
+            else:
+                own[flag] = _mark(value, {"separator": SEPARATORS, "decimal": DECIMALS}.get(flag, {}))
+    return files
 
 
 def read(options: argparse.Namespace, like: "Table | None" = None) -> "Table":
-    from claimdash import reading
+    from claimdash.book import opening
 
-    table = reading.read(*options.files, join=options.join, like=like, **choices(options))
-    say_guesses(table)
-    return table
+    return opening.read(*options.files, join=options.join, like=like, **choices(options))
 
 
-def say_guesses(table: "Table") -> None:
-    for finding in table.findings:
-        if finding.code in GUESSES:
-            print(f"{finding.message} {finding.remedy}", file=sys.stderr)
+def remedy(finding: "Finding", table: "Table") -> str:
+    """What to do, with the options that do it."""
+    ways = []
+    for answer in finding.answers:
+        asked = Options().corrected(**answer.changes)
+        if (
+            len(asked.files) == 1
+            and len({each.file for each in table.reading.layouts}) == 1
+            and not table.reading.joined
+        ):
+            asked = Options(**vars(*asked.files.values()))
+        ways.append(f"{answer.label}: {shlex.join(asked.words()[:12])}.")
+    flag = f"See {FLAG_FOR[finding.code]}." if finding.code in FLAG_FOR else ""
+    return " ".join(filter(None, [finding.remedy, flag, *ways]))
+
+
+def tell(table: "Table", findings: "Iterable[Finding]") -> None:
+    """On standard error, all that the user must not miss."""
+    for finding in (each for each in findings if each.in_view):
+        print(
+            f"{finding.severity.capitalize()}: {finding.message} {remedy(finding, table)}".strip(),
+            file=sys.stderr,
+        )
+
+
+def as_json(table: "Table", findings: "Iterable[Finding]") -> list[dict[str, Any]]:
+    return [
+        {
+            "code": each.code,
+            "severity": each.severity,
+            "column": each.column,
+            "message": each.message,
+            "remedy": remedy(each, table),
+            "question": bool(each.answers),
+            "row_count": 0 if each.rows is None else len(each.rows),
+            "rows": []
+            if each.rows is None
+            else each.rows[["source", "row"]][:LISTED_ROWS].to_dict("records"),
+        }
+        for each in findings
+    ]
 
 
 def _mark(word: str | None, marks: dict[str, str]) -> str | None:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from claimdash.book import names, roles
+from claimdash.book.book import COVER
+from claimdash.book.understanding import book_of
 from claimdash.explaining.factors import default_class, observed, outcome_words
 from claimdash.explaining.reasons import held_out_words
 from claimdash.modelling.run import Run
@@ -51,15 +52,17 @@ class Savings:
 
 def money_options(run: Run) -> list[str]:
     """Money that is known when the list is made. One that gives the outcome away would fake the savings."""
-    return [
-        name for name in roles.money_columns(run.table) if name in (*run.study.inputs, *run.study.dropped)
-    ]
+    return [name for name in book_of(run.table).money if name in (*run.study.inputs, *run.study.dropped)]
 
 
 @cached
 def default_review(run: Run) -> Review:
     """Starting values for the user to replace: a review costs about a twentieth of a claim."""
-    claimed = [name for name in money_options(run) if name not in names.COVER or name in names.CLAIM]
+    claimed = [
+        name
+        for name in money_options(run)
+        if book_of(run.table).meaning(name) not in (*COVER, "earlier_cost")
+    ]
     label, money = default_class(run), next(iter(claimed), None)
     capacity = min(200, max(1, len(run.rows) // 10))
     worth = _worth(run, Review(label, capacity, 0, money))[0].mean()

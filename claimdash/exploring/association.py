@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from claimdash.book import bands
-from claimdash.book.roles import measures, personal_columns
+from claimdash.book.understanding import book_of
 from claimdash.book.values import missing_shares, numbers, sample
 from claimdash.exploring.information import gain
 from claimdash.leakage.inputs import constant_columns
@@ -69,8 +69,8 @@ def coarse_codes(cells: pd.Series, levels: int) -> np.ndarray:
 @cached
 def comparable_columns(table: Table) -> list[str]:
     """Numbers, dates and categories that vary, less personal data. In the file's order."""
-    usable = {*measures(table), *table.columns("date", "category")}
-    usable -= {*personal_columns(table), *constant_columns(table)}
+    usable = {*book_of(table).measures, *table.columns("date", "category")}
+    usable -= {*book_of(table).personal, *constant_columns(table)}
     return [name for name in table.columns() if name in usable]
 
 

@@ -6,7 +6,9 @@ import numpy as np
 import pandas as pd
 
 from claimdash.book.grouping import EMPTY, Groups, groups, has_heavy_tail
+from claimdash.book.position import countable
 from claimdash.book.roles import task_of
+from claimdash.book.understanding import book_of
 from claimdash.book.values import draw, numbers, sampled_values
 from claimdash.table import Table, cached
 
@@ -43,7 +45,7 @@ def breakdown(
     ]
     totals, mix = pd.DataFrame(index=range(len(used))), pd.DataFrame(index=range(len(used)))
     if money is not None:
-        values = numbers(table.frame[money])
+        values = countable(table, book_of(table), money)
         filled = ~np.isnan(values)
         totals["total"] = np.bincount(cells[filled], values[filled], size)[used]
         counts = np.bincount(cells[filled], minlength=size)[used]

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from claimdash.book.position import countable
+from claimdash.book.understanding import book_of
 from claimdash.book.values import label_counts
 from claimdash.table import Table, cached
 
@@ -53,7 +55,9 @@ def number_summary(table: Table, columns: list[str]) -> pd.DataFrame:
         "sum": "Total",
     }
     lines = [
-        describe(table, name) | {"count": len(table) - describe(table, name)["missing"]} for name in columns
+        describe(table, name)
+        | {"count": table.frame[name].count(), "sum": np.nansum(countable(table, book_of(table), name))}
+        for name in columns
     ]
     frame = pd.DataFrame(lines, columns=list(headings))
     return frame.astype(dict.fromkeys(list(headings)[2:], float)).rename(columns=headings)

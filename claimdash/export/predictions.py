@@ -66,7 +66,7 @@ def pipeline_file(run: Run, model: str) -> bytes:
     table, columns = run.table, needed(run)
     kinds = {name: table.kinds[name] for name in columns}
     frame = pd.DataFrame({name: pd.Series(dtype=table.frame[name].dtype) for name in columns})
-    like = replace(table, frame=frame, kinds=kinds, origin=pd.DataFrame(), findings=())
+    like = replace(table, frame=frame, kinds=kinds, origin=pd.DataFrame(), findings=(), book=None)
     output = io.BytesIO()
     joblib.dump(Pipeline(like, final_model(run, model)), output, compress=3)
     return output.getvalue()

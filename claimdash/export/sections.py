@@ -7,7 +7,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 import pandas as pd
 
 from claimdash import checks
-from claimdash.book import roles
+from claimdash.book import roles, statement
+from claimdash.book.collapse import claims_of
+from claimdash.book.understanding import book_of
 from claimdash.charts import deciding as decide
 from claimdash.charts import explaining as explain
 from claimdash.charts.comparing import compare
@@ -37,7 +39,7 @@ KINDS: dict[Kind, str] = {
 def sections(table: Table, run: Run | None, choices: Choices) -> list[Section]:
     """Every section on offer, in order. Those that are unticked are left empty."""
     target = roles.likely_target(table) if run is None else run.study.target
-    target = None if target in roles.personal_columns(table) and run is None else target
+    target = None if target in book_of(table).personal and run is None else target
     found = checks.findings(table, None if run is None else target)
     offered: list[Section] = []
 
@@ -50,7 +52,7 @@ def sections(table: Table, run: Run | None, choices: Choices) -> list[Section]:
         lambda: [*(_summary(run) if run else _untrained(table)), _state_of_data(table, found)],
     )
     offer("data", "The data", lambda: _data(table, target, found))
-    offer("patterns", "Patterns", lambda: _charts(table, patterns.charts, target))
+    offer("patterns", "Patterns", lambda: _charts(claims_of(table), patterns.charts, target))
     if run is not None:
         offer("left-out", "What was left out", lambda: _left_out(run))
         offer("method", "Method", lambda: [*method(run), *_glossary(run)])
@@ -108,18 +110,21 @@ def _state_of_data(table: Table, found: Sequence[Finding]) -> str:
 def _data(table: Table, target: str | None, found: Sequence[Finding]) -> list[Block]:
     kinds = [f"{KINDS[kind]}: {count:,}" for kind, count in Counter(table.kinds.values()).most_common()]
     how = f" Read as: {table.reading}." if str(table.reading) else ""
-    blocks: list[Block] = [f"The data is {_size(table)} ({', '.join(kinds)}).{how}"]
+    blocks: list[Block] = [
+        f"The data is {_size(table)} ({', '.join(kinds)}).{how}",
+        statement.headline(table),
+    ]
     if found:
         rows = [(each.severity.capitalize(), _impersonal(table, each)) for each in found]
         title = f"The checks found {counted(len(found), 'thing')} to know about the data"
         numbers = pd.DataFrame(rows, columns=["Level", "Finding"])
         blocks.append(Chart("findings", title, f"{table.caption}.", numbers))
-    return blocks + _charts(table, explore.overview, target)
+    return blocks + _charts(claims_of(table), explore.overview, target)
 
 
 def _impersonal(table: Table, finding: Finding) -> str:
     """The finding's message, without any example that it quotes from a personal column."""
-    if finding.column not in roles.personal_columns(table):
+    if finding.column not in book_of(table).personal:
         return finding.message
     return re.sub(
         '"([^"]*)"', lambda quoted: quoted[0] if quoted[1] in table.kinds else '"…"', finding.message

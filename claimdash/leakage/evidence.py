@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from claimdash.book.dates import year_columns
+from claimdash.book.chronology import year_columns
 from claimdash.book.identity import group_column, group_ids
 from claimdash.book.values import SAMPLE_ROWS, codes, draw, numbers
 from claimdash.table import Table

@@ -5,13 +5,12 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from claimdash.book import names
-from claimdash.book.identity import identifier_columns
+from claimdash.book.book import COVER, EXPECTED
 from claimdash.book.ledger import sums
-from claimdash.book.roles import measures, money_columns, personal_columns, task_of
+from claimdash.book.roles import task_of
+from claimdash.book.understanding import book_of
 from claimdash.book.values import codes, draw, forms_runs, numbers, rank_correlation, sampled_values
 from claimdash.leakage.evidence import Outcome, by_column, by_sign
-from claimdash.leakage.hindsight import running_figures
 from claimdash.table import Table, cached
 from claimdash.wording import typed
 
@@ -24,17 +23,17 @@ MAX_CLASSES = 60
 @cached
 def giveaways(table: Table, target: str) -> dict[str, str]:
     """Each column that reveals the target, with the reason."""
-    skipped = {target, *identifier_columns(table), *personal_columns(table)}
+    skipped = {target, *book_of(table).identifiers, *book_of(table).personal}
     columns = [name for name in table.columns() if name not in skipped]
     is_amount = task_of(table, target) == "regression"
     found = _amount_giveaways(table, target, columns) if is_amount else {}
     outcome = _zero_or_not(table, target) if is_amount else _classes(table, target)
     if is_amount and np.mean(sampled_values(table, target) == 0) < 0.5:
         # That nothing is paid where nothing was claimed or expected is no secret.
-        columns = [name for name in columns if name in found or not _is_estimate(name)]
+        columns = [name for name in columns if name in found or not _is_estimate(table, name)]
     if np.count_nonzero(outcome.sizes) > 1:
         # A running figure says much about a claim's stage, and fairly so. It must pin a class down to count.
-        running = set(running_figures(table, target)) if len(outcome.sizes) > 2 else set()
+        running = set(book_of(table).known("running")) if len(outcome.sizes) > 2 else set()
         for name in columns:
             if name not in found and (reason := by_column(table, name, outcome, strict=name not in running)):
                 found[name] = reason
@@ -43,8 +42,8 @@ def giveaways(table: Table, target: str) -> dict[str, str]:
     return {name: f"It gives {target} away. {found[name]}" for name in columns if name in found}
 
 
-def _is_estimate(name: str) -> bool:
-    return name in names.ESTIMATE or name in names.ASKED
+def _is_estimate(table: Table, name: str) -> bool:
+    return book_of(table).meaning(name) in EXPECTED
 
 
 def _classes(table: Table, target: str) -> Outcome:
@@ -66,7 +65,7 @@ def _zero_or_not(table: Table, target: str) -> Outcome:
 def _through_sums(table: Table, found: dict[str, str], target: str) -> dict[str, str]:
     """A give-away can be worked out from the rest of its sum, so one more of those columns has to go."""
     more: dict[str, str] = {}
-    for rule in sums(table):
+    for rule in sums(table, book_of(table)):
         gone = [name for name in rule.columns if name in found or name in more or name == target]
         if len(gone) == 1 and gone[0] != target:
             last = next(name for name in reversed(rule.columns) if name not in gone)
@@ -78,7 +77,7 @@ def _through_pairs(table: Table, outcome: Outcome, columns: list[str], running: 
     """Two amounts that are equal for just one class, as paid and incurred are once a claim is closed."""
     money = {
         name: numbers(table.frame[name], outcome.rows)
-        for name in money_columns(table)[:20]
+        for name in book_of(table).money[:20]
         if name in columns
     }
     found: dict[str, str] = {}
@@ -86,7 +85,7 @@ def _through_pairs(table: Table, outcome: Outcome, columns: list[str], running: 
         equal = np.abs(money[first] - money[second]) < 0.005
         if first in found or second in found or not (equal & (money[first] != 0)).any():
             continue
-        name, other = (second, first) if _is_estimate(first) else (first, second)
+        name, other = (second, first) if _is_estimate(table, first) else (first, second)
         strict = running.isdisjoint((first, second))
         if reason := by_sign(outcome, equal, f"it equals {other}", f"it differs from {other}", strict=strict):
             found[name] = reason
@@ -97,10 +96,10 @@ def _amount_giveaways(table: Table, target: str, columns: list[str]) -> dict[str
     amounts = numbers(table.frame[target])
     rows = draw(np.flatnonzero(np.abs(amounts) > 0), AMOUNT_ROWS)
     rows = rows[np.argsort(amounts[rows], kind="stable")]
-    values = {name: numbers(table.frame[name], rows) for name in columns if name in measures(table)}
+    values = {name: numbers(table.frame[name], rows) for name in columns if name in book_of(table).measures}
     found = _same_ledger(table, target)
     for name in columns:
-        if name in values and (reason := _copies(name, values[name], amounts[rows])):
+        if name in values and (reason := _copies(table, name, values[name], amounts[rows])):
             found.setdefault(name, reason)
         elif table.kinds[name] != "date" and forms_runs(codes(table.frame[name], rows)):
             found.setdefault(name, f"Its values are bands of {target}.")
@@ -113,22 +112,22 @@ def _amount_giveaways(table: Table, target: str, columns: list[str]) -> dict[str
 def _same_ledger(table: Table, target: str) -> dict[str, str]:
     """The other columns of the target's sums, and theirs in turn. Estimates and deductibles are fair."""
     found: dict[str, str] = {}
-    for _ in sums(table):
-        for rule in sums(table):
+    for _ in sums(table, book_of(table)):
+        for rule in sums(table, book_of(table)):
             if target in rule.columns or not found.keys().isdisjoint(rule.columns):
                 others = [name for name in rule.columns if name != target]
-                later = [name for name in others if not _is_estimate(name) and name not in names.COVER]
+                later = [name for name in others if book_of(table).meaning(name) not in (*EXPECTED, *COVER)]
                 found = dict.fromkeys(later or others, f"{rule}.") | found
     return found
 
 
-def _copies(name: str, values: np.ndarray, amounts: np.ndarray) -> str | None:
+def _copies(table: Table, name: str, values: np.ndarray, amounts: np.ndarray) -> str | None:
     """An estimate may be close, and often exactly right, and still be fair, but not a copy."""
     both = ~np.isnan(values) & (values != 0)
     values, amounts = values[both], amounts[both]
     if len(np.unique(amounts)) < 12:
         return None
-    is_estimate = _is_estimate(name)
+    is_estimate = _is_estimate(table, name)
     ratios = values / amounts
     ratio = np.median(ratios)
     # Counted over distinct amounts, as a fixed fee that fills most rows matches any constant column.

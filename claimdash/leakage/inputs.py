@@ -5,11 +5,10 @@ from typing import Literal
 
 import numpy as np
 
-from claimdash.book.identity import compared_columns, identifier_columns
-from claimdash.book.personal import personal_data
+from claimdash.book.identity import compared_columns
+from claimdash.book.understanding import book_of
 from claimdash.book.values import codes, missing_shares
 from claimdash.leakage.giveaways import giveaways
-from claimdash.leakage.hindsight import known_at_closing, running_figures
 from claimdash.table import Table, cached
 
 MISSING_CUTOFF = 0.5
@@ -38,12 +37,13 @@ def left_out(
     It counts only at that moment.
     """
     table.require(target)
+    book = book_of(table)
     empty, constant = empty_shares(table, target), constant_columns(table, target)
     unknown = () if moment == "review" else running_figures(table, target) if later is None else later
     reasons: dict[Code, dict[str, str]] = {
-        "personal": {name: f"It holds personal data: {what}." for name, what in personal_data(table).items()},
+        "personal": {name: f"It is personal data. {book.columns[name].why}" for name in book.personal},
         "identifier": dict.fromkeys(
-            identifier_columns(table), "It is an identifier, which says nothing about a new claim."
+            book.identifiers, "It is an identifier, which says nothing about a new claim."
         )
         | dict.fromkeys(
             set(table.columns()) - set(compared_columns(table)), "It only says which file a row came from."
@@ -52,7 +52,7 @@ def left_out(
             name: "It is empty." if empty[name] == 1 else "It is the same in every row." for name in constant
         },
         "giveaway": giveaways(table, target),
-        "hindsight": known_at_closing(table),
+        "hindsight": {name: book.columns[name].why_known for name in book.known("end")},
         "later": dict.fromkeys(unknown, "It is not yet known on the day that a claim comes in."),
         "mostly_empty": {
             name: f"It is {min(share, 0.99):.0%} empty, and the cut-off is {missing_cutoff:.0%}."
@@ -64,6 +64,11 @@ def left_out(
         name: LeftOut(code, reason) for code in reversed(reasons) for name, reason in reasons[code].items()
     }
     return {name: gravest[name] for name in table.columns() if name in gravest and name != target}
+
+
+def running_figures(table: Table, target: str) -> list[str]:
+    """Columns that change while a claim is handled: fair at a review, hindsight on its first day."""
+    return [name for name in book_of(table).known("running") if name != target]
 
 
 @cached

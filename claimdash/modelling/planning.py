@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from joblib import cpu_count
 
-from claimdash.book import bands, roles
+from claimdash.book import bands, identity, roles
+from claimdash.book.understanding import book_of
 from claimdash.checks.maturity import calendar_columns
 from claimdash.errors import ClaimdashError
 from claimdash.leakage.inputs import MISSING_CUTOFF, left_out
@@ -90,13 +91,17 @@ def thirds(amounts: pd.Series) -> tuple[float, ...]:
 
 def _defaults(table: Table, target: str, choices: dict[str, Any]) -> dict[str, Any]:
     kind = table.kinds[target]
-    if kind in ("identifier", "date") or target in roles.identifier_columns(table):
+    if kind in ("identifier", "date") or target in book_of(table).identifiers:
         what = "a date" if kind == "date" else "an identifier"
         raise ClaimdashError(f'"{target}" is {what}. Pick an outcome, such as a status or an amount.')
     if kind != "number" and (choices.get("bands") or choices.get("task") == "regression"):
         raise ClaimdashError(f'"{target}" does not hold numbers, so it cannot be treated as an amount.')
     task = choices.get("task") or ("classification" if choices.get("bands") else roles.task_of(table, target))
-    defaults = {"task": task, "group": roles.group_column(table), "folds": 1 if choices.get("time") else 10}
+    defaults = {
+        "task": task,
+        "group": identity.group_column(table),
+        "folds": 1 if choices.get("time") else 10,
+    }
     if task == "regression":
         sizes = table.frame[target].abs()
         swamped = sizes.count() >= 200 and sizes.max() > SWAMPING_LOSS * sizes.sum()

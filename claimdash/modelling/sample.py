@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from claimdash.book.roles import duplicate_ids, group_ids
+from claimdash.book.identity import duplicate_ids, group_ids
+from claimdash.book.understanding import book_of
 from claimdash.checks import maturity
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.folds import TRAINING_ONLY, Folds, dealt, held_out, linked, shuffled
@@ -58,6 +59,13 @@ def sample_of(table: Table, study: Study) -> Sample:
         for each in maturity.findings(table, study.target)
         if not study.before or each.code != "immature_periods"
     ]
+    if book_of(table).repeats_claims:
+        message = (
+            "Claims have several rows here, and models learn from every one, so scores and totals "
+            "are of rows."
+        )
+        remedy = "To learn from claims, make one row of each on the Data page."
+        cautions.append(Finding("rows_not_claims", "warning", message, remedy))
     return Sample(target, rows, actual, weight, folds, (*cautions, *findings))
 
 

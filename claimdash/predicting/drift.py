@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from claimdash.book import bands
+from claimdash.book import bands, statement
+from claimdash.book.filters import passing
 from claimdash.book.values import draw
 from claimdash.comparing.method import validation_words
 from claimdash.comparing.scores import SCORES, fold_scores
@@ -19,7 +20,6 @@ from claimdash.modelling.running.runner import train
 from claimdash.modelling.target import class_labels
 from claimdash.predicting import ranges
 from claimdash.predicting.scoring import NewClaims, needed, refit_findings
-from claimdash.reading.rows import passing
 from claimdash.table import Finding, cached
 from claimdash.wording import counted, listing
 
@@ -107,6 +107,7 @@ def findings(new: NewClaims, run: Run, model: str) -> tuple[Finding, ...]:
     """All that the user should know before acting on these predictions, most serious first."""
     claims = new.claims
     found = [*refit_findings(run, model), *(each for each in claims.findings if each.code != "blank_marks")]
+    found += statement.findings(new.sheet)
     if not verdict(run).has_skill:
         message = "No model clearly beat the baseline, so these predictions may be no better than chance."
         found.append(Finding("no_skill", "serious", message, "Don't act on them."))

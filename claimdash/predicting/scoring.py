@@ -7,13 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from claimdash.book.collapse import one_row_each
+from claimdash.book.understanding import book_of
 from claimdash.deciding import worklist
 from claimdash.errors import ClaimdashError
 from claimdash.explaining import reasons
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import final_model, fold_model
 from claimdash.predicting.ranges import ranges
-from claimdash.reading import File, from_frame, read, rows
+from claimdash.reading import File, from_frame, read
 from claimdash.table import Finding, Table, cached
 from claimdash.wording import counted, listing, number
 
@@ -39,22 +41,24 @@ def needed(run: Run) -> list[str]:
     return [*run.study.inputs, *filter(None, [run.study.exposure])]
 
 
-def read_new(run: Run, files: Sequence[File], join: File | None = None, **choices: Any) -> NewClaims:
+def read_new(run: Run, sources: Sequence[File], join: File | None = None, **choices: Any) -> NewClaims:
     """Read with the training file's decisions. Its filter is not applied: every row is predicted."""
-    sheet = read(*files, join=join, like=run.table, **EVERY_ROW | choices)
+    sheet = read(*sources, join=join, like=run.table, **EVERY_ROW | choices)
     if missing := [f'"{name}"' for name in needed(run) if name not in sheet.kinds]:
         joined = run.table.reading.joined
         remedy = (
-            f"Join the new {joined} to it (--join)."
+            f"Join the new {joined} to it."
             if joined and not join
             else "Add what is missing, or train without it."
         )
-        raise ClaimdashError(f"The model needs {listing(missing)}, which {sheet.name} lacks. {remedy}")
-    asked = run.table.reading.options
-    per = asked.per or (rows.repeating_key(sheet) if asked.one_row != "all" else None)
-    if asked.one_row == "all" or per is None or per not in sheet.kinds:
-        return NewClaims(tuple(files), sheet, sheet, np.arange(len(sheet)))
-    return NewClaims(tuple(files), sheet, *rows.grouped(sheet, asked.one_row, per))
+        raise ClaimdashError(
+            f"The model needs {listing(missing)}, which {sheet.name} lacks. {remedy}",
+            "join" if joined and not join else None,
+        )
+    one_row = run.table.reading.options.one_row
+    if one_row == "all" or book_of(sheet).claim is None:
+        return NewClaims(tuple(sources), sheet, sheet, np.arange(len(sheet)))
+    return NewClaims(tuple(sources), sheet, *one_row_each(sheet, one_row == "sum", every_row=True))
 
 
 def typed_claim(run: Run, values: Mapping[str, Any]) -> pd.DataFrame:

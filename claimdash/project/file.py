@@ -7,7 +7,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,6 +16,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from claimdash.book.book import Book
 from claimdash.decisions import Reading
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.run import Run
@@ -25,10 +26,11 @@ from claimdash.project.versions import versions
 from claimdash.reading import File
 from claimdash.reading.cells import Cells
 from claimdash.reading.formats import files, frames
+from claimdash.reading.formats.limits import check_unpacked
 from claimdash.reading.values import labels
 from claimdash.table import Finding, Table
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "project.json"
 PRIVACY = "The project file contains the claims themselves. Keep and share it as you would the spreadsheet."
 DAMAGE = (zipfile.BadZipFile, zlib.error, pa.ArrowException, EOFError, OSError, RuntimeError)
@@ -52,7 +54,9 @@ def to_bytes(table: Table, runs: Sequence[Run], report: Choices | None = None) -
                 "name": table.name,
                 "digest": table.digest,
                 "kinds": list(table.kinds.items()),
-                "reading": asdict(table.reading),
+                "reading": _plain(table.reading),
+                "book": _plain(table.book),
+                "noun": table.noun,
                 "findings": _put_findings(archive, "table", table.findings),
             },
             "runs": [_put_run(archive, f"runs/{number}", run) for number, run in enumerate(runs, 1)],
@@ -99,11 +103,7 @@ def load(file: File) -> Project:
 
 def _load(stream: IO[bytes], name: str) -> Project:
     with zipfile.ZipFile(stream) as archive:
-        files.check_size(
-            f"{name}, unpacked,",
-            sum(member.file_size for member in archive.infolist()),
-            files.MAX_UNPACKED_BYTES,
-        )
+        check_unpacked(name, sum(member.file_size for member in archive.infolist()))
         manifest = json.loads(archive.read(MANIFEST))
         if manifest["format"] > FORMAT:
             raise ClaimdashError(f"{name} was saved by a newer claimdash. Update claimdash to open it.")
@@ -117,11 +117,17 @@ def _load(stream: IO[bytes], name: str) -> Project:
             saved["digest"],
             _get_findings(archive, "table", saved["findings"]),
             msgspec.convert(saved["reading"], Reading),
+            msgspec.convert(saved.get("book"), Book | None),
+            str(saved.get("noun", "row")),
         )
         runs = [
             _get_run(archive, f"runs/{number}", table, run) for number, run in enumerate(manifest["runs"], 1)
         ]
         return Project(table, runs, Choices.from_json(manifest["report"]))
+
+
+def _plain(value: Any) -> Any:
+    return msgspec.to_builtins(value, enc_hook=lambda scalar: scalar.item())
 
 
 def _put(archive: zipfile.ZipFile, name: str, frame: pd.DataFrame) -> None:
@@ -152,7 +158,7 @@ def _put_findings(archive: zipfile.ZipFile, folder: str, findings: Sequence[Find
     for number, finding in enumerate(findings, 1):
         if finding.rows is not None:
             _put(archive, f"{folder}/finding-{number}", finding.rows)
-    return [vars(finding) | {"rows": finding.rows is not None} for finding in findings]
+    return [_plain(replace(finding, rows=None)) | {"rows": finding.rows is not None} for finding in findings]
 
 
 def _get_findings(archive: zipfile.ZipFile, folder: str, saved: list[dict[str, Any]]) -> tuple[Finding, ...]:

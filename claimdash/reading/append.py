@@ -1,6 +1,7 @@
 """Sheets, one under another, as a Table."""
 
-from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,24 +9,27 @@ import pyarrow as pa
 
 from claimdash.decisions import Kind, Options, Reading
 from claimdash.errors import ClaimdashError
-from claimdash.reading import names
 from claimdash.reading.cells import Cells, texts
+from claimdash.reading.layout import title
 from claimdash.reading.layout.body import Body
 from claimdash.reading.values import conventions, kinds, labels
 from claimdash.reading.values.columns import Converter
-from claimdash.table import Finding, Table
+from claimdash.table import Finding, Table, find_name
+from claimdash.vocabulary import names
+from claimdash.vocabulary.hints import key
+from claimdash.wording import quoted
 
 SOURCE_COLUMN = "Source file"
 
 
-def append(bodies: list[Body], options: Options, like: Table | None) -> Table:
+def append(bodies: list[Body], options: Options, like: Table | None, before: Reading, alone: bool) -> Table:
     """Columns are matched by name, in any order, case or spacing, to each other and to those of `like`."""
     columns = align(bodies, like.columns() if like is not None else [])
     findings = [finding for body in bodies for finding in body.findings] + _differences(bodies, columns)
     settled: dict[str, Kind] = dict(like.kinds) if like is not None else {}
     settled |= {name: kind for asked, kind in options.kinds.items() if (name := find_name(columns, asked))}
     written = {name: settled.get(name) or _written_as(bodies, name) for name in columns}
-    found = conventions.settle(bodies, written, options, like.reading if like is not None else Reading())
+    found = conventions.settle(bodies, written, options, before, alone)
     sources = np.repeat(np.arange(len(bodies), dtype=np.int16), [len(body.rows) for body in bodies])
     origin = pd.DataFrame(
         {
@@ -39,19 +43,38 @@ def append(bodies: list[Body], options: Options, like: Table | None) -> Table:
         else {}
     )
     converter = Converter(bodies, found, origin, options.real_values, spellings)
-    final, values = {}, {}
-    for name in columns:
+    final: dict[str, Any] = {}
+    values: dict[str, Any] = {}
+    # Birth dates come last, because their century follows from the other dates.
+    for name in sorted(columns, key=lambda name: name in names.BIRTH):
         final[name], values[name] = converter.convert(name, written[name], name in settled)
         if len(origin) > 1_000_000:
             pa.default_memory_pool().release_unused()
+    final, values = ({name: each[name] for name in columns} for each in (final, values))
     if len(bodies) > 1 and SOURCE_COLUMN not in values:
         # An identifier, because where a claim was filed away is nothing for a model to learn from.
         final[SOURCE_COLUMN] = settled.get(SOURCE_COLUMN, "identifier")
         values[SOURCE_COLUMN] = labels.categorical(Cells(sources, texts([body.source for body in bodies])))
-    findings += [finding for each in found for finding in each.findings] + converter.all_findings()
+    # A workbook's sheets share their conventions, so one question does for all.
+    asked = {
+        (finding.code, body.layout.file): finding
+        for body, each in zip(bodies, found, strict=True)
+        for finding in each.findings
+    }
+    findings += [*asked.values(), *converter.all_findings()]
+    layouts = [
+        replace(
+            body.layout,
+            decimal=each.decimal,
+            date_order=each.order,
+            as_at=title.as_at(body.title, each.order or "dmy"),
+            totals=body.totals,
+        )
+        for body, each in zip(bodies, found, strict=True)
+    ]
     reading = Reading(
         options,
-        tuple(body.layout for body in bodies),
+        tuple(layouts),
         decimal=next((each.decimal for each in found if each.decimal), None),
         date_order=next((each.order for each in found if each.order), None),
     )
@@ -60,33 +83,26 @@ def append(bodies: list[Body], options: Options, like: Table | None) -> Table:
     )
 
 
-def find_name(columns: list[str] | Mapping[str, Kind], wanted: str) -> str | None:
-    if wanted in columns:
-        return wanted
-    return next((name for name in columns if names.key(name) == names.key(wanted)), None)
-
-
-def column_of(table: Table, wanted: str) -> str:
-    name = find_name(table.kinds, wanted) or wanted
-    table.require(name)
-    return name
-
-
 def align(bodies: list[Body], known: list[str]) -> list[str]:
-    spelled = {names.key(name): name for name in reversed(known)}
+    spelled = {key(name): name for name in reversed(known)}
     exact, columns = set(known), dict[str, None]()
     for body in bodies:
         renamed = {}
         for name, cells in body.columns.items():
-            match = name if name in exact else spelled.get(names.key(name), name)
+            match = name if name in exact else spelled.get(key(name), name)
             renamed[name if match in renamed or match in body.columns else match] = cells
         if columns and columns.keys().isdisjoint(renamed):
             raise ClaimdashError(
                 f"{body.source} shares no column with {bodies[0].source}, so it cannot be appended to it."
             )
+        body.totals = {
+            new: body.totals[old]
+            for old, new in zip(body.columns, renamed, strict=True)
+            if old in body.totals
+        }
         body.columns = renamed
         columns |= dict.fromkeys(renamed)
-        spelled = {names.key(name): name for name in renamed} | spelled
+        spelled = {key(name): name for name in renamed} | spelled
         exact |= set(renamed)
     return list(columns)
 
@@ -94,16 +110,15 @@ def align(bodies: list[Body], known: list[str]) -> list[str]:
 def _differences(bodies: list[Body], columns: list[str]) -> list[Finding]:
     findings = []
     for body in bodies:
-        if lacking := [f'"{name}"' for name in columns if name not in body.columns]:
-            more = f" and {len(lacking) - 5} more" if len(lacking) > 5 else ""
-            message = f"{body.source} lacks {', '.join(lacking[:5])}{more}, so its rows are blank there."
+        if lacking := [name for name in columns if name not in body.columns]:
+            message = f"{body.source} lacks {quoted(lacking)}, so its rows are blank there."
             remedy = "Give matching columns one name in every file. To add columns by a key, join instead."
             findings.append(Finding("unmatched_columns", "warning", message, remedy))
     seen: dict[tuple[str, str | None], Body] = {}
     for body in bodies:
         first = seen.setdefault((body.layout.sha256, body.layout.sheet), body)
         if first is not body:
-            message = f"{body.source} is the same file as {first.source}, so its claims count twice."
+            message = f"{body.source} is the same file as {first.source}."
             findings.append(Finding("same_file", "serious", message, "Remove one of them."))
     return findings
 

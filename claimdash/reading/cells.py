@@ -1,7 +1,7 @@
 """Cells as text, before anything is known about them. Work is done once for each distinct value."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,24 +10,23 @@ import pyarrow.compute as pc
 
 from claimdash.decisions import Layout
 from claimdash.errors import ClaimdashError
+from claimdash.vocabulary.terms import NOTHING
 
 MAX_COLUMNS = 5_000
 SAMPLE_CELLS = 2_000
 MANY_VALUES = 100_000  # From here on, looking at some rows is quicker than looking at every value.
 
-ERRORS = r"#(?:n/a|div/0!|value!|ref!|name\?|num!|null!|spill!|calc!|error|#+)"
-# Nothing, in a column of any kind.
-BLANK_MARKS = rf"(?i)^(?:[-–—?.]+|n/a|null|nan|nat|<na>|\\n|\(blank\)|\(null\)|{ERRORS})$"
-# Nothing among numbers, dates and identifiers, but real values among categories.
-BLANK_WORDS = r"(?i)^(?:na|n\.a\.?|none|nil|missing|unknown|unk|not (?:known|available|applicable))$"
-# Expected among numbers and dates, yet worth listing.
-STAND_INS = rf"(?i)^(?:t\.?b\.?[acd]\.?|pending|[-+]?inf(?:inity)?|{ERRORS})$"
+Rows = np.ndarray | slice
 
 
 def matches(values: pa.Array, pattern: str) -> np.ndarray:
     if not len(values):  # Saves compiling the pattern, which is most of the cost on a wide file.
         return np.zeros(0, bool)
     return pc.match_substring_regex(values, pattern).to_numpy(zero_copy_only=False)
+
+
+def among(values: pa.Array, others: pa.Array) -> np.ndarray:
+    return pc.is_in(values, others).to_numpy(zero_copy_only=False)
 
 
 def texts(values: Sequence[str]) -> pa.Array:
@@ -47,16 +46,27 @@ def tidy(values: pa.Array) -> pa.Array:
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """One column: `values[codes]`, with "" for an empty cell. Values may repeat, or go unused."""
+    """One column: `values[codes]`, with "" for an empty cell. Values may repeat, or go unused.
+
+    `stored` says, for all values or for each, that a plain number was written by a program, so that its
+    point is a decimal point.
+    """
 
     codes: np.ndarray
     values: pa.Array
+    stored: bool | np.ndarray = False
 
     @classmethod
-    def of(cls, column: pa.Array) -> "Cells":
+    def of(cls, column: pa.Array, stored: bool = False) -> "Cells":
         encoded = pc.dictionary_encode(column.fill_null(""))
         values = encoded.dictionary.cast(pa.large_string())
-        return cls(_narrow(encoded.indices.to_numpy(), len(values)), values)
+        return cls(_narrow(encoded.indices.to_numpy(), len(values)), values, stored)
+
+    @classmethod
+    def of_encoded(cls, column: pa.DictionaryArray, stored: bool = False) -> "Cells":
+        values = pa.concat_arrays([column.dictionary.cast(pa.large_string()).fill_null(""), texts([""])])
+        codes = column.indices.cast(pa.int64()).fill_null(len(values) - 1).to_numpy()
+        return cls(_narrow(codes, len(values)), values, stored)
 
     @classmethod
     def stack(cls, pieces: Sequence["Cells"]) -> "Cells":
@@ -71,8 +81,17 @@ class Cells:
         codes = [lookup[start:][piece.codes] for start, piece in zip(starts, pieces, strict=False)]
         return cls(np.concatenate(codes), merged.values)
 
-    def take(self, rows: np.ndarray | slice) -> "Cells":
-        return Cells(self.codes[rows], self.values)
+    def take(self, rows: Rows) -> "Cells":
+        return replace(self, codes=self.codes[rows])
+
+    def changed(self, rows: np.ndarray, new: pa.Array, stored: bool = False) -> "Cells":
+        """With other text in these rows."""
+        added = Cells.of(new)
+        values = pa.concat_arrays([self.values, added.values])
+        codes = _narrow(self.codes, len(values)).copy()
+        codes[rows] = added.codes.astype(codes.dtype) + len(self.values)
+        flags = np.append(np.broadcast_to(self.stored, len(self.values)), np.full(len(added.values), stored))
+        return Cells(codes, values, flags)
 
     def compact(self) -> "Cells":
         """Without the values that no row holds."""
@@ -80,25 +99,31 @@ class Cells:
         used[self.codes] = True
         if used.all():
             return self
-        return Cells(_narrow(np.cumsum(used) - used, len(used))[self.codes], self.values.filter(used))
+        stored = self.stored if isinstance(self.stored, bool) else self.stored[used]
+        return Cells(_narrow(np.cumsum(used) - used, len(used))[self.codes], self.values.filter(used), stored)
 
-    def text(self, rows: np.ndarray | slice = slice(None)) -> pa.Array:
+    def text(self, rows: Rows = slice(None)) -> pa.Array:
         return self.values.take(self.codes[rows])
 
     def filled(self) -> np.ndarray:
         return (pc.binary_length(self.values).to_numpy() > 0)[self.codes]
 
+    def matching(self, pattern: str, rows: Rows = slice(None)) -> np.ndarray:
+        codes = self.codes[rows]
+        if len(codes) < len(self.values):
+            return matches(self.values.take(codes), pattern)
+        return matches(self.values, pattern)[codes]
+
     @cached_property
     def sample(self) -> pa.Array:
         """Cells from all over the column that hold something."""
         rows = np.flatnonzero(self.filled())
-        nothing = f"{BLANK_MARKS}|{BLANK_WORDS}|{STAND_INS}"
         if len(self.values) < MANY_VALUES:
-            rows = rows[~matches(self.values, nothing)[self.codes[rows]]]
+            rows = rows[~self.matching(NOTHING, rows)]
         if len(rows) > SAMPLE_CELLS:
             rows = np.random.default_rng(0).choice(rows, SAMPLE_CELLS, replace=False)
         found = self.text(rows)
-        return found if len(self.values) < MANY_VALUES else found.filter(~matches(found, nothing))
+        return found if len(self.values) < MANY_VALUES else found.filter(~matches(found, NOTHING))
 
 
 @dataclass(eq=False)
@@ -107,11 +132,14 @@ class Grid:
 
     layout: Layout
     columns: list[Cells]
-    native: bool = False  # Plain numbers were written by a program, so their point is a decimal point.
     names: list[str] | None = None  # Where the format holds them apart from the cells.
     first_column: int = 0
-    skipped: tuple[str, ...] = ()  # Other sheets with something on them, where the user chose none.
     widths: np.ndarray | None = field(default=None, repr=False)  # Cells on each line of a text file.
+    # Positions in the grid: the first row, last row and column of cells merged downwards; hidden rows; and
+    # the row and column of each formula that has no result.
+    merged: Sequence[Sequence[int]] = ()
+    hidden: Sequence[int] = ()
+    uncalculated: Sequence[Sequence[int]] = ()
 
     def __len__(self) -> int:
         return len(self.columns[0].codes) if self.columns else 0

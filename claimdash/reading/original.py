@@ -2,13 +2,15 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from claimdash.decisions import Layout
 from claimdash.reading.append import align
-from claimdash.reading.cells import Cells, Grid, matches
-from claimdash.reading.formats import files, workbook
+from claimdash.reading.cells import Grid, matches
+from claimdash.reading.formats import files
 from claimdash.reading.formats.files import File
 from claimdash.reading.layout import body
 from claimdash.reading.values.dates import ISO
@@ -18,64 +20,76 @@ from claimdash.table import Table
 SAFE_NUMBER = r"^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$"
 
 
+@dataclass(frozen=True)
+class _Written:
+    """A sheet's claims with their cells as they were written, and its headers as they were typed."""
+
+    body: body.Body
+    headers: list[str]
+
+
 def original(sources: Sequence[File], table: Table, typed: bool) -> pd.DataFrame:
     """As text or, if `typed`, with the numbers, dates and truth values that a workbook should store as such.
 
     `table` must be all that was read from these files: no filter, and no rows added up.
     """
-    bodies, headers, options = [], [], table.reading.options
-    layouts = table.reading.layouts
+    layouts, sheets = list(table.reading.layouts), []
     for source in sources:
-        sheets = tuple(each.sheet for each in layouts if each.sheet and each.file == files.name_of(source))
-        for grid in files.grids(source, options, tuple(dict.fromkeys(sheets))):
-            raw = list(grid.columns)
-            found = body.find(grid, grid.layout.file, options.header_row, table.columns())
-            rows = found.rows - (1 if grid.names is None else 2)
-            headers = [
-                _header(grid, found, raw, at, name)
-                for at, name in zip(found.places, found.columns, strict=True)
-            ]
-            found.columns = {
-                name: raw[at].take(rows) for at, name in zip(found.places, found.columns, strict=True)
-            }
-            numbers = None
-            if typed and grid.layout.sheet:
-                with files.open_bytes(source) as stream:
-                    stored = workbook.number_cells(stream.read(), grid.layout)
-                numbers = [stored[at][rows] for at in found.places]
-            bodies.append((found, numbers))
-    align([found for found, _ in bodies], table.columns())
-    parts = [_frame(found, numbers, table, typed) for found, numbers in bodies]
-    return parts[0].set_axis(headers, axis=1) if len(parts) == 1 else pd.concat(parts, ignore_index=True)
+        name = files.name_of(source)
+        read = tuple(dict.fromkeys(each.sheet for each in layouts if each.sheet and each.file == name))
+        for grid in files.grids(source, replace(table.reading.options.of_file(name), sheets=read), typed):
+            sheets.append(_as_written(grid, layouts.pop(0), table))
+    align([each.body for each in sheets], table.columns())
+    parts = [_frame(each.body, table, typed) for each in sheets]
+    return (
+        parts[0].set_axis(sheets[0].headers, axis=1)
+        if len(parts) == 1
+        else pd.concat(parts, ignore_index=True)
+    )
 
 
-def _header(grid: Grid, found: body.Body, raw: list[Cells], at: int, name: str) -> str:
-    """As typed, unless the name was made up or put together from two rows."""
-    row = found.layout.header_row
-    typed = grid.names[at] if grid.names else raw[at].text(slice(row - 1, row))[0].as_py() if row else name
-    return typed if typed.strip() and name.startswith(" ".join(typed.split())) else name
+def _as_written(grid: Grid, layout: Layout, table: Table) -> _Written:
+    raw, grid.layout = list(grid.columns), layout
+    rows = table.origin["row"][table.origin["source"] == layout.source].to_numpy()
+    first = 1 if grid.names is None else 2
+    others = np.setdiff1d(np.arange((layout.header_row or 0) + first, len(grid) + first), rows)
+    asked = table.reading.options.of_file(layout.file).header_row
+    found = body.find(grid, body.Wishes(asked, rows.tolist(), others.tolist(), table.columns()))
+    if layout.header_row == 0 and len(table.reading.layouts) > 1:  # It goes on from the sheet before.
+        found.columns = dict(zip(table.columns(), found.columns.values(), strict=False))
+    mended = np.flatnonzero(np.isin(rows - first, found.mended))
+    headers = []
+    for at, (name, cells) in zip(found.places, list(found.columns.items()), strict=True):
+        row = layout.header_row
+        header = (
+            grid.names[at] if grid.names else raw[at].text(slice(row - 1, row))[0].as_py() if row else name
+        )
+        # As typed, unless the name was made up or put together from two rows.
+        headers.append(header if header.strip() and name.startswith(" ".join(header.split())) else name)
+        found.columns[name] = raw[at].take(rows - first).changed(mended, cells.text(mended))
+    return _Written(found, headers)
 
 
-def _frame(found: body.Body, numbers: list[np.ndarray] | None, table: Table, typed: bool) -> pd.DataFrame:
-    columns = {}
-    for at, (name, cells) in enumerate(found.columns.items()):
-        text = cells.text()
+def _frame(found: body.Body, table: Table, typed: bool) -> pd.DataFrame:
+    columns, in_workbook = {}, found.layout.sheet is not None
+    for name, cells in found.columns.items():
+        text, stored = cells.text(), np.broadcast_to(cells.stored, len(cells.values))[cells.codes]
         values = text.to_numpy(zero_copy_only=False)
-        dated = matches(text, ISO) & found.native & (matches(text, ":") | (numbers is None))
+        dated = matches(text, ISO) & (matches(text, ":") if in_workbook else stored)
         if not typed:
             if matches(text.filter(dated), r" 00:00:00(\.0+)?$").all():
                 values[dated] = [each[:10] for each in values[dated]]
         else:
-            if numbers is None:
-                stored = matches(text, SAFE_NUMBER) & (table.kinds.get(name) == "number")
-                stored &= found.native or table.reading.decimal != "," or ~matches(text, r"\.")
-            else:
-                truth = numbers[at] & matches(text, "^(TRUE|FALSE)$")
+            if in_workbook:
+                truth = stored & matches(text, "^(TRUE|FALSE)$")
                 timed = matches(text, r"^([01]\d|2[0-3])(:[0-5]\d){2}$")
                 values[truth] = values[truth] == "TRUE"
                 values[timed] = [dt.time.fromisoformat(each) for each in values[timed]]
-                stored = numbers[at] & matches(text, r"^-?[\d.]+(e[-+]?\d+)?$")
-            values[stored] = values[stored].astype(float)
+                numeric = stored & matches(text, r"^-?[\d.]+(e[-+]?\d+)?$")
+            else:
+                numeric = matches(text, SAFE_NUMBER) & (table.kinds.get(name) == "number")
+                numeric &= stored | (found.layout.decimal != ",") | ~matches(text, r"\.")
+            values[numeric] = values[numeric].astype(float)
             moments = pd.to_datetime(values[dated], format="ISO8601", errors="coerce")
             values[dated] = np.where(moments.isna(), values[dated], moments.to_pydatetime())
         values[~cells.filled()] = None

@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from claimdash.book.understanding import book_of
+from claimdash.exploring.columns import holding
 from claimdash.export import cards, sheets
 from claimdash.plotting.chart import Chart
 from claimdash.table import Table
 from claimdash.ui import workspace
+from claimdash.wording import counted
 
 SCRIPT = Path(__file__).with_name("card.js").read_text(encoding="utf-8")
 LISTED_CLAIMS = 1000
@@ -73,13 +76,25 @@ def show_claims(table: Table, positions: np.ndarray, name: str) -> None:
     if not len(positions):
         st.caption("No claims.")
         return
+    # The grid's own search and download would cover only the rows listed, so a long list has ours.
+    long = len(positions) > LISTED_CLAIMS
+    if long and (
+        wanted := st.text_input(
+            "Search",
+            key=f"search-{name}",
+            placeholder=f"Search all {counted(len(positions), table.noun)}",
+            label_visibility="collapsed",
+            width=360,
+        )
+    ):
+        positions = positions[holding(table, wanted.strip())[positions]]
     listed = table.claims(positions[:LISTED_CLAIMS])
     # A category column would carry every one of the table's values to the browser.
     listed = listed.astype(dict.fromkeys(listed.select_dtypes("category").columns, "str"))
     days = [
         column for column in table.columns("date") if listed[column].dt.normalize().equals(listed[column])
     ]
-    st.dataframe(
+    st.container(key=f"listed-{long}-{name.encode().hex()}").dataframe(
         listed,
         height=min(300, 35 * len(listed) + 38),
         column_config={column: st.column_config.DateColumn() for column in days},
@@ -93,7 +108,7 @@ def show_claims(table: Table, positions: np.ndarray, name: str) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         st.download_button(
-            f"Download {len(positions):,} claim{'s' * (len(positions) != 1)}",
+            f"Download {counted(len(positions), 'row' if book_of(table).repeats_claims else 'claim')}",
             download,
             f"{cards.file_name(name)}.{'xlsx' if fits else 'csv'}",
             key=f"claims-{name}",

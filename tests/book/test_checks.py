@@ -5,9 +5,14 @@ import pandas as pd
 import pytest
 
 from claimdash.book.ledger import sums
+from claimdash.book.understanding import book_of
 from claimdash.checks import findings, positions
 from claimdash.cli import main
 from claimdash.reading import from_frame, read
+
+
+def sums_in(table):
+    return sums(table, book_of(table))
 
 
 def found(frame):
@@ -48,7 +53,7 @@ def test_duplicates_are_listed_by_their_number_in_the_file(claims, tmp_path):
     assert f"{claims.Cost[3]:,.2f}" in finding.message
 
 
-def test_a_row_in_two_appended_files_is_a_duplicate(claims, tmp_path):
+def test_a_row_in_two_appended_files_is_listed(claims, tmp_path):
     claims[:50].to_csv(tmp_path / "a.csv", index=False)
     claims[49:99].to_csv(tmp_path / "b.csv", index=False)
     (finding,) = findings(read(tmp_path / "a.csv", tmp_path / "b.csv"))
@@ -82,7 +87,7 @@ def test_a_sum_is_found_among_other_columns_with_the_rows_that_break_it(seed):
     frame.loc[broken, "t"] += rng.choice([5, 900, 250_000], len(broken))
     frame = frame.replace({"a": {0: np.nan}}).fillna({"a": pd.Series(0, broken)})
     frame = frame[rng.permutation(frame.columns)]
-    (rule,) = sums(from_frame(frame))
+    (rule,) = sums_in(from_frame(frame))
     assert (set(rule.added), rule.subtracted, rule.total) == (set("abcd"[:terms]), (), "t")
     assert found(frame)["ledger_broken"] == broken.tolist()
 
@@ -90,7 +95,7 @@ def test_a_sum_is_found_among_other_columns_with_the_rows_that_break_it(seed):
 def test_gross_less_recoveries_is_written_as_people_write_it(claims, rng):
     recovered = (claims.Cost * rng.random(len(claims)) * (rng.random(len(claims)) < 0.1)).round(2)
     table = from_frame(claims.assign(Recoveries=recovered, Net=claims.Cost - recovered))
-    assert [str(rule) for rule in sums(table)] == ["Cost - Recoveries = Net"]
+    assert [str(rule) for rule in sums_in(table)] == ["Cost - Recoveries = Net"]
 
 
 def test_the_list_stays_short_and_the_most_serious_comes_first(claims, rng):
@@ -105,7 +110,7 @@ def test_the_list_stays_short_and_the_most_serious_comes_first(claims, rng):
 
 
 def test_real_files(real_table):
-    assert [str(rule) for rule in sums(real_table("anu-travel.csv"))] == [
+    assert [str(rule) for rule in sums_in(real_table("anu-travel.csv"))] == [
         "Paid Loss + Outstanding Reserve = Incurred Loss"
     ]
     (age,) = findings(real_table("carclaims.csv"), "FraudFound")

@@ -6,6 +6,7 @@ from sklearn.metrics import mutual_info_score, normalized_mutual_info_score
 
 from claimdash.book import roles
 from claimdash.book.grouping import groups
+from claimdash.book.understanding import book_of
 from claimdash.charts.exploring import explore, explore_columns, explore_largest, explore_totals
 from claimdash.charts.exploring.explore_totals import Pivot
 from claimdash.exploring import association, information
@@ -126,7 +127,7 @@ def test_every_chart_copes_with_odd_tables(seed):
     rng = np.random.default_rng(seed)
     table = odd_table(rng)
     target = str(rng.choice(roles.possible_targets(table))) if roles.possible_targets(table) else None
-    money = next(iter(roles.measures(table)), None)
+    money = next(iter(book_of(table).measures), None)
     charts = [*explore.overview(table, target), explore.together(table), explore.other_summary(table)]
     charts += [explore.number_summary(table), money and explore_largest.concentration(table, money)]
     charts.append(money and explore_largest.largest(table, money, target))

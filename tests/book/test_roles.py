@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from claimdash.book import roles
+from claimdash.book import identity, roles
+from claimdash.book.understanding import book_of
 from claimdash.checks import maturity
-from claimdash.leakage.hindsight import known_at_closing
 from claimdash.leakage.inputs import left_out
 from claimdash.reading import from_frame
 from claimdash.synthetic import contest
@@ -34,20 +34,20 @@ def test_roles_in_real_files(real_table, file, target, task, time, exposure):
     assert roles.likely_target(table) == target
     assert roles.task_of(table, target) == task
     assert (roles.time_column(table, target), roles.exposure_column(table, target)) == (time, exposure)
-    assert (roles.group_column(table), roles.personal_columns(table)) == (None, [])
+    assert (identity.group_column(table), book_of(table).personal) == (None, [])
 
 
 def test_values_alone_show_exposure_and_hindsight(real_table):
     assert roles.exposure_column(unnamed(real_table("datacar.csv")), "x4") == "x1"
     injuries = unnamed(real_table("aus-injury.csv"))
-    assert set(known_at_closing(injuries)) == {"x2", "x5", "x6"}
+    assert set(book_of(injuries).known("end")) == {"x2", "x5", "x6"}
     assert roles.time_column(injuries, "x14") == "x2"
 
 
 def test_the_contest_is_grouped_by_household_and_timed_by_calendar_year():
     table = from_frame(contest(20_000, 0)[0])
     assert roles.likely_target(table) == "Claim_Amount"
-    assert (roles.group_column(table), roles.time_column(table, "Claim_Amount")) == (
+    assert (identity.group_column(table), roles.time_column(table, "Claim_Amount")) == (
         "Household_ID",
         "Calendar_Year",
     )
@@ -59,8 +59,8 @@ def test_blanks_and_placeholders_form_no_group(claims):
     policies = np.array([f"P{number // 3:05}" for number in range(len(claims))], dtype=object)
     policies[:300], policies[300:330] = "P99999", None
     table = from_frame(claims.assign(Policy=policies))
-    assert roles.group_column(table) == "Policy"
-    sizes = np.unique(roles.group_ids(table, "Policy"), return_counts=True)[1]
+    assert identity.group_column(table) == "Policy"
+    sizes = np.unique(identity.group_ids(table, "Policy"), return_counts=True)[1]
     assert (sizes.max(), np.sum(sizes == 1)) == (3, 330)
 
 
@@ -68,7 +68,7 @@ def test_duplicate_ids_agree_with_pandas(rng):
     frame = pd.DataFrame({"a": rng.choice([1.5, 2, np.nan], 200), "b": rng.choice(list("xyz"), 200)})
     frame["c"] = rng.integers(0, 12, 200)
     first = frame.reset_index().groupby(list("abc"), dropna=False)["index"].transform("min")
-    assert roles.duplicate_ids(from_frame(frame)).tolist() == first.tolist()
+    assert identity.duplicate_ids(from_frame(frame)).tolist() == first.tolist()
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,7 @@ def test_a_closing_date_and_what_restates_it_are_hindsight(claims, rng, closing)
         **{closing: end}, a=(end - claims.Reported).dt.days, b=end.dt.strftime("%Y week %W")
     )
     frame = frame.assign(c=claims["Loss Date"].dt.year, d=(claims.Reported - claims["Loss Date"]).dt.days)
-    assert set(known_at_closing(from_frame(frame))) == {closing, "a", "b"}
+    assert set(book_of(from_frame(frame)).known("end")) == {closing, "a", "b"}
 
 
 def test_cover_birth_and_report_dates_are_no_hindsight(claims, rng):
@@ -100,7 +100,7 @@ def test_cover_birth_and_report_dates_are_no_hindsight(claims, rng):
     table = from_frame(
         pd.DataFrame(dates | {"d": claims.Reported, "e": start + days(365), "y": claims.Outcome})
     )
-    assert known_at_closing(table) == {}
+    assert book_of(table).known("end") == []
     assert roles.time_column(table, "y") == "d"
 
 
@@ -121,7 +121,7 @@ def test_personal_data_is_told_by_its_values(claims, rng):
         part=joined("Front Rear Left Right Upper", "Door Bumper Mirror Wing Lamp Panel"),
         **{"Garage Name": joined("City Star Quick Royal", "Motors Repairs Autos")},
     )
-    assert roles.personal_columns(from_frame(frame)) == ["a", "b", "c", "d", "Telefon"]
+    assert book_of(from_frame(frame)).personal == ["a", "b", "c", "d", "Telefon"]
 
 
 def test_recent_periods_are_immature_only_where_they_are_less_decided(claims, rng):

@@ -49,7 +49,7 @@ def test_the_table_comes_back_whole():
 
 def test_only_json_and_parquet_are_inside(classes):
     with zipfile.ZipFile(io.BytesIO(project.to_bytes(classes.table, [classes]))) as archive:
-        assert json.loads(archive.read("project.json"))["format"] == 1
+        assert json.loads(archive.read("project.json"))["format"] == 2
         for name in set(archive.namelist()) - {"project.json"}:
             assert len(pd.read_parquet(io.BytesIO(archive.read(name))))
 
@@ -75,7 +75,7 @@ def test_a_failed_write_keeps_the_old_file(classes, tmp_path, monkeypatch):
 
 
 def test_a_newer_project(classes, monkeypatch):
-    monkeypatch.setattr(project, "FORMAT", 2)
+    monkeypatch.setattr(project, "FORMAT", project.FORMAT + 1)
     data = project.to_bytes(classes.table, [])
     monkeypatch.undo()
     with pytest.raises(ClaimdashError, match="newer claimdash"):

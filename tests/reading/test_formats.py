@@ -2,15 +2,18 @@ import datetime as dt
 import gzip
 import io
 import random
+import sys
 import zipfile
 
 import pandas as pd
 import pytest
+import xlsxwriter
 import xlwt
 
+from claimdash import memory
 from claimdash.errors import ClaimdashError
 from claimdash.reading import Upload, from_frame, pasted, read
-from claimdash.reading.formats import delimited, files
+from claimdash.reading.formats import apart, delimited, limits
 from tests.reading.making import finding, listed, text, values, workbook
 
 ROWS = [
@@ -43,6 +46,15 @@ def zipped(members):
     with zipfile.ZipFile(output, "w") as archive:
         for name, content in members.items():
             archive.writestr(name, content)
+    return output.getvalue()
+
+
+def with_far_cell(place):
+    output = io.BytesIO()
+    with xlsxwriter.Workbook(output, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, ROWS[0])
+        sheet.write(place, "x")
     return output.getvalue()
 
 
@@ -173,7 +185,9 @@ def test_frames_of_any_type():
         (FORMATS["gzip"][:-9], "damaged"),
         (FORMATS["parquet"][:-9], "damaged"),
         (("a," * 5_000 + "a\n").encode() * 2, "limit is 5,000"),
-        (zipped({"xl/worksheets/sheet1.xml": '<dimension ref="A1:XFD1048576"/>'}), "XFD1048576"),
+        (with_far_cell("XFD1048576"), "XFD1048576"),
+        (with_far_cell("EM1048576"), "EM1048576"),
+        (("a," * 3_000 + "a\n").encode() * 2 + b"\n" * 1_000_000, "nearly empty"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -184,8 +198,7 @@ def test_a_refusal_names_its_cause(data, cause):
 
 @pytest.mark.parametrize("name", ["gzip", "xlsx"])
 def test_what_a_file_unpacks_to_is_limited(monkeypatch, name):
-    monkeypatch.setattr(files, "MAX_UNPACKED_BYTES", 50)
-    monkeypatch.setattr("claimdash.reading.formats.workbook.MAX_UNPACKED_BYTES", 50)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 50)
     with pytest.raises(ClaimdashError, match="limit"):
         read(Upload("claims", FORMATS[name]))
 
@@ -218,7 +231,23 @@ def test_damaged_files_give_a_table_or_our_own_error(name):
     assert refused
 
 
-def test_a_file_that_would_not_fit_in_memory_is_refused(monkeypatch):
-    monkeypatch.setattr(files, "MEMORY_A_BYTE", 10**15)
+@pytest.mark.parametrize("name", ["tabs", "gzip", "xlsx", "xls", "parquet"])
+@pytest.mark.parametrize(("folder", "limit", "used"), [group[:3] for group in memory.CGROUP_FILES])
+def test_a_file_that_would_not_fit_in_a_container_is_refused(
+    monkeypatch, tmp_path, name, folder, limit, used
+):
+    (tmp_path / folder).mkdir(exist_ok=True)
+    for file, content in {limit: "1000010", used: "1000000", "memory.stat": "anon 5"}.items():
+        (tmp_path / folder / file).write_text(content)
+    monkeypatch.setattr(memory, "CGROUPS", tmp_path)
     with pytest.raises(ClaimdashError, match="GB of memory"):
-        read(Upload("claims.csv", b"Paid,Status\n1,Open\n"))
+        read(Upload("claims", FORMATS[name]))
+
+
+@pytest.mark.parametrize("name", ["xlsx", "parquet"])
+def test_a_parser_that_crashes_costs_only_that_file(monkeypatch, name):
+    with monkeypatch.context() as patched:
+        patched.setattr(apart, "COMMAND", (sys.executable, "-c", "import os; os.abort()"))
+        with pytest.raises(ClaimdashError, match="damaged"):
+            read(Upload("claims", FORMATS[name]))
+    assert len(read(Upload("claims", FORMATS[name]))) == 2

@@ -62,7 +62,7 @@ def test_subtotals_are_checked_against_their_own_rows():
     assert "total_mismatch" not in codes(table)
     wrong = text(HEADER + body.format(360))
     assert listed(wrong, "total_mismatch") == [8]
-    assert "360.00, but its rows add up to 350.00" in finding(wrong, "total_mismatch").message
+    assert "is 360, but its rows add up to 350." in finding(wrong, "total_mismatch").message
 
 
 def test_a_total_in_a_two_column_file():

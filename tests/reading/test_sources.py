@@ -4,6 +4,7 @@ import msgspec
 import pandas as pd
 import pytest
 
+from claimdash.checks import findings
 from claimdash.cli import sources
 from claimdash.decisions import Filter, Reading
 from claimdash.errors import ClaimdashError
@@ -50,7 +51,7 @@ def test_join_adds_up_and_reports_what_does_not_match():
     assert values(table, "Paid") == [30, 0, 5]
     assert values(table, "Cause") == [None, None, "Fire"]
     assert listed(table, "join_left_out") == [5, 6]
-    assert "8.00 of Paid" in finding(table, "join_left_out").message
+    assert "holding 8 of Paid" in finding(table, "join_left_out").message
     assert listed(table, "join_no_match") == [3]
 
 
@@ -65,7 +66,8 @@ def test_next_month_s_join_adds_up_even_if_no_key_repeats():
 def test_join_the_other_way_keeps_every_claim():
     table = read(CLAIMS, join=POLICIES, on="policy no")
     assert values(table, "Premium") == [100, 100, 300, None, None]
-    assert "join_repeats" in codes(table)
+    (repeats,) = [each for each in findings(table) if each.code == "join_repeats"]
+    assert "400, not 500" in repeats.message
     with pytest.raises(ClaimdashError, match="No value"):
         read(CLAIMS, join=POLICIES, on="Cause=Policy No")
 
@@ -76,7 +78,8 @@ def test_one_row_for_each_claim(how, paid):
     assert values(table, "Paid") == paid
     assert values(table, "Reserve") == [0, 20, 0, 0]
     assert values(table, "Status")[0] == "Closed"
-    assert f"48.00 before, {sum(paid)}.00 after" in finding(table, "one_row_each").message
+    said = {"sum": "Added up: Paid.", "latest": "Paid comes to 38, not 48."}[how]
+    assert said in finding(table, "one_row_each").message
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from claimdash.cli.sources import remedy
 from claimdash.export import sheets
 from claimdash.reading import Upload, from_frame, read
 from tests.reading.making import codes, column, finding, listed, text, values, workbook
@@ -50,7 +51,8 @@ def test_odd_cells_are_missing_and_listed_by_row():
 def test_an_open_decimal_mark_follows_the_file_or_is_asked_about():
     assert values(text("Paid;Fee\n1.234;2,5\n2.500;3\n"), "Paid") == [1234, 2500]
     assert values(text("Paid;Fee\n1.234;2.5\n2.500;3\n"), "Paid") == [1.234, 2.5]
-    assert "--decimal point" in finding(text("Paid;Fee\n1.234;2\n"), "decimal_guessed").remedy
+    asking = text("Paid;Fee\n1.234;2\n")
+    assert "--decimal point" in remedy(finding(asking, "decimal_guessed"), asking)
     told = text("Paid;Fee\n1.234;2\n", decimal=".")
     assert (values(told, "Paid"), codes(told)) == ([1.234], set())
     assert not codes(text("Paid,Fee\n1.234,2\n"))
@@ -131,7 +133,7 @@ def test_one_order_for_the_column_and_the_file():
 
 def test_an_open_date_order_is_asked_about():
     table = column("Loss", "03/04/2025")
-    assert "3 April 2025" in finding(table, "date_order_guessed").message
+    assert "3 Apr 2025" in finding(table, "date_order_guessed").message
     told = column("Loss", "03/04/2025", date_order="mdy")
     assert (values(told, "Loss"), codes(told)) == (["2025-03-04"], set())
 

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from claimdash import wording
-from claimdash.book.roles import money_columns
+from claimdash.book.understanding import book_of
 from claimdash.charts.comparing.scores import colours
 from claimdash.comparing import amounts
 from claimdash.comparing.method import caption
@@ -18,7 +18,7 @@ TOP = 20
 
 
 def _format(run: Run) -> Format:
-    return "money" if run.study.target in money_columns(run.table) else "number"
+    return "money" if run.study.target in book_of(run.table).money else "number"
 
 
 def _rows(run: Run) -> str:

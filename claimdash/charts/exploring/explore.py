@@ -2,8 +2,7 @@
 
 import pandas as pd
 
-from claimdash.book.dates import arrival_column
-from claimdash.book.roles import measures, personal_columns
+from claimdash.book.understanding import book_of
 from claimdash.book.values import missing_shares
 from claimdash.charts.exploring.explore_columns import distribution, outcome_by
 from claimdash.charts.exploring.explore_totals import over_time, undecided
@@ -23,7 +22,7 @@ GAINS = ("Gain beyond chance (bits)", "Gain (bits)", "Gain ratio")
 
 def overview(table: Table, target: str | None) -> list[Chart]:
     """What a report says about the data by default. None of it is personal or shows a single claim."""
-    date = arrival_column(table)
+    date = book_of(table).arrival
     charts: list[Chart | None] = []
     if target is not None:
         best = strongest_column(table, target)
@@ -36,9 +35,9 @@ def overview(table: Table, target: str | None) -> list[Chart]:
 
 @cached
 def number_summary(table: Table) -> Chart | None:
-    if not measures(table):
+    if not book_of(table).measures:
         return None
-    numbers = summary.number_summary(table, measures(table))
+    numbers = summary.number_summary(table, list(book_of(table).measures))
     return Chart(
         "summary:numbers",
         f"{counted(len(numbers), 'column')} of numbers, summarised",
@@ -50,14 +49,14 @@ def number_summary(table: Table) -> Chart | None:
 
 @cached
 def other_summary(table: Table) -> Chart | None:
-    columns = [name for name in table.columns() if name not in measures(table)]
+    columns = [name for name in table.columns() if name not in book_of(table).measures]
     if not columns:
         return None
     return Chart(
         "summary:others",
         f"{counted(len(columns), 'column')} of dates, categories and text, summarised",
         f"{table.caption}. Empty cells are not counted.",
-        summary.other_summary(table, columns, personal_columns(table)),
+        summary.other_summary(table, columns, book_of(table).personal),
         formats={"Count": "count", "Different values": "count"},
     )
 

@@ -5,8 +5,8 @@ import plotly.graph_objects as go
 
 from claimdash import wording
 from claimdash.book.grouping import EMPTY, Groups, groups
-from claimdash.book.identity import identifier_columns
-from claimdash.book.roles import exposure_column, money_columns, personal_columns, task_of
+from claimdash.book.roles import exposure_column, task_of
+from claimdash.book.understanding import book_of
 from claimdash.book.values import sampled_distinct
 from claimdash.exploring import breakdown
 from claimdash.exploring.summary import describe
@@ -26,12 +26,12 @@ def heading(name: str, *taken: str) -> str:
 
 
 def format_of(table: Table, name: str) -> Format:
-    return "money" if name in money_columns(table) else "number"
+    return "money" if name in book_of(table).money else "number"
 
 
 def is_private(table: Table, *columns: str | None) -> bool:
     """Whether a chart of these columns would name single claims or people."""
-    return not {*personal_columns(table), *identifier_columns(table), *table.columns("text")}.isdisjoint(
+    return not {*book_of(table).personal, *book_of(table).identifiers, *table.columns("text")}.isdisjoint(
         columns
     )
 

@@ -3,9 +3,7 @@
 import pandas as pd
 
 from claimdash import wording
-from claimdash.book.dates import arrival_column
-from claimdash.book.identity import identifier_columns
-from claimdash.book.roles import personal_columns
+from claimdash.book.understanding import book_of
 from claimdash.charts.exploring.explore_columns import format_of, heading
 from claimdash.exploring import breakdown
 from claimdash.plotting import draw
@@ -18,9 +16,14 @@ from claimdash.wording import typed
 def largest(table: Table, money: str, target: str | None) -> Chart:
     """The ten largest, with the few columns that say which claims they are."""
     rows = table.claims(breakdown.largest(table, money, 10))
-    known_by = [*identifier_columns(table)[:1], arrival_column(table), *table.columns("category")[:3], target]
+    known_by = [
+        *book_of(table).identifiers[:1],
+        book_of(table).arrival,
+        *table.columns("category")[:3],
+        target,
+    ]
     columns = [
-        name for name in dict.fromkeys([money, *known_by]) if name and name not in personal_columns(table)
+        name for name in dict.fromkeys([money, *known_by]) if name and name not in book_of(table).personal
     ]
     numbers = (
         rows[columns]

@@ -7,10 +7,12 @@ import numpy as np
 import pandas as pd
 
 from claimdash import wording
-from claimdash.book.dates import arrival_column
+from claimdash.book.collapse import claims_of, each_entry_once
 from claimdash.book.grouping import EMPTY, Groups, by_period, groups
 from claimdash.book.periods import DAYS, Period, period_label, suitable_period
 from claimdash.book.roles import task_of
+from claimdash.book.understanding import book_of
+from claimdash.book.values import codes, steady_share
 from claimdash.charts.exploring.explore_columns import (
     class_colours,
     format_of,
@@ -48,6 +50,28 @@ class Pivot:
         )
 
 
+def rows_for(table: Table, pivot: Pivot) -> Table:
+    """The claims; or their payments, where those are split by something that differs within a claim."""
+    book = book_of(table)
+    if (
+        book.row in ("payment", "part")
+        and book.claim
+        and pivot.money
+        and book.columns[pivot.money].combines == "flow"
+    ):
+        keys = codes(table.frame[book.claim])
+        if any(
+            steady_share(keys, codes(table.frame[name])) < 0.99 for name in (pivot.date, pivot.column) if name
+        ):
+            return each_entry_once(table)
+    return claims_of(table)
+
+
+def _counted_once(table: Table, money: str | None) -> str:
+    key = money and book_of(table).columns[money].once_per
+    return f" {money} counts once for each {key}, with its first claim." if key else ""
+
+
 def _parts(table: Table, pivot: Pivot, most: int) -> dict[str, Groups]:
     parts = {str(pivot.period): by_period(table, pivot.date, pivot.period)} if pivot.date else {}
     if pivot.column:
@@ -80,7 +104,7 @@ def totals_table(table: Table, pivot: Pivot) -> Chart:
     caption = f"{table.caption}."
     if pivot.money:
         formats |= dict.fromkeys(numbers.columns[-2:], format_of(table, pivot.money))
-        caption += f" Averages are of the rows that have {pivot.money}."
+        caption += f" Averages are of the rows that have {pivot.money}.{_counted_once(table, pivot.money)}"
     if not mix.empty:
         caption += f" Shares are of the rows that have {pivot.target}."
     numbers = pd.concat([numbers, mix], axis=1)
@@ -137,6 +161,7 @@ def totals(table: Table, pivot: Pivot, measure: Measure = "Count") -> Chart:
     title = _totals_title(numbers, along, series, value, format, measure)
     what = f"Mix of {pivot.target}" if measure == "Outcomes" else value
     caption = f"{table.caption}. {what} by {by}."
+    caption += _counted_once(table, pivot.money) if measure in ("Total", "Average") else ""
     if measure in ("Total", "Average") and pivot.money and is_swamped(table, pivot.money):
         caption += (
             f" One row is {min(breakdown.largest_share(table, pivot.money), 0.999):.1%} of {pivot.money}."
@@ -199,7 +224,7 @@ def over_time(table: Table, date: str) -> Chart:
 
 @cached
 def undecided(table: Table, target: str) -> Chart | None:
-    periods, date = maturity.undecided_by_period(table, target), arrival_column(table)
+    periods, date = maturity.undecided_by_period(table, target), book_of(table).arrival
     if periods is None or date is None or periods.empty:
         return None
     period, immature = maturity.period_of(table, date), maturity.immature_from(table, target)

@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from claimdash.book import ledger, roles
-from claimdash.book.identity import compared_columns, identifier_columns
+from claimdash.book import ledger
+from claimdash.book.identity import compared_columns
+from claimdash.book.understanding import book_of
 from claimdash.book.values import draw, forms_runs, missing_shares, numbers, rank_correlation
 from claimdash.errors import ClaimdashError
 from claimdash.exploring.association import association, sampled_rows
 from claimdash.exploring.information import gain
 from claimdash.leakage import inputs
-from claimdash.leakage.hindsight import known_at_closing
 from claimdash.table import Table, cached
 
 FEWEST_ROWS = 50
@@ -30,11 +30,11 @@ def readable(table: Table) -> list[str]:
     if len(table) < FEWEST_ROWS:
         raise ClaimdashError(f"Patterns need at least {FEWEST_ROWS} rows, and {table.name} has {len(table)}.")
     compared = set(compared_columns(table))
-    private = {*roles.personal_columns(table), *identifier_columns(table)}
+    private = {*book_of(table).personal, *book_of(table).identifiers}
     rows = sample(table, SAMPLE_ROWS)
     names = [name for name in table.columns("number", "date", "category") if name not in private]
     names = [name for name in names if name in compared and rows[name].nunique() > 1]
-    money = roles.money_columns(table)
+    money = book_of(table).money
     clocks = _clocks(table, rows.head(1_000)) - set(money)
     names = [name for name in names if name not in clocks]
     return sorted(names, key=lambda name: (round(missing_shares(table)[name], 1), name not in money[:5]))
@@ -46,7 +46,7 @@ def _clocks(table: Table, rows: pd.DataFrame) -> set[str]:
     return {
         name
         for name in table.columns("number")
-        if name in known_at_closing(table)
+        if name in book_of(table).known("end")
         or any(abs(rank_correlation(numbers(rows[name]), date)) > 0.97 for date in dates)
     }
 
@@ -76,19 +76,12 @@ def without_copies(table: Table, names: list[str]) -> list[str]:
 
 
 @cached
-def claim_number(table: Table) -> str | None:
-    """The identifier that comes nearest to naming each row."""
-    names = [name for name in identifier_columns(table) if name not in roles.personal_columns(table)]
-    return max(names, key=lambda name: ("claim" in name.lower(), table.frame[name].nunique()), default=None)
-
-
-@cached
 def restated(table: Table, columns: tuple[str, ...]) -> pd.DataFrame:
     """True where two columns are forms of one fact: an age and its band, or a ledger's parts."""
     rows, found = sampled_rows(table)[list(columns)], association(table, columns)
     names, codes, shared = rows.columns, list(found.codes.values()), found.shared.to_numpy()
     date, category = (names.isin(table.columns(kind)) for kind in ("date", "category"))
-    money, blank = names.isin(roles.money_columns(table)), rows.isna().to_numpy()
+    money, blank = names.isin(book_of(table).money), rows.isna().to_numpy()
     defined = (
         np.outer(date, date)
         | (np.outer(category, category) & (shared > 0.97))
@@ -109,7 +102,7 @@ def restated(table: Table, columns: tuple[str, ...]) -> pd.DataFrame:
             same |= gain(codes[other], blank[:, one]) > 0.95 * gain(blank[:, one], blank[:, one])
         if same:
             defined[one, other] = defined[other, one] = True
-    in_ledger = names.isin([name for found in ledger.sums(table) for name in found.columns])
+    in_ledger = names.isin([name for found in ledger.sums(table, book_of(table)) for name in found.columns])
     return pd.DataFrame(defined | np.outer(in_ledger, in_ledger), names, names)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from claimdash.book import ledger, roles
+from claimdash.book.understanding import book_of
 from claimdash.exploring.association import association
 from claimdash.exploring.patterns import columns, signals
 from claimdash.exploring.patterns.conditions import band_codes, bands
@@ -55,11 +56,11 @@ def _signals(table: Table) -> Iterator[signals.Signal]:
     values = {name: bands(rows[name], 60) for name in categories}
     peers = {name: signals.Peers(values[name], band_codes(frame, values[name])) for name in categories}
     causes = columns.usable(table, roles.likely_target(table))  # Claims are not alike for ending alike.
-    in_ledger = {name for found in ledger.sums(table) for name in found.columns}
+    in_ledger = {name for found in ledger.sums(table, book_of(table)) for name in found.columns}
     for name in names:
         if table.kinds[name] != "number":
             continue
-        subject = "money" if name in roles.money_columns(table) else name
+        subject = "money" if name in book_of(table).money else name
         number = signals.Number(frame[name], rows.index.to_numpy(), subject)
         if number.varies:
             others = [

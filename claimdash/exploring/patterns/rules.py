@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.special import xlogy
 from scipy.stats import hypergeom
 
-from claimdash.book import roles
+from claimdash.book import identity, roles
 from claimdash.exploring.association import association, coarse_codes
 from claimdash.exploring.information import gain
 from claimdash.exploring.patterns import columns
@@ -101,8 +101,10 @@ def _meeting(frame: pd.DataFrame, when: tuple[Condition, ...], then: Condition) 
 def _halves(table: Table, target: str | None) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Rows of one policy, or copies of one row, stay together: they would confirm each other."""
     rng = np.random.default_rng(86_243)  # Not 0: generated data would share its draws with the split.
-    group = roles.group_column(table)
-    units = pd.factorize(roles.duplicate_ids(table) if group is None else roles.group_ids(table, group))[0]
+    group = identity.group_column(table)
+    units = pd.factorize(
+        identity.duplicate_ids(table) if group is None else identity.group_ids(table, group)
+    )[0]
     first = (rng.random(units.max() + 1) < 0.5)[units]
     known = table.frame[target].notna().to_numpy() if target else True
     search, check = (rng.permutation(np.flatnonzero(half & known))[:HALF_ROWS] for half in (first, ~first))

@@ -6,8 +6,8 @@ import itertools
 import numpy as np
 import pandas as pd
 
-from claimdash.book import roles
-from claimdash.exploring.patterns import columns
+from claimdash.book.position import countable
+from claimdash.book.understanding import book_of
 from claimdash.exploring.patterns.conditions import band_codes, bands
 from claimdash.exploring.patterns.groups import Groups
 from claimdash.exploring.patterns.odd import find_odd_claims
@@ -18,7 +18,7 @@ REASON = "Why it is odd"
 
 
 def main_money(table: Table) -> str | None:
-    return next(iter(roles.money_columns(table)), None)
+    return next(iter(book_of(table).money), None)
 
 
 def giants(table: Table, money: str) -> np.ndarray:
@@ -35,7 +35,7 @@ def group_table(table: Table, groups: Groups) -> pd.DataFrame:
     summary = pd.DataFrame({"Group": np.arange(len(claims)) + 1, "Name": groups.names, "Claims": claims})
     summary["Share of claims"] = claims / len(table)
     if money := main_money(table):
-        amounts = table.frame[money].copy()
+        amounts = pd.Series(countable(table, book_of(table), money))
         summary[f"Median {money}"] = amounts.groupby(groups.labels).median()
         amounts[giants(table, money)] = np.nan
         summary[f"Share of {money}"] = amounts.groupby(groups.labels).sum() / (amounts.sum() or np.nan)
@@ -78,7 +78,7 @@ def odd_table(table: Table) -> pd.DataFrame:
     """Each odd claim's place in the file and its reason, and its claim number if the file has one."""
     odd = find_odd_claims(table)
     claims = table.claims(odd["position"].to_numpy())
-    number = columns.claim_number(table)
+    number = book_of(table).claim
     listed = pd.concat(
         [claims.index.to_frame(index=False), claims[[number] if number else []].reset_index(drop=True)],
         axis=1,
@@ -95,7 +95,9 @@ def odd_with_reasons(table: Table) -> Table:
     )
     name = next(name for name in (REASON + " " * count for count in itertools.count()) if name not in frame)
     frame.insert(0, name, odd["reason"].astype("category"))
-    return dataclasses.replace(table, frame=frame, origin=origin, kinds={name: "text", **table.kinds})
+    return dataclasses.replace(
+        table, frame=frame, origin=origin, kinds={name: "text", **table.kinds}, book=book_of(table)
+    )
 
 
 def odd_positions(table: Table, kind: str) -> np.ndarray:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from claimdash.book import roles
-from claimdash.book.identity import identifier_columns
+from claimdash.book import identity, roles
+from claimdash.book.understanding import book_of
 from claimdash.book.values import numbers
 from claimdash.exploring.patterns import columns
 from claimdash.table import Table
@@ -20,18 +20,16 @@ def near_duplicates(table: Table) -> tuple[np.ndarray, Callable[[int], str]]:
     twins, keys = np.full(len(table), -1), np.zeros(len(table), dtype=int)
     frame, usable = table.frame, columns.usable(table)
     dates = [name for name in usable if table.kinds[name] == "date"]
-    money = [name for name in roles.money_columns(table) if name in usable]
+    money = [name for name in book_of(table).money if name in usable]
     if not dates or not money:
         return twins, str
     date = min(dates, key=lambda name: frame[name].median())  # The loss comes first; a second report differs.
     amount = max(money, key=lambda name: round((frame[name].abs() > 0).mean(), 1))
     days, amounts = np.floor(numbers(frame[date])), frame[amount].to_numpy()
     rows = columns.sample(table, columns.SAMPLE_ROWS)
-    identifiers = identifier_columns(table)
-    number = columns.claim_number(table)
-    parties = [
-        name for name in dict.fromkeys([*roles.personal_columns(table), *identifiers]) if name != number
-    ]
+    identifiers = book_of(table).identifiers
+    number = book_of(table).claim
+    parties = [name for name in dict.fromkeys([*book_of(table).personal, *identifiers]) if name != number]
     parties = [
         name for name in parties if table.kinds[name] != "date" and rows[name].nunique() > len(rows) / 20
     ]
@@ -45,7 +43,7 @@ def near_duplicates(table: Table) -> tuple[np.ndarray, Callable[[int], str]]:
     ]
     details.sort(key=lambda name: -rows[name].nunique())
     tries = [[name] for name in parties[:3]] or [details[:3]]
-    claim = pd.factorize(frame[number])[0] if number else np.asarray(roles.duplicate_ids(table))
+    claim = pd.factorize(frame[number])[0] if number else np.asarray(identity.duplicate_ids(table))
     for position, key in enumerate(tries):
         if parties:
             party = _spelling_codes(frame[key[0]])

@@ -6,10 +6,11 @@ import threading
 import warnings
 from collections.abc import Iterator
 
-import psutil
 from joblib import cpu_count, parallel_config
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
+
+from claimdash.memory import free_memory
 
 USABLE_MEMORY = 0.5
 
@@ -19,10 +20,6 @@ _reserved: list[float] = []
 _fitting = 0
 _process_wide = contextlib.ExitStack()
 _pools = functools.cache(ThreadpoolController)
-
-
-def free_memory() -> float:
-    return float(psutil.virtual_memory().available)
 
 
 @contextlib.contextmanager

@@ -5,30 +5,34 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import IO
 
 import chardet
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from claimdash.decisions import SEPARATORS, Layout
+from claimdash.decisions import Layout
 from claimdash.errors import ClaimdashError
+from claimdash.memory import require_memory
 from claimdash.reading.cells import Cells, Grid, check_width, texts
 
 BATCH_BYTES = 1 << 24
 HEAD_BYTES = 1 << 20
 HEAD_LINES = 200
+DETECTED_BYTES = 1 << 28
+MEMORY_A_BYTE, MEMORY_A_CELL = 1.2, 4
+MOST_CELLS_A_BYTE = 20
 NO_SEPARATOR = "\x1f"
 
 
 def grid(stream: IO[bytes], layout: Layout) -> Grid:
     name = layout.file
-    encoding = layout.encoding or _encoding(stream, name)
+    stream.seek(0)
+    encoding = layout.encoding or _encoding(stream.read(DETECTED_BYTES), name)
     stream.seek(0)
     try:
         head = stream.read(HEAD_BYTES).decode(encoding, "ignore").lstrip("\ufeff")
@@ -42,76 +46,95 @@ def grid(stream: IO[bytes], layout: Layout) -> Grid:
         separator = layout.separator or (declared[1] if declared else _separator(lines))
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
             raise ClaimdashError(f"{separator!r} cannot be a separator. Use one character, such as ; or |.")
-        widths = Counter(len(row) for row in _split(lines, separator) if row)
-        check_width(name, max(widths))
-        stream.seek(0)
-        columns, counted = _columns(stream, encoding, separator, widths.most_common(1)[0][0], bool(declared))
+        width = Counter(len(row) for row in _split(lines, separator) if row).most_common(1)[0][0]
+        form = _Form(name, encoding, separator, width, bool(declared))
+        _check_room(name, *_measured(stream), width)
+        columns, widths = _columns(stream, form)
+        if (row := _runs_together(columns, form)) is not None:
+            columns, widths = _without_quoting(stream, form, row)
     except UnicodeError as error:
-        raise ClaimdashError(f"{name} mixes text encodings. Save it again as CSV UTF-8.") from error
+        raise ClaimdashError(
+            f"{name} mixes text encodings. Save it again as CSV UTF-8.", "encoding"
+        ) from error
     except (pa.ArrowInvalid, csv.Error) as error:
         raise ClaimdashError(
             f"{name} cannot be split into rows: it is damaged, mixes text encodings, or has a quotation mark "
             "that is never closed. Save it again as CSV UTF-8."
         ) from error
-    _check_quotes(name, columns, separator)
     if f'{separator} "' in head:
         columns = [_unquoted(cells) for cells in columns]
     shown = None if separator == NO_SEPARATOR else separator
-    return Grid(replace(layout, separator=shown, encoding=encoding.lower()), columns, widths=counted)
+    return Grid(replace(layout, separator=shown, encoding=encoding.lower()), columns, widths=widths)
 
 
-def _split(lines: list[str], separator: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+@dataclass(frozen=True)
+class _Form:
+    name: str
+    encoding: str
+    separator: str
+    width: int
+    skip: bool  # The first line declares the separator.
+    quoted: bool = True
+
+
+def _split(lines: list[str], separator: str, quoted: bool = True) -> Iterator[list[str]]:
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, quotechar='"' if quoted else None)
 
 
 def _unquoted(cells: Cells) -> Cells:
-    """Arrow leaves the quotation marks on a value that has a space before them."""
-    return Cells(cells.codes, pc.replace_substring_regex(cells.values, r'^ +"([^"]*)"$', r"\1"))
+    """Without the quotation marks that Arrow leaves, as on a value that has a space before them."""
+    return Cells(cells.codes, pc.replace_substring_regex(cells.values, r'^ *"([^"]*)"$', r"\1"))
 
 
-def _encoding(stream: IO[bytes], name: str) -> str:
-    """Judged on the first stretch that is more than plain ASCII, which may come late in a large file."""
-    stream.seek(0)
-    while (block := stream.read(HEAD_BYTES)) and block.isascii() and b"\0" not in block:
-        pass
-    if not block:
-        return "utf-8"
-    stream.seek(max(0, stream.tell() - len(block) - HEAD_BYTES))
-    block = stream.read(3 * HEAD_BYTES)
-    # Big5 would otherwise claim Western files that have only an accent or two.
+def _encoding(data: bytes, name: str) -> str:
     era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(block, max_bytes=len(block), encoding_era=era, exclude_encodings=["big5hkscs"])
+    found = chardet.detect(data, max_bytes=len(data), encoding_era=era, exclude_encodings=["big5hkscs"])
     if not found["encoding"]:
         raise ClaimdashError(f"{name} is neither text nor a workbook. Use a CSV, Excel, ods or Parquet file.")
-    return found["encoding"]
+    return found["encoding"].replace("ascii", "utf-8")
 
 
 def _separator(lines: list[str]) -> str:
-    """The mark that splits header and rows alike. Decimal commas and item lists never split the header."""
-    scores = {}
-    for mark in SEPARATORS:
-        rows = [row for row in _split(lines, mark) if row]
-        widths = Counter(len(row) for row in rows if len(row) > 1)
-        if widths:
-            width, count = widths.most_common(1)[0]
-            first = next(at for at, row in enumerate(rows) if len(row) >= width)
-            between_digits = rows[first][0][-1:].isdigit() and rows[first][1][:1].isdigit()
-            in_prose = width == 2 and not any(re.search(rf"{re.escape(mark)}\S", line) for line in lines)
-            under_title = (
-                not between_digits and not in_prose and widths.total() > max(1, (len(rows) - first) / 2)
-            )
-            scores[mark] = count if len(rows[0]) > 1 or under_title else 0
-    best = [mark for mark, score in scores.items() if score and score == max(scores.values())]
-    if len(best) > 1:
-        dialect = clevercsv.Detector().detect("".join(lines[:40])[:20_000], delimiters=best)
-        return dialect.delimiter if dialect and dialect.delimiter else best[-1]
-    return best[0] if best else NO_SEPARATOR
+    """The mark that splits most lines into one number of cells. In a tie, the one that is rarer in text."""
+    counts = {mark: _lines_split(lines, mark) for mark in "\t|;,"}
+    return max(counts, key=counts.__getitem__) if any(counts.values()) else NO_SEPARATOR
 
 
-def _columns(
-    stream: IO[bytes], encoding: str, separator: str, width: int, skip: bool
-) -> tuple[list[Cells], np.ndarray]:
+def _lines_split(lines: list[str], mark: str) -> int:
+    """None, if the mark is missing from the first line and only ever punctuates: "1,5" or "Smith, J"."""
+    rows = [row for row in _split(lines, mark) if row]
+    width, count = next(iter(Counter(len(row) for row in rows if len(row) > 1).most_common(1)), (0, 0))
+    if not count or len(rows[0]) > 1:
+        return count
+    first = next(row for row in rows if len(row) == width)
+    in_number = first[0][-1:].isdigit() and first[1][:1].isdigit() and mark == ","
+    in_prose = width == 2 and not any(re.search(rf"{re.escape(mark)}\S", line) for line in lines)
+    return 0 if in_number or in_prose or count < 2 else count
+
+
+def _measured(stream: IO[bytes]) -> tuple[int, int]:
+    """Bytes and lines."""
+    stream.seek(0)
+    lines = sum(
+        block.count(b"\n") or block.count(b"\r") for block in iter(lambda: stream.read(BATCH_BYTES), b"")
+    )
+    return stream.tell(), lines
+
+
+def _check_room(name: str, size: int, lines: int, width: int) -> None:
+    """Every line takes the room of the widest, however little it holds."""
+    check_width(name, width)
+    if lines * width > MOST_CELLS_A_BYTE * (size + HEAD_BYTES):
+        raise ClaimdashError(
+            f"{name} has {width:,} columns, but most lines are nearly empty. Export it again."
+        )
+    require_memory(name, MEMORY_A_BYTE * size + MEMORY_A_CELL * lines * width)
+
+
+def _columns(stream: IO[bytes], form: _Form) -> tuple[list[Cells], np.ndarray]:
     """Every line's cells, and how many it has. Lines of another width are parsed apart and put back."""
+    encoding, separator, width, skip = form.encoding, form.separator, form.width, form.skip
+    stream.seek(0)
     ragged: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -127,6 +150,7 @@ def _columns(
         ),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
+            quote_char='"' if form.quoted else False,
             newlines_in_values=True,
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
@@ -140,9 +164,9 @@ def _columns(
     widths = np.full(even + len(ragged), width, np.int32)
     order: np.ndarray | slice = slice(None)
     if ragged:
-        rows = [next(_split([text], separator), []) for text in ragged.values()]
+        rows = [next(_split([text], separator, form.quoted), []) for text in ragged.values()]
         widths[list(ragged)] = [len(row) for row in rows]
-        check_width("A line of this file", widths.max())
+        _check_room(form.name, stream.tell(), len(widths), int(widths.max()))
         pieces += [[Cells(np.zeros(even, np.uint8), texts([""]))] for _ in range(width, widths.max())]
         for index, column in enumerate(pieces):
             column.append(Cells.of(texts([row[index] if index < len(row) else "" for row in rows])))
@@ -166,15 +190,31 @@ class _KeptOpen(io.RawIOBase):
         return True
 
 
-def _check_quotes(name: str, columns: list[Cells], separator: str) -> None:
-    """A stray quotation mark swallows the lines after it, which would lose claims unseen."""
-    for column in columns if len(columns) > 1 else ():
+def _runs_together(columns: list[Cells], form: _Form) -> int | None:
+    """The first row in which a stray quotation mark has swallowed lines, and so would lose claims unseen."""
+    marks = form.width - 1
+    for column in columns if marks else ():
         for code in np.flatnonzero(pc.match_substring(column.values, "\n").to_numpy(zero_copy_only=False)):
-            lines = column.values[code].as_py().split("\n")
-            whole = sum(line.count(separator) == len(columns) - 1 for line in lines[1:])
-            if whole >= max(1, len(lines) - 2) and (len(columns) > 3 or not lines[-1] or whole > 2):
-                row = np.argmax(column.codes == code) + 1
-                raise ClaimdashError(
-                    f"Row {row:,} of {name} opens a quotation mark that is not closed, so the rows after it "
-                    "run together. Remove that mark, or save the file again from a spreadsheet."
-                )
+            text = column.values[code].as_py()
+            lines = text.split("\n")
+            whole = sum(line.count(form.separator) == marks for line in lines[1:])
+            unclosed = whole >= max(1, len(lines) - 2) and (marks > 2 or not lines[-1] or whole > 2)
+            # Closed by a mark in the same column of a later row, as ditto marks are.
+            paired = (
+                text.count(form.separator) == marks * (len(lines) - 1) and f"{form.separator} " not in text
+            )
+            if unclosed or paired:
+                return int(np.argmax(column.codes == code)) + 1
+    return None
+
+
+def _without_quoting(stream: IO[bytes], form: _Form, row: int) -> tuple[list[Cells], np.ndarray]:
+    """Quotation marks as plain text: where they are ditto marks, or in a format that seldom quotes."""
+    columns, widths = _columns(stream, replace(form, quoted=False))
+    has_dittos = any(cells.matching('^ *" *$').any() for cells in columns)
+    if widths.max() > form.width or not (has_dittos or form.separator in "\t|"):
+        raise ClaimdashError(
+            f"Row {row:,} of {form.name} opens a quotation mark that is not closed, so the rows after it "
+            "run together. Remove that mark, or save the file again from a spreadsheet."
+        )
+    return [_unquoted(cells) for cells in columns], widths

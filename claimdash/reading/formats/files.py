@@ -9,22 +9,18 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, cast
 
-import psutil
-
-from claimdash.decisions import Layout, Options
+from claimdash.decisions import FileOptions, Layout
 from claimdash.errors import ClaimdashError
 from claimdash.reading.cells import Grid
 from claimdash.reading.formats import delimited, frames, workbook
+from claimdash.reading.formats.limits import check_size, check_unpacked
 
-MAX_TEXT_BYTES = 8 * 10**9
-MAX_UNPACKED_BYTES = 4 * 10**9
-MEMORY_A_BYTE = 2
 FORMATS = "Use a CSV, Excel, ods or Parquet file."
 NOT_TABLES = {
     rb"%PDF": "a PDF",
     rb"\x89PNG|\xff\xd8\xff|GIF8": "a picture",
     rb"Rar!|7z\xbc\xaf|BZh\d1AY|\xfd7zXZ": "a compressed archive",
-    rb"(?i)(\xef\xbb\xbf)?\s*(<(\?xml|!doctype|html|table|meta|head)|mime-version)": (
+    rb"(?i)(\xef\xbb\xbf)?\s*(<(\?xml|!doctype|!--|html|table|meta|head|body|div|style)|mime-version)": (
         "a web page or XML, whatever its name says (Excel can open it and save it as xlsx)"
     ),
     rb'\s*(\[\s*)?\{\s*"': "JSON",
@@ -60,16 +56,15 @@ def open_bytes(file: File) -> IO[bytes]:
         raise ClaimdashError(f"{file} cannot be opened: {error.strerror}.") from error
 
 
-def grids(file: File, options: Options, usual_sheets: tuple[str, ...] = ()) -> list[Grid]:
-    """The sheets asked for, or else the one that holds the data."""
+def grids(file: File, options: FileOptions, every_type: bool = False) -> list[Grid]:
+    """A text file's cells, or those of a workbook's sheets."""
     name = name_of(file)
     with open_bytes(file) as opened:
         stream = opened if opened.seekable() else io.BytesIO(opened.read())
         start, size = stream.read(512), stream.seek(0, io.SEEK_END)
         if not size:
             raise ClaimdashError(f"{name} is empty. Export it again.")
-        check_size(name, size, MAX_TEXT_BYTES)
-        _check_memory(name, size)
+        check_size(name, size)
         for pattern, what in NOT_TABLES.items():
             if re.match(pattern, start):
                 raise ClaimdashError(f"{name} is {what}. {FORMATS}")
@@ -77,9 +72,9 @@ def grids(file: File, options: Options, usual_sheets: tuple[str, ...] = ()) -> l
         layout = Layout(name, hashlib.file_digest(cast(io.BytesIO, stream), "sha256").hexdigest())
         stream.seek(0)
         if start.startswith(workbook.SIGNATURES):
-            return workbook.grids(stream.read(), layout, options.sheets, usual_sheets)
+            return workbook.grids(stream.read(), layout, options.sheets, every_type)
         if start.startswith(b"PAR1") and b"\x15" in start[:8]:
-            return [frames.parquet_grid(stream, layout)]
+            return [frames.parquet_grid(stream.read(), layout)]
         layout = replace(layout, separator=options.separator, encoding=options.encoding)
         if start.startswith(b"\x1f\x8b"):
             return [_unpacked(stream, layout)]
@@ -90,22 +85,7 @@ def _unpacked(stream: IO[bytes], layout: Layout) -> Grid:
     try:
         with gzip.open(stream) as text:
             while text.read(1 << 24):
-                check_size(f"{layout.file}, unpacked,", text.tell(), MAX_UNPACKED_BYTES)
-            _check_memory(layout.file, text.tell())
+                check_unpacked(layout.file, text.tell())
             return delimited.grid(cast(IO[bytes], text), layout)
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ClaimdashError(f"{layout.file} is damaged or cut short. Get a new copy.") from error
-
-
-def check_size(name: str, size: int, limit: int) -> None:
-    if size > limit:
-        raise ClaimdashError(f"{name} is over the limit of {limit / 1e9:g} GB. Export fewer rows or columns.")
-
-
-def _check_memory(name: str, size: int) -> None:
-    needed, free = MEMORY_A_BYTE * size, psutil.virtual_memory().available
-    if needed > free:
-        raise ClaimdashError(
-            f"Reading {name} needs about {needed / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free. "
-            "Close other programs, or export fewer rows or columns."
-        )

@@ -1,7 +1,6 @@
 """Typed sources, Parquet and DataFrames, as grids, so that they get the same reading as any file."""
 
 import hashlib
-from typing import IO
 
 import pandas as pd
 import pyarrow as pa
@@ -10,24 +9,27 @@ import pyarrow.parquet
 
 from claimdash.decisions import Layout
 from claimdash.errors import ClaimdashError
+from claimdash.memory import require_memory
 from claimdash.reading.cells import Cells, Grid, check_width, texts
+from claimdash.reading.formats import apart
 
 MAX_CELLS = 1_000_000_000
+MEMORY_A_CELL = 24
 
 
-def parquet_grid(stream: IO[bytes], layout: Layout) -> Grid:
+def parquet_grid(data: bytes, layout: Layout) -> Grid:
     try:
-        file = pyarrow.parquet.ParquetFile(stream)
-        names = [name for name in file.schema_arrow.names if not name.startswith("__index_level_")]
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
         check_cells(layout.file, file)
-        columns = [
-            _cells(column)
-            for name in dict.fromkeys(names)
-            for column in file.read([name], use_threads=False).columns
-        ]
-    except (pa.ArrowException, OSError, ValueError) as error:
+        groups = [file.metadata.row_group(at) for at in range(file.metadata.num_row_groups)]
+        cells = file.metadata.num_rows * file.metadata.num_columns
+        needed = MEMORY_A_CELL * cells + 2 * sum(group.total_byte_size for group in groups)
+        require_memory(layout.file, needed)
+        parts = [tables["column"] for _, tables in apart.parse("parquet", data, 4 * needed)]
+        names = [name for part in parts for name in part.column_names]
+        return Grid(layout, [_cells(column) for part in parts for column in part.columns], names)
+    except (apart.ParserError, pa.ArrowException, OSError, ValueError) as error:
         raise ClaimdashError(f"{layout.file} is a damaged Parquet file. Export it again.") from error
-    return Grid(layout, columns, native=True, names=sorted(names, key=names.index))
 
 
 def check_cells(name: str, file: pyarrow.parquet.ParquetFile) -> None:
@@ -48,13 +50,15 @@ def frame_grid(frame: pd.DataFrame, name: str) -> Grid:
         columns.append(cells := _cells(column))
         for part in (cells.codes.tobytes(), *cells.values.buffers()[1:]):
             digest.update(part or b"")
-    return Grid(Layout(name, digest.hexdigest()), columns, native=True, names=names)
+    return Grid(Layout(name, digest.hexdigest()), columns, names)
 
 
 def _cells(column: pa.Array | pa.ChunkedArray) -> Cells:
     if isinstance(column, pa.ChunkedArray):
         column = column.combine_chunks()
     if pa.types.is_dictionary(column.type):
+        if column.type.value_type in (pa.string(), pa.large_string()):
+            return Cells.of_encoded(column, True)
         column = column.dictionary_decode()
     if pa.types.is_timestamp(column.type) and column.type.tz:
         column = pc.local_timestamp(column)
@@ -75,7 +79,7 @@ def _cells(column: pa.Array | pa.ChunkedArray) -> Cells:
     if pa.types.is_floating(column.type) and pc.all(pc.equal(pc.floor(values), values)).as_py():
         # Long claim numbers would otherwise be spelled with an exponent.
         values = values.cast(pa.int64()) if pc.max(pc.abs(values)).as_py() < 2**53 else values
-    return Cells(encoded.indices.to_numpy(), values.cast(pa.large_string()).fill_null(""))
+    return Cells(encoded.indices.to_numpy(), values.cast(pa.large_string()).fill_null(""), True)
 
 
 def _spelled(value: object) -> str:

@@ -1,78 +1,89 @@
-"""Rows under the header that hold no claim: headings, footers, units, ruled lines and the header again."""
+"""Rows under the header that hold neither a claim nor a total. Each rule picks them from the rows given."""
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from claimdash.reading.cells import Cells, matches
-from claimdash.reading.layout import totals
+from claimdash.reading.cells import among, matches
+from claimdash.reading.layout.sheet import Sheet
 from claimdash.reading.values.numbers import CURRENCY
+from claimdash.vocabulary.terms import NOTHING, REMARK, RULED, UNITS
 
-FOOTER_ROWS = 30
-RULED = r"^[-=_*+:`~ ]*$"
-UNITS = r"%|days?|months?|years?|yrs|km|'?000s?|[dmy]{2,4}[-/.][-/.dmy]+|-"
-REMARK = r"(?i)[:*©]|\b(?:report|page|rows?|records?|generated|printed|source|end of)\b"
-
-
-def find(columns: list[Cells], keep: np.ndarray, counts: np.ndarray, header_end: int) -> np.ndarray:
-    """Their positions. `counts` has the number of filled cells in each row."""
-    found = _furniture(columns, np.flatnonzero(keep), header_end)
-    rest = keep.copy()
-    rest[found] = False
-    if not rest.any():
-        return found
-    return np.unique(np.concatenate([found, _units(columns, rest), _remarks(columns, rest, counts)]))
+WORDS = r"^\PN*\pL\PN*$"
+UNIT = rf"(?i)^[(\[]?(?:in )?(?:{CURRENCY}|{UNITS})?[)\]]?$"
 
 
-def _furniture(columns: list[Cells], rows: np.ndarray, header_end: int) -> np.ndarray:
-    again, ruled = rows if header_end and len(columns) > 1 else rows[:0], rows
-    for cells in columns:
-        if len(again):
-            name = cells.values[cells.codes[header_end - 1]]
-            again = again[pc.equal(cells.text(again), name).to_numpy(zero_copy_only=False)]
-        ruled = ruled[matches(cells.text(ruled), RULED)]
-    return np.union1d(again, ruled)
+def find(sheet: Sheet) -> np.ndarray:
+    """Their positions."""
+    rows = sheet.rows
+    for rule in (page_headings, ruled_lines, units, headings, second_header, remarks):
+        if len(rows) and len(found := rule(sheet, rows)):
+            rows = np.setdiff1d(rows, found, assume_unique=True)
+    return np.setdiff1d(sheet.rows, rows, assume_unique=True)
 
 
-def _units(columns: list[Cells], keep: np.ndarray) -> np.ndarray:
-    first = np.flatnonzero(keep)[:1]
-    cells = pa.concat_arrays([column.text(first) for column in columns])
-    return first if matches(cells, rf"(?i)^[(\[]?(?:in )?(?:{CURRENCY}|{UNITS})?[)\]]?$").all() else first[:0]
+def page_headings(sheet: Sheet, rows: np.ndarray) -> np.ndarray:
+    """A printed report repeats its titles and its header on every page: "Acme claims, page 2 of 3"."""
+    if len(sheet.columns) == 1:
+        return rows[:0]
+    found = sheet.repeating(rows, range(sheet.start))
+    return found[~(sheet.own[found] & ~sheet.thin(found) & sheet.has_amount(found) & ~sheet.bare(found))]
 
 
-def _remarks(columns: list[Cells], keep: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """Nearly empty rows with words that no claim has in that column, or that follow a closing gap."""
-    usual = np.quantile(counts[keep], 0.75, method="higher")
-    sparse = keep & (counts <= usual / 2)
-    full = keep & ~sparse
-    foot = np.arange(len(keep)) > np.flatnonzero(full)[-1]
-    foot &= (foot & keep).sum() <= FOOTER_ROWS
-    suspects = np.flatnonzero(sparse & (foot | ((counts == 1) & (usual > 2))))
+def ruled_lines(sheet: Sheet, rows: np.ndarray) -> np.ndarray:
+    """Nothing but dashes or the like: "-----,-----"."""
+    for cells in sheet.columns:
+        rows = rows[cells.matching(RULED, rows)]
+    return rows
+
+
+def units(sheet: Sheet, rows: np.ndarray) -> np.ndarray:
+    """Straight under the header: "(USD)" or "dd/mm/yyyy"."""
+    cells = pa.concat_arrays([column.text(rows[:1]) for column in sheet.columns])
+    return rows[:1] if matches(cells, UNIT).all() else rows[:0]
+
+
+def headings(sheet: Sheet, rows: np.ndarray) -> np.ndarray:
+    """Where claims have numbers or dates, a row with none and no amount says something else: "Cover: Fire".
+
+    A date does not save a nearly empty row where claims have numbers: "Printed, 2 Jan 2025".
+    """
+    if not sheet.identified:
+        return rows[:0]
+    rows = rows[~sheet.numbered[rows]]
+    rows = rows[~sheet.has_amount(rows)]
+    dated = sheet.own[rows]
+    stray_date = sheet.thin(rows) & (bool(sheet.keys) | sheet.anywhere(REMARK, rows))
+    worded = sheet.anywhere(WORDS, rows, sheet.amounts) & sheet.anywhere(
+        r"\pL", rows, sheet.keys + sheet.dates
+    )
+    details = [at for at in sheet.usual if at not in sheet.figures]
+    lacking = (2 * sheet.described(rows, details) < max(len(details), 1)) | (sheet.counts[rows] == 1)
+    lacking |= sheet.thin(rows) & sheet.anywhere(WORDS, rows, sheet.keys)
+    return rows[np.where(dated, stray_date, lacking | worded)]
+
+
+def second_header(sheet: Sheet, rows: np.ndarray) -> np.ndarray:
+    """After a gap, with words where claims have amounts: "Cause, Claims, Paid" over a summary."""
+    rows = rows[(sheet.counts[rows - 1] == 0) & (sheet.counts[rows] > 1)]
+    words = [
+        sheet.columns[at].matching(WORDS, rows) & ~sheet.columns[at].matching(NOTHING, rows)
+        for at in sheet.amounts
+    ]
+    return rows[(np.sum(words, axis=0) > 0) & ~sheet.anywhere(r"\d", rows)]
+
+
+def remarks(sheet: Sheet, rows: np.ndarray) -> np.ndarray:
+    """Nearly empty, with words that no claim has in that column: "End of report", or "Records:, 60"."""
+    suspects = rows[sheet.thin(rows) & ~sheet.numbered[rows]]
+    suspects = suspects[~(sheet.own[suspects] & sheet.has_amount(suspects))]
+    suspects = np.setdiff1d(suspects, sheet.labelled)
     if not len(suspects):
         return suspects
-    apart = np.cumsum(foot & (counts == 0))[suspects] > 0
-    single = counts[suspects] == 1
-    found, numbered, first = np.zeros(len(suspects), bool), np.zeros(len(suspects), bool), True
-    for cells in columns:
-        text, ordinary = cells.text(suspects), cells.take(full)
-        if not matches(text, ".").any() or not len(ordinary.sample):
-            found |= matches(text, REMARK)
-            continue
-        has_figures = matches(ordinary.sample, r"\d").mean() > 0.5
-        if has_figures and first:
-            numbered = _among(_shapes(text), _shapes(ordinary.sample)) & matches(text, r"\d")
-        worded = matches(text, r"\pL") & (matches(text, "[ :]") | ~matches(text, r"\d"))
-        worded &= ~matches(text, totals.LABEL) | single
-        out_of_place = matches(text, REMARK) | (single & (usual > 3)) | (has_figures and first)
-        found |= worded & (apart | (out_of_place & ~_among(text, ordinary.compact().values)))
-        first = False
-    # A row that starts with a claim number or a date is a claim, however little else it has.
-    return suspects[found & ~numbered]
-
-
-def _shapes(values: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(values, r"\d+", "9")
-
-
-def _among(values: pa.Array, others: pa.Array) -> np.ndarray:
-    return pc.is_in(values, others).to_numpy(zero_copy_only=False)
+    full = rows[~sheet.thin(rows)]
+    alone = (sheet.counts[suspects] == 1) & ((sheet.fullness > 3) | (suspects > full.max(initial=0) + 1))
+    found = np.zeros(len(suspects), bool)
+    for cells in sheet.columns:
+        said = cells.matching(REMARK, suspects) | (alone & cells.matching(r"\pL", suspects))
+        if said.any():
+            found |= said & ~among(cells.text(suspects), cells.take(full).compact().values)
+    return suspects[found]

@@ -1,148 +1,252 @@
-"""Total and subtotal rows, and whether they agree with the rows that they stand for."""
+"""Totals, subtotals and summaries, told by their arithmetic, their shape and their label together.
 
-from typing import NamedTuple
+Each rule picks totals from the suspects. What is left, and still looks like a total, is asked about.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
-from claimdash.reading import names
-from claimdash.reading.cells import MANY_VALUES, Cells, matches
+from claimdash.reading.cells import among, texts
+from claimdash.reading.layout.sheet import Sheet
+from claimdash.reading.layout.sums import NO_MATCH, Runs, added_up
 from claimdash.reading.values import numbers
+from claimdash.vocabulary.terms import BARE_TOTAL, NEVER_A_CATEGORY, NOTHING
 
-WORD = (
-    r"(?:(?:grand|sub|overall)[- ]?)?(?:total(?:s|es|e)?|totaal|sum|summe|gesamt(?:summe)?|somme)"
-    "|合计|总计|ጠቅላላ|ድምር"
-)
-LABEL = rf"(?i)^[*= -]*(?:{WORD})(?:$|[ :(*=-])|[ -](?:{WORD})[ :*]*$|^(?:average|mean|count):?$"
-NEVER_A_CATEGORY = r"(?i)grand.?total|sub.?total|totals|:$"
-MOST_TOTALS = 5_000
+SUMMARY_ROWS = 100
+BEYOND_CHANCE = 5  # No claim happens to equal the sum of this many others.
 
 
-class Mismatch(NamedTuple):
-    row: int
-    stated: float
-    actual: float
+@dataclass(frozen=True)
+class Totals:
+    rows: np.ndarray
+    summary: np.ndarray
+    # Rows that may be claims or totals: those kept meanwhile, and those set aside.
+    doubtful_in: np.ndarray
+    doubtful_out: np.ndarray
 
 
-def find(
-    columns: list[Cells], headers: list[str], keep: np.ndarray, counts: np.ndarray, native: bool
-) -> tuple[np.ndarray, dict[str, Mismatch]]:
-    """The total rows' positions, and each column's first total that is wrong.
+def find(sheet: Sheet, keep: np.ndarray) -> Totals:
+    """`keep` marks the rows that may be claims."""
+    summary, unproven = summary_below(sheet, keep)
+    keep = keep.copy()
+    keep[summary] = keep[unproven] = False
+    suspects = Suspects(sheet, keep)
+    found = np.zeros(len(suspects.rows), bool)
+    if len(found):
+        found = labelled(suspects) | labelled_beside_a_number(suspects) | unlabelled(suspects)
+        found |= one_for_each_claim(suspects, found)
+        found |= shaped_like_the_others(suspects, found)
+    doubtful = suspects.rows[in_doubt(suspects, found)] if len(found) else suspects.rows
+    large = _outweigh_every_claim(sheet, doubtful, suspects.claims) & ~sheet.own[doubtful]
+    large &= sheet.bare(doubtful) & (sheet.described(doubtful) <= 1)
+    return Totals(suspects.rows[found], summary, doubtful[~large], np.union1d(doubtful[large], unproven))
 
-    "Total loss" is also a kind of claim, so the word alone is not enough: the row must lack what claims have,
-    or add up the rows above it.
+
+class Suspects:
+    """Rows that have a total's label, or have amounts and lack what claims have. Each array is for `rows`."""
+
+    def __init__(self, sheet: Sheet, keep: np.ndarray) -> None:
+        rows = np.flatnonzero(keep)
+        labelled = np.intersect1d(sheet.labelled, rows)
+        short = rows[sheet.counts[rows] < sheet.fullness]
+        if sheet.identified:
+            lacking = np.union1d(rows[~sheet.own[rows]], _repeating_a_number(sheet, short, keep))
+        else:
+            lacking = short[sheet.bare(short)]
+        lacking = np.union1d(lacking, np.append(rows[:1], rows[-1:]))
+        rows, self.kept = (
+            np.union1d(labelled, lacking[sheet.has_amount(lacking)]) if len(rows) > 1 else rows[:0],
+            rows,
+        )
+        self.sheet, described = sheet, sheet.described(rows)
+        category = self._is_category(rows, described)
+        described, said, own = described + category, np.isin(rows, labelled) & ~category, sheet.own[rows]
+        complete = described >= len(sheet.usual)
+        # A complete row is a claim, unless it lacks the number and date that others have, or comes last.
+        worth = said | ~complete | (~own & (sheet.identified | (rows == self.kept[-1:])))
+        self.rows, self.own, self.labelled = rows[worth], own[worth], said[worth]
+        self.described, self.complete = described[worth], complete[worth]
+        self.bare = (2 * self.described <= len(sheet.usual)) & bool(sheet.usual)
+        self.claims = keep.copy()
+        self.claims[self.rows[~self.own | self.labelled | (self.described <= 1)]] = False
+
+    def _is_category(self, rows: np.ndarray, described: np.ndarray) -> np.ndarray:
+        """ "Total loss" is a kind of claim, if rows that lack nothing else say it too."""
+        sheet, found = self.sheet, np.zeros(len(rows), bool)
+        for at, said in sheet.labels.items():
+            cells = sheet.columns[at]
+            whole = sheet.described(said) >= len(sheet.usual) - (at in sheet.usual)
+            ordinary = said[whole & (sheet.own[said] | ~cells.matching(NEVER_A_CATEGORY, said))]
+            counts = pd.Series(cells.text(ordinary)).value_counts()
+            if at in sheet.keys + sheet.dates:
+                continue
+            if sheet.identified:
+                counts = pd.Series(cells.text(ordinary[sheet.own[ordinary]])).value_counts()
+            elif len(sheet.usual) < 2:  # Then only a label that recurs and is no sum can tell.
+                counts = counts[counts > 1] if self._seldom_sums(ordinary) else counts[:0]
+            carried = among(cells.text(rows), texts(counts.index.tolist()))
+            found |= carried & (sheet.own[rows] | (described >= len(sheet.usual) - 1))
+        return found
+
+    def _seldom_sums(self, rows: np.ndarray) -> bool:
+        claims = np.zeros(len(self.sheet.counts), bool)
+        claims[np.setdiff1d(self.kept, rows)] = True
+        return len(rows) > 0 and bool(np.mean(added_up(self.sheet, rows, claims) > 0) <= 0.5)
+
+    @cached_property
+    def terms(self) -> np.ndarray:
+        """How many claims each row adds up. The other suspects may be totals, or claims after all."""
+        first, without = added_up(self.sheet, self.rows, self.claims), self.claims.copy()
+        without[self.rows[~self.labelled & (first < 2)]] = True
+        return np.maximum(first, added_up(self.sheet, self.rows, without)) if (first < 2).any() else first
+
+    @cached_property
+    def shapes(self) -> np.ndarray:
+        """Equal for rows that fill in the same describing columns."""
+        sheet = self.sheet
+        found = self.labelled.astype(np.int64)
+        for at in sheet.usual[:60]:
+            found = 2 * found + sheet.columns[at].matching(NOTHING, self.rows)
+        return found
+
+    def among_their_shape(self, flags: np.ndarray, how: str) -> np.ndarray:
+        return pd.Series(flags).groupby(self.shapes).transform(how).to_numpy()
+
+
+def _repeating_a_number(sheet: Sheet, rows: np.ndarray, keep: np.ndarray) -> np.ndarray:
+    """Bare rows with the claim number of the row above, as a claim's own subtotal has."""
+    if not sheet.keys:
+        return rows[:0]
+    codes = sheet.columns[sheet.keys[0]].codes
+    rows = rows[keep[rows - 1] & (codes[rows] == codes[rows - 1])]
+    return rows[sheet.described(rows) <= max(1, len(sheet.usual) / 3)]
+
+
+def labelled(rows: Suspects) -> np.ndarray:
+    """ "Motor total", with no number or date of its own. It need not add up: a wrong total is no claim."""
+    sheet = rows.sheet
+    sure = sheet.anywhere(NEVER_A_CATEGORY, rows.rows, list(sheet.labels))
+    last = (rows.rows == rows.kept[-1]) & sheet.anywhere(BARE_TOTAL, rows.rows, [0])
+    lacking = sheet.identified | (rows.bare & (len(sheet.usual) > 1))
+    return rows.labelled & ~rows.own & (lacking | sure | last | (rows.terms > 1))
+
+
+def labelled_beside_a_number(rows: Suspects) -> np.ndarray:
+    """ "Total, 31/12/2024" or "C1001, Subtotal": the label, the sum and the gaps must all be there."""
+    sheet = rows.sheet
+    in_place_of_number = sheet.anywhere(f"{BARE_TOTAL}|{NEVER_A_CATEGORY}", rows.rows, sheet.keys[:1])
+    return rows.labelled & rows.own & ~rows.complete & ((rows.terms > 1) | in_place_of_number)
+
+
+def unlabelled(rows: Suspects) -> np.ndarray:
+    """No number or date, and the sum of a run of claims. The more it describes, the longer the run must be.
+
+    So 100, 200 and 300 stay claims, while ",,East,,93848.59" goes.
     """
-    rows = np.flatnonzero(keep)
-    if len(rows) < 2:
-        return rows[:0], {}
-    spread = rows[:: max(1, len(rows) // 500)]
-    thin = keep & (counts < np.quantile(counts[spread], 0.75, method="higher"))
-    thin[rows[-1]] = True
-    labels = [_labelled(cells, keep, thin) for cells in columns]
-    labelled = np.unique(np.concatenate(labels))
-    suspects = np.union1d(labelled, rows[-1:])
-    ordinary = np.setdiff1d(spread, suspects)
-    if not len(ordinary) or not (len(labelled) or counts[rows[-1]] < counts[ordinary].max()):
-        return rows[:0], {}
-    amounts = []
-    blank, present, own = np.zeros((3, len(suspects)), int)
-    for at, cells in enumerate(columns):
-        usual = Cells.of(cells.text(ordinary))
-        if (
-            not names.is_numbered(headers[at])
-            and numbers.is_number(usual.sample[:50]).sum() > len(usual.sample[:50]) / 2
-        ):
-            amounts.append(at)
-        elif usual.filled().mean() >= 0.9:
-            filled = cells.take(suspects).filled()
-            described = filled & ~np.isin(suspects, labels[at])
-            blank += ~filled
-            present += described
-            # A claim number or a date of its own marks a claim; a department's name does not.
-            if matches(usual.values, r"\d").mean() > 0.5:
-                own += described
-    has_label = np.isin(suspects, labelled)
-    bare = (blank > 0) & (blank >= present) & (own == 0)
-    certain = has_label & (bare | ((own == 0) & _sure_labels(columns, labels, suspects)))
-    possible = ~certain & (
-        (has_label & ((blank >= present) | (present <= 1) & (own == 0))) | (bare & (present == 0))
-    )
-    if not (certain | possible).any():
-        return rows[:0], {}
-    values = {headers[at]: _values(columns[at], native) for at in amounts}
-    sums = _with_proven(list(values.values()), keep, suspects[certain], suspects[possible])
-    for cells, found in zip(columns, labels, strict=True):
-        # A label that claims carry too is a category, and its sum was a coincidence.
-        shared = np.isin(cells.codes[found], cells.codes[np.setdiff1d(found, sums)])
-        sums = np.setdiff1d(sums, np.setdiff1d(found[shared], suspects[certain]))
-    claims = keep.copy()
-    claims[sums] = False
-    checked = {name: _mismatch(column, claims, sums[-MOST_TOTALS:]) for name, column in values.items()}
-    return sums, {name: wrong for name, wrong in checked.items() if wrong and len(sums) <= MOST_TOTALS}
+    if rows.sheet.identified:
+        found = rows.terms >= np.where(rows.described > 1, BEYOND_CHANCE, 2)
+    else:
+        found = rows.terms >= np.where(rows.bare & (rows.described == 0), 2, BEYOND_CHANCE)
+        found &= ~rows.complete | _has_unique_label(rows)
+    # Where rows of one shape are many and few of them add up, those few do so by chance.
+    usual = rows.among_their_shape(rows.terms != NO_MATCH, "mean")
+    return found & ~rows.own & ((usual >= 0.5) | (rows.terms >= BEYOND_CHANCE))
 
 
-def _labelled(cells: Cells, keep: np.ndarray, thin: np.ndarray) -> np.ndarray:
-    if len(cells.values) > MANY_VALUES:
-        rows = np.flatnonzero(thin)
-        return rows[matches(cells.text(rows), LABEL)]
-    found = matches(cells.values, LABEL)
-    return np.flatnonzero(keep & found[cells.codes]) if found.any() else np.zeros(0, int)
-
-
-def _sure_labels(columns: list[Cells], labels: list[np.ndarray], suspects: np.ndarray) -> np.ndarray:
-    """ "Grand total" and "Subtotal" anywhere, or a lone "Total" in the last row in place of a first cell."""
-    found = np.zeros(len(suspects), bool)
-    for at, (cells, labelled) in enumerate(zip(columns, labels, strict=True)):
-        if len(labelled):
-            sure = matches(cells.text(labelled), NEVER_A_CATEGORY)
-            if at == 0 and labelled.tolist() == [suspects[-1]]:
-                sure |= matches(cells.text(labelled), rf"(?i)^(?:{WORD})$")
-            found |= np.isin(suspects, labelled[sure])
+def _has_unique_label(rows: Suspects) -> np.ndarray:
+    """Such as "All branches". A table of nothing but numbers has no label to go by."""
+    found = np.full(len(rows.rows), not rows.sheet.usual)
+    for at in rows.sheet.usual:
+        codes = rows.sheet.columns[at].codes
+        found |= np.bincount(codes[rows.kept])[codes[rows.rows]] == 1
     return found
 
 
-def _values(cells: Cells, native: bool) -> np.ndarray:
-    votes = numbers.votes(cells.values[:5_000], native)
-    return numbers.parse(cells.values, "," if votes[","] > votes["."] else ".", native)[cells.codes]
+def one_for_each_claim(rows: Suspects, found: np.ndarray) -> np.ndarray:
+    """Where the file has totals, three bare rows that each repeat the claim above are subtotals too."""
+    repeats = (~rows.own | rows.labelled) & ~rows.complete & (rows.terms > 0)
+    repeats &= rows.labelled | ((rows.described <= 1) & rows.sheet.identified)
+    return repeats & (rows.among_their_shape(repeats, "sum") >= 3) & found.any()
 
 
-def _with_proven(
-    amounts: list[np.ndarray], keep: np.ndarray, certain: np.ndarray, possible: np.ndarray
-) -> np.ndarray:
-    """The certain totals, and the possible ones that add up the claims above or since the last total."""
-    if not len(possible):
-        return certain
-    claims = keep.copy()
-    claims[np.append(certain, possible)] = False
-    proven = np.zeros(len(possible), bool)
-    breaks = np.union1d(np.append(certain, possible), [0])
-    since = breaks[np.maximum(breaks.searchsorted(possible) - 1, 0)]
-    for column in amounts:
-        counted = np.where(claims, np.nan_to_num(column), 0)
-        running, terms = np.cumsum(counted), np.cumsum(counted != 0)
-        for start in (0 * since, since):
-            enough = terms[possible] - terms[start] > 1
-            proven |= enough & _close(column[possible], running[possible] - running[start])
-    return np.union1d(certain, possible[proven])
+def shaped_like_the_others(rows: Suspects, found: np.ndarray) -> np.ndarray:
+    """The subtotal of one claim, or of nil claims, proves nothing alone, but looks like those that do."""
+    proven = rows.among_their_shape(found, "sum")
+    eligible = (~rows.own | rows.labelled) & ~rows.complete
+    return eligible & (((proven > 0) & (rows.terms != NO_MATCH)) | (rows.labelled & (proven > 1)))
 
 
-def _close(stated: np.ndarray, actual: np.ndarray) -> np.ndarray:
-    """Allowing for a total that is shown rounded."""
-    return np.abs(stated - actual) <= np.where(stated == np.round(stated), 0.5, 0.011) + 1e-11 * abs(stated)
+def in_doubt(rows: Suspects, found: np.ndarray) -> np.ndarray:
+    """It adds up but has a claim's looks; or it has a total's looks, adds up nothing, and is one of a few."""
+    sheet, left = rows.sheet, ~found
+    is_sum = rows.terms >= np.where(rows.complete | ~rows.bare, BEYOND_CHANCE, 2)
+    is_sum |= (rows.terms > 1) & ~rows.own & sheet.identified
+    usual = rows.among_their_shape(rows.terms != NO_MATCH, "mean")
+    nameless = ~rows.own & (rows.labelled | (rows.described <= min(1, len(sheet.usual) - 2)))
+    nameless &= sheet.identified | (rows.rows == rows.kept[-1]) | rows.labelled
+    nameless &= sheet.anywhere("[1-9]", rows.rows, sheet.amounts)
+    few = (nameless & left).sum() <= max(3, len(rows.kept) / 10) or (usual[nameless & left] >= 0.5).any()
+    return left & ((is_sum & (usual >= 0.5)) | (nameless & few))
 
 
-def _mismatch(column: np.ndarray, claims: np.ndarray, sums: np.ndarray) -> Mismatch | None:
-    """A total may add, count or average all rows, those since any earlier total, or those up to the next."""
-    counted = claims & ~np.isnan(column)
-    edges = [0, *sums, len(column)]
-    running = np.append(0, np.cumsum(np.where(counted, column, 0)))[edges]
-    number = np.append(0, np.cumsum(counted))[edges]
-    for at, row in enumerate(sums, 1):
-        if np.isnan(column[row]):
-            continue
-        totals = np.append(running[at] - running[:at], [running[at + 1] - running[at], running[-1]])
-        sizes = np.append(number[at] - number[:at], [number[at + 1] - number[at], number[-1]])
-        if not _close(column[row], np.concatenate([totals, sizes, totals / np.maximum(sizes, 1)])).any():
-            covered = totals[sizes > 0]
-            nearest = covered[np.argmin(np.abs(covered - column[row]))] if len(covered) else 0.0
-            return Mismatch(int(row), float(column[row]), float(nearest))
-    return None
+def _outweigh_every_claim(sheet: Sheet, rows: np.ndarray, claims: np.ndarray) -> np.ndarray:
+    found = np.zeros(len(rows), bool)
+    for at in sheet.amounts if len(rows) else ():
+        sizes = np.nan_to_num(np.abs(sheet.amount(at)))
+        found |= sizes[rows] > max(sizes[claims].max(initial=0), sizes[claims].sum() / 2)
+    return found
+
+
+def summary_below(sheet: Sheet, keep: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """A small table after the claims, such as paid by cause. Gives its rows, if proven and if not.
+
+    It is proven if one of its columns comes to the claims' total, or if it holds no amount.
+    """
+    rows = np.flatnonzero(keep)
+    after = rows[max(1, len(rows) - SUMMARY_ROWS) :]
+    if sheet.identified:
+        # A summary's counts or months can pass for claim numbers or dates, but it lacks the rest.
+        full = sheet.own[after] & (sheet.described(after) > max(1, 0.6 * len(sheet.usual)))
+        spelled = sheet.numbered[after] & sheet.anywhere(r"\pL", after, sheet.keys[:1])
+        after = after[after > after[(full | spelled) & ~np.isin(after, sheet.labelled)].max(initial=0)]
+    for first in after:
+        block, claims = after[after >= first], keep.copy()
+        claims[first:] = claims[sheet.labelled] = False
+        apart = not keep[first - 1] or (sheet.identified and not sheet.own[block].any())
+        if apart and _comes_to_the_total(sheet, np.setdiff1d(block, sheet.labelled), claims):
+            return block, rows[:0]
+    for first in after[~keep[after - 1]] if sheet.identified else ():
+        block = after[after >= first]
+        if not sheet.own[block].any() and sheet.bare(block).mean() >= 0.5 and len(block) > 1:
+            block = np.setdiff1d(block, sheet.labelled)
+            priced = sheet.has_amount(block)
+            return block[~priced], block[priced]
+    return rows[:0], rows[:0]
+
+
+def _comes_to_the_total(sheet: Sheet, lines: np.ndarray, claims: np.ndarray) -> bool:
+    """Two or more of its first lines do. Where they look like claims, each must have a label of its own."""
+    if len(lines) < 2 or claims.sum() <= len(lines):
+        return False
+    if sheet.identified:
+        claims = claims & sheet.own
+    elif not any(
+        len(cells.text(lines).unique()) == len(lines) and cells.matching(r"^\pL", lines).all()
+        for cells in sheet.columns
+    ):
+        return False
+    else:
+        claims[np.flatnonzero(claims)[sheet.bare(np.flatnonzero(claims))]] = False
+    wholes = [runs for at in sheet.amounts if (runs := Runs(sheet.amount(at), claims)).terms[-1] > 2]
+    for cells in sheet.columns:
+        for mark in ".,":
+            own = numbers.parse(
+                cells.text(lines), mark, np.broadcast_to(cells.stored, len(cells.values))[cells.codes[lines]]
+            )
+            totals = own[~np.isnan(own)].cumsum()[1:]
+            if any(each.close(totals, each.whole, 4).any() for each in wholes):
+                return True
+    return False

@@ -1,5 +1,6 @@
 """Turn the text of one or more sheets into typed columns, and report every cell that did not fit."""
 
+import datetime as dt
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -9,13 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from claimdash.decisions import Kind
-from claimdash.reading import names
-from claimdash.reading.cells import BLANK_MARKS, BLANK_WORDS, STAND_INS, Cells, matches, texts
+from claimdash.reading.cells import Cells, matches, texts
 from claimdash.reading.layout.body import Body
 from claimdash.reading.values import dates, kinds, labels, numbers
 from claimdash.reading.values.conventions import Conventions
 from claimdash.table import Finding, Severity
-from claimdash.wording import counted
+from claimdash.vocabulary import names
+from claimdash.vocabulary.terms import BLANK_MARKS, BLANK_WORDS, NO_DATE, STAND_INS
+from claimdash.wording import counted, quoted
 
 
 @dataclass(eq=False)
@@ -27,6 +29,7 @@ class Converter:
     spellings: Mapping[str, pd.Index]
     findings: list[Finding] = field(default_factory=list)
     blanked: dict[str, set[str]] = field(default_factory=dict)
+    last_year: int | None = None
 
     def convert(self, name: str, kind: Kind, settled: bool) -> tuple[Kind, np.ndarray | pd.Categorical]:
         """The column as this kind or, unless that is `settled`, as what its values turn out to be."""
@@ -37,17 +40,21 @@ class Converter:
             for body in self.bodies
         ]
         if kind == "date":
-            past = names.says(name, "birth dob born birthdate birthday")
+            # Nobody in the file was born after its last event.
+            latest = (self.last_year or dt.date.today().year) if name in names.BIRTH else None
             parsed = [
-                dates.parse(piece.values, found.orders.get(name, "dmy"), past=past)
+                dates.parse(piece.values, found.orders.get(name, "dmy"), latest=latest)
                 for piece, found in zip(pieces, self.conventions, strict=True)
             ]
             self._check_swapped(name, pieces, parsed)
-            return kind, self._figures(name, "date", pieces, parsed)
+            days = self._figures(name, "date", pieces, parsed)
+            if latest is None and not pd.isna(last := pd.Series(days).max()):
+                self.last_year = min(max(self.last_year or 0, last.year), dt.date.today().year)
+            return kind, days
         if kind == "number":
             parsed = [
-                numbers.parse(piece.values, found.decimals.get(name, "."), body.native)
-                for piece, found, body in zip(pieces, self.conventions, self.bodies, strict=True)
+                numbers.parse(piece.values, found.decimals.get(name, "."), piece.stored)
+                for piece, found in zip(pieces, self.conventions, strict=True)
             ]
             if not settled and not names.is_money(name) and _are_codes(pieces, parsed):
                 kind = "category"
@@ -57,21 +64,40 @@ class Converter:
             if kind == "number":
                 self._check_currencies(name, pieces)
                 return kind, self._figures(name, "number", pieces, parsed)
+        if not settled:
+            self._check_unread_amounts(name, pieces)
         return self._labels(name, pieces, kind if settled else None)
+
+    def _check_unread_amounts(self, name: str, pieces: list[Cells]) -> None:
+        """Named as money and full of digits, but in a form that is no number. Bands repeat; amounts don't."""
+        sample = pa.concat_arrays([piece.sample for piece in pieces]) if names.is_money(name) else texts([])
+        if (
+            len(sample.unique()) > len(sample) / 2
+            and matches(sample, r"^\D{0,6}\d[\d.,' ]*\D{0,12}$").mean() > 0.5
+        ):
+            message = (
+                f'"{name}" seems to hold amounts, but cells such as {quoted([sample[0].as_py()])} are '
+                "no numbers."
+            )
+            remedy = "It is in no total. Leave only the figures in its cells."
+            self.findings.append(Finding("unread_amounts", "warning", message, remedy, name))
 
     def _figures(self, name: str, noun: str, pieces: list[Cells], parsed: list[np.ndarray]) -> np.ndarray:
         odd, examples = [], []
         for piece, values in zip(pieces, parsed, strict=True):
             failed = pd.isna(values)
             text = piece.values.filter(failed)
-            listed = ~matches(text, f"^$|{BLANK_MARKS}|{BLANK_WORDS}") | matches(text, STAND_INS)
+            listed = ~matches(text, f"^$|{BLANK_MARKS}|{BLANK_WORDS}|{NO_DATE}") | matches(text, STAND_INS)
             failed[failed] = listed
             odd.append(failed)
             examples += text.filter(listed)[:3].to_pylist()
         if examples:
             rows = _spread(pieces, odd)
             cells = counted(rows.sum(), "cell")
-            message = f'"{name}" has {cells} with no usable {noun}, such as {_quoted(examples)}.'
+            message = (
+                f'"{name}" has {cells} with no usable {noun}, such as '
+                f"{quoted(list(dict.fromkeys(examples))[:3])}."
+            )
             remedy = "They count as missing. Correct them in the file, or change the column's kind."
             self._report("odd_cells", "warning", message, remedy, name, rows)
         return _spread(pieces, parsed)
@@ -109,7 +135,7 @@ class Converter:
         if kind == "identifier":
             rounded = matches(cells.values, r"^\d[.,]\d+E\+\d\d$")
             if rounded.any():
-                example = _quoted(cells.values.filter(rounded)[:1].to_pylist())
+                example = quoted(cells.values.filter(rounded)[:1].to_pylist())
                 message = f'"{name}" has numbers that a spreadsheet has rounded, such as {example}.'
                 remedy = "Their last digits are lost. Export the file again without saving it in Excel."
                 self._report("rounded_identifiers", "warning", message, remedy, name, rounded[cells.codes])
@@ -145,11 +171,11 @@ class Converter:
         if not self.blanked:
             return self.findings
         marks = sorted(set().union(*self.blanked.values()))
-        where = _quoted(list(self.blanked)) + (" and others" if len(self.blanked) > 3 else "")
-        remedy = "If it is a real value, say so under how the file is read (--real-value)."
+        where = quoted(self.blanked, 4)
+        remedy = "If it is a real value, say so under how the file is read."
         return [
             *self.findings,
-            Finding("blank_marks", "note", f"Read {_quoted(marks)} as missing in {where}.", remedy),
+            Finding("blank_marks", "note", f"Read {quoted(marks, 4)} as missing in {where}.", remedy),
         ]
 
 
@@ -161,7 +187,3 @@ def _are_codes(pieces: list[Cells], parsed: list[np.ndarray]) -> bool:
 def _spread(pieces: list[Cells], per_value: list[np.ndarray]) -> np.ndarray:
     parts = [values[piece.codes] for piece, values in zip(pieces, per_value, strict=True)]
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
-
-
-def _quoted(values: list[str]) -> str:
-    return ", ".join(f'"{value[:40]}"' for value in list(dict.fromkeys(values))[:3])

@@ -10,45 +10,29 @@ import pyarrow.compute as pc
 
 from claimdash.decisions import DateOrder
 from claimdash.reading.cells import Cells, matches
+from claimdash.vocabulary.terms import DATE_FILLER, MONTHS
 
 YEARS = range(1800, 2201)  # Beyond these, a date is a typing slip or a system's way to say "never".
 SERIALS = range(1_000, 80_000)  # Excel's day numbers.
 EXCEL_EPOCH = dt.date(1899, 12, 30)
-MONTH_NAMES = (
-    "january januar jänner janvier enero janeiro gennaio januari",
-    "february februar février febrero fevereiro febbraio februari",
-    "march märz mrz mars marzo março maart mrt",
-    "april avril abril aprile",
-    "may mai mayo maio maggio mei",
-    "june juni juin junio junho giugno",
-    "july juli juillet julio julho luglio",
-    "august août agosto augustus",
-    "september septembre septiembre setembro settembre",
-    "october oktober octobre octubre outubro ottobre",
-    "november novembre noviembre novembro",
-    "december dezember décembre diciembre dezembro dicembre",
-)
-MONTHS = {
-    name[:length]: number
-    for number, names in enumerate(MONTH_NAMES, 1)
-    for name in names.split()
-    for length in (3, 4, None)
-}
 ISO = r"^(?:1[89]|2[01])\d\d-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d{1,6})?)?)?$"
 # A time zone is dropped: the date that the file shows is the one that users mean.
 WITH_TIME = (
-    r"^(?P<day>.*?)(?:(?:,? +(?:at )?|[t:])(?P<hour>\d\d?):(?P<minute>[0-5]\d)"
+    r"^(?P<day>.*?)(?:(?:,? +(?:at |[-–@] )?|[t:])(?P<hour>\d\d?)[:h](?P<minute>[0-5]\d)"
     r"(?::(?P<second>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap])?(?:\.?m\.?)?"
-    r" ?(?:z|utc|gmt)?(?:[-+]\d\d:?(?:\d\d)?)?)?$"
+    r" ?(?:z|utc|gmt|[a-z]{1,2}[sd]t)?(?:[-+]\d\d:?(?:\d\d)?)?)?$"
 )
+DOTTED_TIME = r"^(.{6,}?)[ -](\d\d?)\.([0-5]\d)\.([0-5]\d(?:[.,]\d+)?(?: .*)?)$"  # As databases write it.
 NUMERIC = re.compile(r"(\d{1,4})([-/. ]) ?(\d\d?)\2 ?(\d{4}|\d\d?)\.?", re.ASCII)
-FILLER = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th|er)\b|\b(?:of|de)\b")
+FILLER = re.compile(DATE_FILLER)
 
 
-def parse(values: pa.Array, order: DateOrder, *, past: bool = False, digits: bool = True) -> np.ndarray:
+def parse(
+    values: pa.Array, order: DateOrder, *, latest: int | None = None, digits: bool = True
+) -> np.ndarray:
     """Each value as datetime64[us], or NaT.
 
-    A two-digit year is at most ten years ahead, or none if `past`. With `digits`, 20141231 and Excel's day
+    A two-digit year is no later than `latest`, or ten years from now. With `digits`, 20141231 and Excel's day
     numbers are dates too.
     """
     moments = np.full(len(values), np.datetime64("NaT", "us"))
@@ -60,7 +44,7 @@ def parse(values: pa.Array, order: DateOrder, *, past: bool = False, digits: boo
     rest &= matches(values, r"^[^\n]{5,60}$") & matches(values, r"\d\d")
     if rest.any():
         days, seconds = _split(values.filter(rest))
-        latest = dt.date.today().year + (0 if past else 10)
+        latest = latest or dt.date.today().year + 10
         found = [_day(text, order, latest, digits) for text in days.values.to_pylist()]
         moments[rest] = np.array(found, "datetime64[us]")[days.codes] + seconds
     return moments
@@ -84,7 +68,8 @@ def votes(values: pa.Array) -> Counter[str]:
 
 def _split(values: pa.Array) -> tuple[Cells, np.ndarray]:
     """The day as text, and the time since midnight."""
-    day, *clock, half = pc.extract_regex(pc.utf8_lower(values), WITH_TIME).flatten()
+    values = pc.replace_substring_regex(pc.utf8_lower(values), DOTTED_TIME, r"\1 \2:\3:\4")
+    day, *clock, half = pc.extract_regex(values, WITH_TIME).flatten()
     hour, minute, second = (pc.utf8_lpad(part, 1, "0").cast(pa.float64()).to_numpy() for part in clock)
     hour = np.where(matches(half, "."), hour % 12 + 12 * matches(half, "p"), hour)
     seconds = np.where(hour <= 24, hour * 3600 + minute * 60 + second, np.nan)

@@ -1,4 +1,4 @@
-"""Which kind of column is this?"""
+"""Which kind of column is this? Each rule is a function, with an example."""
 
 import numpy as np
 import pandas as pd
@@ -6,16 +6,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from claimdash.decisions import Kind
-from claimdash.reading import names
 from claimdash.reading.cells import matches
 from claimdash.reading.values import dates, numbers
+from claimdash.vocabulary import names
+from claimdash.vocabulary.terms import NO_DATE
 
 FEW_VALUES = 30
 ENOUGH_ROWS = 20  # With fewer, values that all differ prove nothing.
 # Digits that a float would change: leading zeros, or more than it can hold.
 DIGIT_CODE = r"^(?:0\d+|\d{16,})$"
-CODES = "code zip zipcode postcode postal plz"
-PROSE = "description desc descr note notes narrative comment comments remarks details summary text"
 
 
 def written_as(name: str, sample: pa.Array) -> Kind:
@@ -24,51 +23,69 @@ def written_as(name: str, sample: pa.Array) -> Kind:
         return "date" if names.is_dated(name) else "number" if names.is_money(name) else "category"
     if not matches(sample, r"[\d０-９$£€]").any():
         return "category"
-    counted = pc.value_counts(sample)
-    values, counts = counted.field("values"), counted.field("counts").to_numpy()
-    numeric = numbers.is_number(values)
-    share = counts[numeric].sum() / len(sample)
-    if _are_dates(name, values, counts, numeric):
+    spelling = _Spelling(name, sample)
+    if any(rule(spelling) for rule in (_day_numbers, _written_dates)):
         return "date"
-    if share == 1:
-        return "number"
-    if names.is_numbered(name) or names.says(name, CODES):
-        return "category"
-    others_have_digits = matches(values.filter(~numeric), r"\d").any()
-    if names.is_money(name) and (share >= 0.5 or (numeric.sum() > FEW_VALUES and not others_have_digits)):
-        return "number"
-    # A scale such as 1, 2, 3, "4 or more" would lose its last step as a number.
-    if numeric.sum() <= FEW_VALUES and counts[numeric].sum() >= 3 * numeric.sum() and share < 0.99:
-        return "category"
-    return "number" if share >= 0.8 or (share > 0.5 and not others_have_digits) else "category"
+    return "number" if _numbers_throughout(spelling) else "category"
 
 
-def _are_dates(name: str, values: pa.Array, counts: np.ndarray, numeric: np.ndarray) -> bool:
-    dated = names.is_dated(name)
-    if numeric.all() and not dated:
-        compact = matches(values, r"^(19|20)\d{6}$").all() and len(values) >= 3
-        if not compact or names.is_money(name) or names.is_numbered(name):
-            return False
-        return bool(dates.is_date(values, digits=True).all())
-    # Most columns of words are ruled out by their first few values.
-    if not dates.is_date(values[:50], dated).any():
+class _Spelling:
+    """A sample's distinct values, how often each occurs, and which are numbers."""
+
+    def __init__(self, name: str, sample: pa.Array) -> None:
+        counted = pc.value_counts(sample)
+        self.name, self.dated = name, names.is_dated(name)
+        self.values, self.counts = counted.field("values"), counted.field("counts").to_numpy()
+        self.numeric = numbers.is_number(self.values)
+        self.real = ~matches(self.values, NO_DATE)  # Zero stands for no date, however often.
+
+    def share(self, which: np.ndarray, of: np.ndarray | slice = slice(None)) -> float:
+        return self.counts[of][which[of]].sum() / max(self.counts[of].sum(), 1)
+
+
+def _day_numbers(cells: _Spelling) -> bool:
+    """20240131 is a date unless its name says otherwise. 45322 is one only under a date's name."""
+    values, name = cells.values, cells.name
+    if not cells.numeric.all():
         return False
-    found = dates.is_date(values, dated)
-    share = counts[found].sum() / counts.sum()
-    if (
-        dated
-        and not numeric.any()
-        and (~found).sum() <= 3
-        and not matches(values.filter(~found), r"\d").any()
-    ):
-        return True  # A closing date that mostly says "Open".
+    if cells.dated:
+        long = cells.share(matches(values, r"^\d{5}"), cells.real) > 0.5
+        return bool(long and cells.share(dates.is_date(values, True), cells.real) >= 0.9)
+    compact = bool(matches(values, r"^(19|20)\d{6}$").all()) and len(values) >= 3
+    return (
+        compact
+        and not (names.is_money(name) or names.is_numbered(name))
+        and bool(dates.is_date(values, True).all())
+    )
+
+
+def _written_dates(cells: _Spelling) -> bool:
+    """Mostly dates; or a closing date that mostly says "Open". Underwriting years, 2010/11, are no months."""
+    values, numbered = cells.values, names.is_numbered(cells.name)
+    if cells.numeric.all() or not dates.is_date(values[:50], cells.dated).any():
+        return False
+    found = dates.is_date(values, cells.dated)
+    others = values.filter(~found & cells.real)
+    if cells.dated and len(others) <= 3 and not matches(others, r"\d").any():
+        return True
     if matches(values, r"^\d{4}[-/]\d\d$").all():
-        # Underwriting years such as 2010/11 are not months.
         spans = [(int(text[:4]) + 1) % 100 == int(text[5:]) for text in values.to_pylist()]
-        return share == 1 and not all(spans) and not names.is_numbered(name)
-    if numeric.all():
-        return share >= 0.9 and counts[matches(values, r"^\d{5}")].sum() > counts.sum() / 2
-    return share >= (0.9 if names.is_numbered(name) else 0.5 if dated else 0.6)
+        return bool(found.all()) and not all(spans) and not numbered
+    return cells.share(found, cells.real) >= (0.9 if numbered else 0.5 if cells.dated else 0.6)
+
+
+def _numbers_throughout(cells: _Spelling) -> bool:
+    """Amounts may have "TBC" among them. A scale such as 1, 2, "3 or more" would lose its last step."""
+    name, share, distinct = cells.name, cells.share(cells.numeric), cells.numeric.sum()
+    if share == 1:
+        return True
+    if names.is_numbered(name) or name in names.CODE:
+        return False
+    only_words = not matches(cells.values.filter(~cells.numeric), r"\d").any()
+    if names.is_money(name) and (share >= 0.5 or (distinct > FEW_VALUES and only_words)):
+        return True
+    is_scale = distinct <= FEW_VALUES and cells.counts[cells.numeric].sum() >= 3 * distinct and share < 0.99
+    return not is_scale and (share >= 0.8 or (share > 0.5 and only_words))
 
 
 def of_numbers(name: str, values: np.ndarray) -> Kind:
@@ -76,27 +93,38 @@ def of_numbers(name: str, values: np.ndarray) -> Kind:
     values = values[~np.isnan(values)]
     if names.is_money(name) or not len(values) or (values != np.floor(values)).any():
         return "number"
-    numbered, coded = names.is_numbered(name), names.says(name, CODES)
-    low, high = values.min(), values.max()
-    if high - low < FEW_VALUES and len(values) > 10 * FEW_VALUES:
+    if np.ptp(values) < FEW_VALUES and len(values) > 10 * FEW_VALUES:
         return "number"
     distinct = len(pd.unique(values))
-    unique = distinct >= 0.99 * len(values)
-    if numbered and low >= 0 and high < FEW_VALUES and not unique and not names.says(name, "id"):
+    return _named_as_labels(name, values, distinct) or _shaped_as_labels(name, values, distinct) or "number"
+
+
+def _named_as_labels(name: str, values: np.ndarray, distinct: int) -> Kind | None:
+    """ "Policy No" names things, and "Agent ID" a few of them. "Claim Num" from 0 to 3 counts them."""
+    numbered, coded = names.is_numbered(name), name in names.CODE
+    counts = values.min() >= 0 and values.max() < FEW_VALUES and distinct < 0.99 * len(values)
+    if numbered and counts and name in names.COUNT:
         return "number"
     if (numbered or (coded and names.is_party(name))) and _many(name, distinct, len(values)):
         return "identifier"
-    if names.says(name, "phone telephone mobile tel fax ssn") and high >= 1e6:
+    if (name in names.PHONE or name in names.OFFICIAL_NUMBER) and values.max() >= 1e6:
         return "identifier"
-    if numbered or coded:
-        return "category" if distinct > FEW_VALUES else "number"
+    return None if not (numbered or coded) else "category" if distinct > FEW_VALUES else "number"
+
+
+def _shaped_as_labels(name: str, values: np.ndarray, distinct: int) -> Kind | None:
+    """1, 2, 3 and so on count rows. Long numbers of one width that are seldom round are references."""
+    low, high, party = values.min(), values.max(), names.is_party(name)
     if len(values) < ENOUGH_ROWS or low < 0 or (low >= 1900 and high <= 2100):
-        return "number"
+        return None
+    unique = distinct >= 0.99 * len(values)
     counting = unique and (high - low < 1.1 * distinct or (distinct > 200 and high - low < 3 * distinct))
     one_width = len(f"{low:.0f}") == len(f"{high:.0f}") and (values % 10 == 0).mean() < 0.3
-    long = one_width and low >= (1e3 if names.is_party(name) else 1e7) and distinct >= len(values) / 10
-    party = names.is_party(name) and not names.says(name, "claim claims clm") and distinct > FEW_VALUES
-    return "identifier" if counting or long or (party and _many(name, distinct, len(values))) else "number"
+    long = one_width and low >= (1e3 if party else 1e7) and distinct >= len(values) / 10
+    holder = (
+        party and name not in names.CLAIM and distinct > FEW_VALUES and _many(name, distinct, len(values))
+    )
+    return "identifier" if counting or long or holder else None
 
 
 def _many(name: str, distinct: int, filled: int) -> bool:
@@ -111,25 +139,12 @@ def of_labels(name: str, sample: pa.Array, distinct: int, filled: int) -> Kind:
     if names.is_numbered(name) and _many(name, distinct, filled):
         return "identifier"
     values = sample.unique().to_pylist()
-    length = np.mean([len(value.split()) for value in values])
-    if _are_lists(values) and not names.says(name, "name address"):
-        return "text"
-    if names.says(name, PROSE) and length >= 2 and distinct > min(FEW_VALUES, filled / 2):
-        return "text"
-    if not names.says(name, "name address") and (
-        (length >= 4 and distinct > max(FEW_VALUES, filled / 4)) or (length >= 6 and distinct > FEW_VALUES)
+    length = float(np.mean([len(value.split()) for value in values]))
+    if not (name in names.NAME or name in names.ADDRESS) and (
+        _are_lists(values) or _are_sentences(name, length, distinct, filled)
     ):
         return "text"
-    coded = length < 2.5 and matches(sample, r"\d").mean() > 0.9 and not matches(sample, r"^\d\d?:\d\d").all()
-    if coded and names.is_party(name) and names.words(name) != ["vehicle"] and _many(name, distinct, filled):
-        return "identifier"
-    if coded and matches(sample, DIGIT_CODE).any() and distinct == filled > 1:
-        return "identifier"
-    if filled < ENOUGH_ROWS or names.says(name, "zip zipcode postcode postal time"):
-        return "category"
-    if coded and distinct > FEW_VALUES and matches(sample, r"\d{4}").mean() > 0.9 and distinct >= filled / 5:
-        return "identifier"
-    return "identifier" if distinct >= (0.7 if coded else 0.9) * filled else "category"
+    return "identifier" if _are_references(name, sample, length, distinct, filled) else "category"
 
 
 def _are_lists(values: list[str]) -> bool:
@@ -141,3 +156,24 @@ def _are_lists(values: list[str]) -> bool:
             if len(items) < len(lists) * (0.5 if mark == "," else 1.2):
                 return True
     return False
+
+
+def _are_sentences(name: str, length: float, distinct: int, filled: int) -> bool:
+    """Such as "Hit from behind at the lights": the longer they are, the less they need to vary."""
+    if name in names.PROSE and length >= 2 and distinct > min(FEW_VALUES, filled / 2):
+        return True
+    return (length >= 4 and distinct > max(FEW_VALUES, filled / 4)) or (length >= 6 and distinct > FEW_VALUES)
+
+
+def _are_references(name: str, sample: pa.Array, length: float, distinct: int, filled: int) -> bool:
+    """Such as "P-1042": short, with digits, and on few rows each. A postcode or a time of day is neither."""
+    coded = length < 2.5 and matches(sample, r"\d").mean() > 0.9 and not matches(sample, r"^\d\d?:\d\d").all()
+    if coded and names.is_party(name) and _many(name, distinct, filled):
+        return True
+    if coded and matches(sample, DIGIT_CODE).any() and distinct == filled > 1:
+        return True
+    if filled < ENOUGH_ROWS or name in names.POSTCODE or name in names.DURATION:
+        return False
+    if coded and distinct > FEW_VALUES and matches(sample, r"\d{4}").mean() > 0.9 and distinct >= filled / 5:
+        return True
+    return distinct >= (0.7 if coded else 0.9) * filled

@@ -7,13 +7,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from claimdash.reading.cells import BLANK_MARKS, BLANK_WORDS, STAND_INS, Cells, matches, texts
+from claimdash.reading.cells import Cells, among, matches, texts
+from claimdash.vocabulary.terms import BLANK_MARKS, NOTHING
 
 
 def blanks(values: pa.Array, real: Sequence[str], identifier: bool) -> np.ndarray:
     """Which values stand for nothing, without being empty."""
-    found = matches(values, f"{BLANK_MARKS}|{BLANK_WORDS}|{STAND_INS}" if identifier else BLANK_MARKS)
-    return found & ~pc.is_in(values, texts(real)).to_numpy(zero_copy_only=False) if real else found
+    found = matches(values, NOTHING if identifier else BLANK_MARKS)
+    return found & ~among(values, texts([*real, ""]))
 
 
 def whole_numbers(values: pa.Array) -> pa.Array:

@@ -6,20 +6,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from claimdash.reading.cells import matches
+from claimdash.reading.cells import Cells, matches
+from claimdash.vocabulary.terms import CURRENCY_CODES, CURRENCY_OF_SIGN, CURRENCY_WORDS
 
-CURRENCY_CODES = (
-    "AED ARS AUD BDT BGN BHD BRL BWP CAD CHF CLP CNY COP CZK DKK DZD EGP ETB EUR GBP GHS HKD HUF IDR ILS INR "
-    "ISK JOD JPY KES KRW KWD LKR MAD MUR MXN MYR NAD NGN NOK NZD OMR PEN PHP PKR PLN QAR RMB RON RUB RWF SAR "
-    "SEK SGD THB TND TRY TWD TZS UAH UGX USD VND XAF XOF ZAR ZMW FCFA CFA Birr Ksh Rs Rp zł Kč lei ብር 元 円"
-)
-CURRENCY = rf"(?:[A-Z]{{0,3}}\p{{Sc}}|(?i:{'|'.join(CURRENCY_CODES.split())})\.?|(?:Br|Fr|kr|Kr|RM)\.?|R )"
+_NAMED = "|".join(f"{CURRENCY_CODES} {CURRENCY_WORDS}".split())
+CURRENCY = rf"(?:[A-Z]{{0,3}}\p{{Sc}}|(?i:{_NAMED})\.?|(?:Br|Fr|kr|Kr|RM)\.?|R )"
 # Sign, currency and brackets come in any order around the digits.
 WRITTEN = (
     rf"^(?P<before>[-+−–(]? ?(?:{CURRENCY})? *[-+−–(]? ?)"
     r"(?P<digits>[.,]?\d(?:[\d.,'’ ]*\d)?(?:[.,]-?)?(?:[eE][-+]?\d{1,3})?)"
     rf"(?P<after> ?\)? *(?:{CURRENCY}|Ft|%)? ?(?:[-−)]|(?i:CR|DR))?)$"
 )
+FIRST_VALUES = 2_000
 PLAIN = r"^-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?$"
 
 
@@ -29,19 +27,17 @@ def _shape(decimal: str) -> str:
     return rf"^{whole}(?:[{decimal}](?:\d*|-))?(?:[eE][-+]?\d+)?$"
 
 
-def parse(values: pa.Array, decimal: str, native: bool = False) -> np.ndarray:
-    """Each value as a float, or NaN. Where `native`, plain numbers keep their point whatever `decimal` is."""
+def parse(values: pa.Array, decimal: str, stored: bool | np.ndarray = False) -> np.ndarray:
+    """Each value as a float, or NaN. A `stored` plain number keeps its point whatever `decimal` is."""
     numbers = np.full(len(values), np.nan)
     rest = pc.binary_length(values).to_numpy() > 0
-    if decimal == "." or native:
-        try:
-            numbers[rest] = _floats(values.filter(rest))
-            rest[:] = False
-        except pa.ArrowInvalid:
-            plain = matches(values, PLAIN)
-            numbers[plain] = _floats(values.filter(plain))
-            rest &= ~plain
-    if rest.any():
+    plain = rest & (stored | (decimal == "."))
+    try:
+        numbers[plain] = _floats(values.filter(plain))
+    except pa.ArrowInvalid:
+        plain &= matches(values, PLAIN)
+        numbers[plain] = _floats(values.filter(plain))
+    if (rest := rest & ~plain).any():
         numbers[rest] = _written(values.filter(rest), decimal)
     numbers[np.isinf(numbers)] = np.nan
     return numbers
@@ -76,11 +72,20 @@ def _written(values: pa.Array, decimal: str) -> np.ndarray:
     return numbers
 
 
-def votes(values: pa.Array, native: bool = False) -> Counter[str]:
+def votes(cells: Cells) -> Counter[str]:
     """How many values make sense with only one decimal mark, and how many ("either") change with it."""
-    values = values.filter(matches(values, "[.,]"))
-    if native:
-        values = values.filter(~matches(values, PLAIN))
+    first = _votes(typed(cells, FIRST_VALUES))
+    return first if first["."] or first[","] or len(cells.values) <= FIRST_VALUES else _votes(typed(cells))
+
+
+def typed(cells: Cells, most: int | None = None) -> pa.Array:
+    """The values with a point or a comma that a person may have typed."""
+    values, stored = cells.values[:most], np.broadcast_to(cells.stored, len(cells.values))[:most]
+    marked = matches(values, "[.,]")
+    return values.filter(marked & ~(stored & matches(values, PLAIN)) if stored.any() else marked)
+
+
+def _votes(values: pa.Array) -> Counter[str]:
     digits = _parts(values)[1]
     digits = digits.filter(matches(digits, "[.,]"))
     point, comma = matches(digits, _shape(".")), matches(digits, _shape(","))
@@ -97,8 +102,11 @@ def is_number(values: pa.Array) -> np.ndarray:
 
 
 def currencies(values: pa.Array) -> list[str]:
-    """The distinct signs or codes, whichever there are more of: "$" and "USD" may be one currency."""
-    marks = pc.extract_regex(values, f"(?P<mark>{CURRENCY})").flatten()[0].drop_null().unique().to_pylist()
-    found = sorted({mark.strip(". ").upper() for mark in marks})
-    signs = sorted({mark[-1] for mark in found if not mark.isalpha()})
-    return max(signs, [mark for mark in found if mark.isalpha() and len(mark) == 3], key=len)
+    """Those that the amounts are written in. A bare "$" is taken to be whichever dollar is named."""
+    before, _, after = _parts(values.filter(matches(values, r"[^\d.,\s-]")))
+    around = pa.concat_arrays([before.unique(), after.unique()])
+    marks = pc.extract_regex(around, f"(?P<mark>{CURRENCY})").flatten()[0].drop_null().to_pylist()
+    found = {CURRENCY_OF_SIGN.get(mark, mark) for mark in (each.strip(". ").upper() for each in marks)}
+    codes = found & set(CURRENCY_CODES.split())
+    signs = {mark for mark in found if not mark.isalpha()}
+    return sorted(codes | (signs if codes <= {"EUR", "GBP"} or len(signs) > 1 else set()))

@@ -5,9 +5,10 @@ from collections.abc import Callable
 import streamlit as st
 
 from claimdash.book import roles
-from claimdash.book.dates import arrival_column, year_columns
+from claimdash.book.chronology import year_columns
 from claimdash.book.grouping import MOST_PERIODS
 from claimdash.book.periods import DAYS, Period, suitable_period
+from claimdash.book.understanding import book_of
 from claimdash.charts.exploring import explore, explore_columns, explore_largest, explore_totals
 from claimdash.checks import maturity
 from claimdash.exploring import breakdown
@@ -16,6 +17,7 @@ from claimdash.leakage.inputs import MISSING_CUTOFF
 from claimdash.plotting.chart import Chart
 from claimdash.table import Table
 from claimdash.ui import card
+from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.findings import show_findings
 from claimdash.ui.workspace import current, keep
 
@@ -110,7 +112,7 @@ def over_time(table: Table, target: str | None) -> None:
         st.info("This file has no dates or years. If they were read as text, change that on the Data page.")
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        date = _choose("Date", _dates(table), "date", arrival_column(table))
+        date = _choose("Date", _dates(table), "date", book_of(table).arrival)
         assert date is not None
         period = _period(table, date, "period", 40)
     card.show(explore_totals.totals(table, explore_totals.Pivot(date, period)))
@@ -150,18 +152,18 @@ def totals(table: Table, target: str | None) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         date = (
-            _choose("By date", _dates(table), "totals_date", arrival_column(table), "All dates together")
+            _choose("By date", _dates(table), "totals_date", book_of(table).arrival, "All dates together")
             if _dates(table)
             else None
         )
         column = _choose(
-            "By column", others, "totals_column", None if arrival_column(table) else category, "No column"
+            "By column", others, "totals_column", None if book_of(table).arrival else category, "No column"
         )
         money = _choose(
             "Add up",
-            roles.measures(table),
+            list(book_of(table).measures),
             "totals_money",
-            next(iter(roles.money_columns(table)), None),
+            next(iter(book_of(table).money), None),
             "Nothing",
         )
     if not (date or column):
@@ -174,12 +176,13 @@ def totals(table: Table, target: str | None) -> None:
         measure = keep(st.segmented_control, "Chart", offered, key="explore_measure", default=usual)
         period = _period(table, date, "totals_period", 16) if date else "Year"
     pivot = explore_totals.Pivot(date, period, column, money, target)
-    card.show(explore_totals.totals(table, pivot, measure))
-    card.show(explore_totals.totals_table(table, pivot))
+    rows = explore_totals.rows_for(steps.need_table(), pivot)
+    card.show(explore_totals.totals(rows if measure in ("Total", "Average") else table, pivot, measure))
+    card.show(explore_totals.totals_table(rows, pivot))
 
 
 def largest(table: Table, target: str | None) -> None:
-    amounts = list(dict.fromkeys(roles.money_columns(table) + roles.measures(table)))
+    amounts = list(dict.fromkeys(book_of(table).money + book_of(table).measures))
     money = _choose("Largest by", amounts, "largest", None) if amounts else None
     if money is None:
         st.info("This file has no column of numbers to rank the claims by.")

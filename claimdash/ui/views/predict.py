@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from claimdash.charts.predicting import differences
+from claimdash.decisions import Options
 from claimdash.explaining import reasons
 from claimdash.export import predictions, sheets
 from claimdash.modelling.run import Run
@@ -14,8 +15,7 @@ from claimdash.ui import card, workspace
 from claimdash.ui.views import sources, sources_project
 from claimdash.ui.views.decide import review_of
 from claimdash.ui.views.explain import choose_model
-from claimdash.ui.views.sources_reading import QUESTIONS, ask
-from claimdash.ui.widgets.findings import show_findings
+from claimdash.ui.widgets.findings import ask, show_findings
 from claimdash.ui.widgets.text import plain
 
 NEW_SAMPLES = {"synthetic-motor-claims.csv": "synthetic-new-claims.csv"}
@@ -26,7 +26,7 @@ def show_file(run: Run) -> None:
     settings = workspace.current().settings
 
     def take(uploads: list[Upload]) -> None:
-        settings["new_claims"] = (run, uploads, {}, _read(run, uploads, {}))
+        settings["new_claims"] = (run, uploads, Options(), _read(run, uploads, Options()))
 
     drop, chooser = st.columns([3, 1])
     with drop:
@@ -49,15 +49,16 @@ def show_file(run: Run) -> None:
     if read_for is not run:
         new = _read(run, uploads, answers)
         settings["new_claims"] = (run, uploads, answers, new)
-    if answer := ask(new.sheet):
-        answers |= answer
+    if answer := ask(new.sheet.findings, new.sheet):
+        answers = answers.corrected(**answer)
         settings["new_claims"] = (None, uploads, answers, new)
         st.rerun()
     _show_result(run, model, new)
 
 
-def _read(run: Run, uploads: list[Upload], answers: dict[str, str]) -> NewClaims:
-    return scoring.read_new(run, *sources.sort_files(uploads, run.table), **answers)
+def _read(run: Run, uploads: list[Upload], answers: Options) -> NewClaims:
+    given = {name: getattr(answers, name) for name in ("files", "rows_in", "rows_out")}
+    return scoring.read_new(run, *sources.sort_files(uploads, run.table), **given)
 
 
 def _show_result(run: Run, model: str, new: NewClaims) -> None:
@@ -98,7 +99,7 @@ def _show_result(run: Run, model: str, new: NewClaims) -> None:
             st.caption(f"The top {reasons.SLOW_CLAIMS} have reasons. This model takes a while for the rest.")
     _show_worklist(new, result)
     st.caption(plain(" ".join([*scoring.legend(new, run, model, review), meaning])))
-    show_findings(new.claims, [each for each in found if each.code not in QUESTIONS], key="new")
+    show_findings(new.claims, [each for each in found if not each.answers], key="new")
     if chart := differences(new, run):
         card.show(chart)
 

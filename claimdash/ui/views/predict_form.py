@@ -6,9 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from claimdash.explaining import reasons
+from claimdash.exploring import columns
 from claimdash.modelling.run import Run
 from claimdash.predicting import drift, scoring
-from claimdash.reading import overview
 from claimdash.table import Table
 from claimdash.ui.views.explain import choose_model, warn_if_no_skill
 from claimdash.ui.widgets.text import plain
@@ -46,11 +46,11 @@ def _field(table: Table, name: str) -> Any:
         case "date":
             limits = {"min_value": "1800-01-01", "max_value": "2200-12-31", "format": "YYYY-MM-DD"}
             return keep(st.date_input, label, key=key, default=None, value=None, **limits)
-        case "category" if len(table.frame[name].cat.categories) <= overview.MOST_CHOICES:
+        case "category" if len(table.frame[name].cat.categories) <= columns.MOST_CHOICES:
             return keep(
                 st.selectbox,
                 label,
-                overview.commonest(table, name),
+                columns.commonest(table, name),
                 key=key,
                 default=None,
                 index=None,

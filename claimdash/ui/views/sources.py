@@ -9,10 +9,11 @@ import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from claimdash import reading
+from claimdash.book import opening
+from claimdash.decisions import Options
 from claimdash.errors import ClaimdashError
 from claimdash.reading import Upload
-from claimdash.reading.append import find_name
-from claimdash.table import Table
+from claimdash.table import Table, find_name
 from claimdash.ui import workspace
 from claimdash.ui.server.home import SAMPLES
 from claimdash.ui.widgets.text import plain
@@ -90,10 +91,34 @@ def in_use(table: Table) -> tuple[list[Upload], Upload | None]:
     return (uploads[:-1], uploads[-1]) if table.reading.joined and uploads else (uploads, None)
 
 
-def read_again(table: Table, files: tuple[list[Upload], Upload | None] | None = None, **changes: Any) -> None:
+def correct(table: Table, **changes: Any) -> None:
+    """Add to the user's corrections. Those of meaning need no second look at the files."""
+    options = table.reading.options.corrected(**changes)
+    is_whole = options == replace(options, filters=(), one_row="all") and table.book is None
+    if (
+        is_whole
+        and not table.reading.joined
+        and changes.keys() <= {"means", "combines", "open_statuses", "row_is"}
+    ):
+        changed = replace(table, reading=replace(table.reading, options=options))
+        use(opening.arranged(changed), workspace.current().uploads)
+    else:
+        read_again(table, options=options)
+
+
+def read_again(
+    table: Table,
+    files: tuple[list[Upload], Upload | None] | None = None,
+    options: Options | None = None,
+    **changes: Any,
+) -> None:
+    """With other `files`, the choices about a file or column that is no longer there are dropped."""
     appended, joined = files or in_use(table)
-    options = replace(table.reading.options, **changes)
-    use(reading.read(*appended, join=joined, options=options), [*appended, *filter(None, [joined])])
+    options = replace(options or table.reading.options, **changes)
+    uploads = [*appended, *filter(None, [joined])]
+    own = {name: each for name, each in options.files.items() if name in {upload.name for upload in uploads}}
+    whole = opening.whole_table(appended, joined, replace(options, files=own))
+    use(opening.arranged(opening.without_stale_choices(whole) if files else whole), uploads)
 
 
 def sort_files(uploads: list[Upload], like: Table) -> tuple[list[Upload], Upload | None]:

@@ -69,3 +69,12 @@ def show_repeat(table: Table) -> None:
 
     sources.receive("**Run the same study on this month's file**", "repeat", repeat)
     st.caption("It is read like this one, and replaces it. Save the project first to keep these results.")
+
+
+def show_keeping(table: Table) -> None:
+    save, repeat = st.columns(2, gap="large")
+    with save:
+        show_save(table)
+        show_downloads(table)
+    with repeat:
+        show_repeat(table)

@@ -3,21 +3,19 @@
 from collections.abc import Mapping
 from typing import Any, get_args
 
+import numpy as np
 import streamlit as st
 
-from claimdash.decisions import DATE_ORDERS, DECIMALS, ENCODINGS, ONE_ROW, SEPARATORS, Filter, Kind
-from claimdash.reading import Upload, overview, read, rows
-from claimdash.reading.join import likely_key
+from claimdash.book.join import likely_key
+from claimdash.decisions import DATE_ORDERS, DECIMALS, ENCODINGS, SEPARATORS, Filter, Kind
+from claimdash.exploring import columns
+from claimdash.reading import Upload, read
 from claimdash.table import Table
-from claimdash.ui import workspace
-from claimdash.ui.views.sources import attempt, in_use, read_again, receive
+from claimdash.ui import card, workspace
+from claimdash.ui.views.sources import attempt, correct, in_use, read_again, receive
 from claimdash.ui.widgets.text import plain
 
 BLANK_MARKS = ("?", "-", "--", ".", "N/A", "NULL")
-QUESTIONS: dict[str, tuple[str, dict[str, str]]] = {
-    "date_order_guessed": ("date_order", {"dmy": "Day first", "mdy": "Month first"}),
-    "decimal_guessed": ("decimal", {".": "Decimal point: 1,234.50", ",": "Decimal comma: 1.234,50"}),
-}
 
 
 def can_change() -> bool:
@@ -32,22 +30,9 @@ def can_change() -> bool:
     return bool(space.uploads)
 
 
-def ask(table: Table) -> dict[str, Any]:
-    """Ask what the file leaves open, and give the option that the user has just chosen, if any."""
-    chosen: dict[str, Any] = {}
-    for finding in {each.code: each for each in table.findings if each.code in QUESTIONS}.values():
-        option, answers = QUESTIONS[finding.code]
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
-            st.markdown(f"**Which is right?** {plain(finding.message)}", width="stretch")
-            for answer, label in answers.items():
-                if st.button(label):
-                    chosen[option] = answer
-    return chosen
-
-
 def show_columns(table: Table) -> None:
     st.dataframe(
-        overview.columns(table),
+        columns.columns(table),
         hide_index=True,
         height=min(400, 35 * len(table.kinds) + 38),
         column_config={"Missing": st.column_config.NumberColumn(format="localized")},
@@ -66,20 +51,23 @@ def show_columns(table: Table) -> None:
             key=f"kind-{table.digest}-{name}",
         )
         if st.button("Change", disabled=kind == table.kinds[name]):
-            attempt(read_again, table, kinds={**table.reading.options.kinds, name: kind})
+            attempt(correct, table, kinds={name: kind})
 
 
 def show_layout(table: Table) -> None:
     if not can_change():
         return
-    reading, asked = table.reading, table.reading.options
-    first = reading.layouts[0]
-    sheets = list(dict.fromkeys(name for layout in reading.layouts for name in layout.sheets))
-    used = list(dict.fromkeys(layout.sheet for layout in reading.layouts if layout.sheet))
+    reading = table.reading
+    layouts = (*reading.layouts, *reading.joined_layouts)
+    files = list(dict.fromkeys(each.file for each in layouts))
+    file = st.selectbox("File", files, width=480) if len(files) > 1 else files[0]
+    own = [each for each in layouts if each.file == file]
+    first, asked = own[0], reading.options.of_file(file, file == reading.joined)
+    used = [each.sheet for each in own if each.sheet]
     changes: dict[str, Any] = {}
-    with st.form(f"layout-{table.digest}", border=False):
-        if len(sheets) > 1:
-            chosen = st.multiselect("Sheets (several are appended)", sheets, used)
+    with st.form(f"layout-{table.digest}-{file}", border=False):
+        if len(first.sheets) > 1:
+            chosen = st.multiselect("Sheets (several are appended)", first.sheets, used)
             changes["sheets"] = asked.sheets if chosen == used else tuple(chosen)
         with st.container(horizontal=True):
             if first.header_row is not None:
@@ -92,18 +80,35 @@ def show_layout(table: Table) -> None:
             if first.sheet is None and first.header_row is not None:
                 changes["separator"] = _choose("Separator", SEPARATORS, asked.separator, first.separator)
                 changes["encoding"] = _choose("Alphabet", ENCODINGS, asked.encoding, first.encoding)
-            changes["decimal"] = _choose("Decimal mark", DECIMALS, asked.decimal, reading.decimal)
-            changes["date_order"] = _choose("Date order", DATE_ORDERS, asked.date_order, reading.date_order)
-            marks = list(dict.fromkeys([*BLANK_MARKS, *asked.real_values]))
+            changes["decimal"] = _choose("Decimal mark", DECIMALS, asked.decimal, first.decimal)
+            changes["date_order"] = _choose("Date order", DATE_ORDERS, asked.date_order, first.date_order)
+            kept = reading.options.real_values
+            marks = list(dict.fromkeys([*BLANK_MARKS, *kept]))
             real = st.multiselect(
-                "Real values, not blanks",
-                marks,
-                asked.real_values,
-                placeholder="None",
-                accept_new_options=True,
+                "Real values, not blanks", marks, kept, placeholder="None", accept_new_options=True
             )
         if st.form_submit_button("Read again"):
-            attempt(read_again, table, real_values=tuple(real), **changes)
+            attempt(correct, table, real_values=tuple(real), files={file: changes})
+
+
+def show_rows(table: Table) -> None:
+    card.show_claims(table, np.arange(len(table)), "claims")
+    if not workspace.current().uploads:
+        return
+    sources, asked = [each.source for each in table.reading.layouts], table.reading.options
+    with st.form("row", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        source = st.selectbox("File", sources, width=320) if len(sources) > 1 else sources[0]
+        row = st.number_input("Put a row in or out", 1, value=None, placeholder="Row in file", width=180)
+        pressed = {
+            "rows_in": st.form_submit_button("It is a claim"),
+            "rows_out": st.form_submit_button("Leave it out"),
+        }
+    for option in (option for option, was in pressed.items() if was and row):
+        attempt(correct, table, **{option: (f"{source}={row}",)})
+    if (asked.rows_in or asked.rows_out) and st.button(
+        "Undo the rows put in or out", type="tertiary", icon=":material/undo:"
+    ):
+        attempt(read_again, table, rows_in=(), rows_out=())
 
 
 def _choose(label: str, names: Mapping[str, str], asked: str | None, found: str | None) -> str | None:
@@ -159,27 +164,6 @@ def _place(table: Table, name: str | None) -> int:
     return table.columns().index(name) if name else 0
 
 
-def show_one_row(table: Table) -> None:
-    asked = table.reading.options
-    per = asked.per or rows.repeating_key(table)
-    if per and asked.one_row == "all":
-        st.markdown(f"{plain(per)} repeats. Are the rows payments, or snapshots of each claim over time?")
-        totals = rows.one_row_totals(table, per)
-        formats = {
-            name: st.column_config.NumberColumn(format="%,d" if name == "Rows" else "%,.2f")
-            for name in totals
-        }
-        st.dataframe(totals, column_config=formats, width="content")
-    for finding in table.findings:
-        if finding.code == "one_row_each":
-            st.markdown(plain(finding.message))
-    if can_change():
-        with st.container(horizontal=True):
-            for how, label in ONE_ROW.items():
-                if st.button(label, disabled=how == asked.one_row):
-                    attempt(read_again, table, one_row=how, per=None if how == "all" else per)
-
-
 def show_filters(table: Table) -> None:
     if not can_change():
         return
@@ -188,9 +172,17 @@ def show_filters(table: Table) -> None:
         name = st.selectbox(
             "Keep the rows where", table.columns("date", "category", "number", "text"), width=280
         )
-        rule = name and _filter(table, name)
-        if st.button("Apply filter", disabled=not rule):
-            attempt(read_again, table, filters=(*filters, rule))
+        # In a form, a value counts as soon as it is typed, without Enter.
+        with (
+            st.form("filter", border=False, width="content"),
+            st.container(horizontal=True, vertical_alignment="bottom"),
+        ):
+            rule = name and _filter(table, name)
+            applied = st.form_submit_button("Apply filter")
+    if applied and rule:
+        attempt(read_again, table, filters=(*filters, rule))
+    elif applied:
+        st.info("Choose or type a value first.")
     for at, each in enumerate(filters):
         if st.button(f"Remove: {plain(each)}", key=f"filter-{at}", icon=":material/close:", type="tertiary"):
             attempt(read_again, table, filters=filters[:at] + filters[at + 1 :])
@@ -215,7 +207,7 @@ def _filter(table: Table, name: str) -> Filter | None:
         low, high = (end and end.isoformat() for end in ends)
     else:
         values = st.multiselect(
-            "is one of", overview.commonest(table, name), key=key, accept_new_options=True, width=480
+            "is one of", columns.commonest(table, name), key=key, accept_new_options=True, width=480
         )
         return Filter(name, tuple(values)) if values else None
     return Filter(name, low=low, high=high) if low or high else None

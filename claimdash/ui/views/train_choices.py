@@ -4,10 +4,11 @@ from typing import Any
 
 import streamlit as st
 
-from claimdash.book import dates, roles
+from claimdash.book import roles
+from claimdash.book.chronology import year_columns
+from claimdash.book.understanding import book_of
 from claimdash.checks import maturity
-from claimdash.leakage import hindsight
-from claimdash.leakage.inputs import MISSING_CUTOFF
+from claimdash.leakage.inputs import MISSING_CUTOFF, running_figures
 from claimdash.modelling.catalogue import MODELS, model_name
 from claimdash.modelling.planning import LARGE_LOSS_CAP, offered_models, thirds
 from claimdash.modelling.sample import MOST_FOLDS
@@ -42,7 +43,7 @@ def form(table: Table, target: str) -> Choices:
 
 def moment(table: Table, target: str) -> Choices:
     """Asked only where the file has running figures."""
-    running = hindsight.running_figures(table, target)
+    running = running_figures(table, target)
     if not running:
         return {}
     chosen = keep(
@@ -59,7 +60,7 @@ def moment(table: Table, target: str) -> Choices:
 
 
 def validation(table: Table, target: str) -> Choices:
-    times = [*table.columns("date"), *dates.year_columns(table)]
+    times = [*table.columns("date"), *year_columns(table)]
     offered = VALIDATIONS if (times := [name for name in times if name != target]) else VALIDATIONS[:2]
     biased = bool(times and maturity.calendar_columns(table, target))
     kind = keep(
@@ -111,7 +112,7 @@ def models(table: Table, usual: Study) -> Choices:
 def amounts(table: Table, usual: Study) -> Choices:
     if usual.task != "regression":
         return {}
-    numbers = [None, *(name for name in roles.measures(table) if name != usual.target)]
+    numbers = [None, *(name for name in book_of(table).measures if name != usual.target)]
 
     def column(label: str, default: str | None, help: str) -> str | None:
         options = {
@@ -161,7 +162,7 @@ def expert(table: Table, usual: Study, chosen: list[str]) -> Choices:
             help="By information gain, worked out again inside each fold.",
         )
         seed = keep(st.number_input, "Seed", 0, 2**31 - 1, key="seed", default=0, width=140)
-    if running := hindsight.running_figures(table, usual.target):
+    if running := running_figures(table, usual.target):
         others = [name for name in table.columns() if name != usual.target]
         keep(
             st.multiselect,

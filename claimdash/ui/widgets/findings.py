@@ -1,6 +1,7 @@
 """How a page lists findings: each with what to do, and its rows a click away."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -12,6 +13,7 @@ from claimdash.ui.widgets.text import plain
 from claimdash.wording import counted
 
 BADGES = {"serious": ":red-badge[Serious]", "warning": ":orange-badge[Check]", "note": ":gray-badge[Note]"}
+MONEY_BADGE = ":blue-badge[Money]"
 
 
 def show_findings(table: Table, findings: Sequence[Finding], key: str = "findings") -> None:
@@ -22,7 +24,11 @@ def show_findings(table: Table, findings: Sequence[Finding], key: str = "finding
         for place, finding in enumerate(findings):
             name = f"{key}-{table.digest[:8]}-{finding.code}-{place}"
             badge, text, action = st.columns([1, 11, 2.4], gap="xsmall")
-            badge.markdown(BADGES[finding.severity])
+            badge.markdown(
+                MONEY_BADGE
+                if finding.severity == "note" and finding.moves_money
+                else BADGES[finding.severity]
+            )
             text.markdown(
                 plain(finding.message) + (f"  \n:small[{plain(finding.remedy)}]" if finding.remedy else "")
             )
@@ -40,15 +46,30 @@ def _show_rows(table: Table, finding: Finding, name: str) -> None:
     if found is not None:
         card.show_claims(table, found, name)
         return
-    rows = finding.rows[["source", "row"]].set_axis(["File", "Row in file"], axis=1)
+    rows = finding.rows.rename(columns={"source": "File", "row": "Row in file", "cells": "Cells"})
     st.dataframe(
-        rows.head(card.LISTED_CLAIMS), hide_index=True, width="content", height=min(300, 35 * len(rows) + 38)
+        rows.head(card.LISTED_CLAIMS), hide_index=True, placeholder="", height=min(300, 35 * len(rows) + 38)
     )
     st.download_button(
-        "Download the row numbers",
+        "Download the list",
         lambda: sheets.to_csv(rows),
         f"{name}.csv",
         key=f"rows-{name}",
         on_click="ignore",
         icon=":material/download:",
     )
+
+
+def ask(findings: Sequence[Finding], table: Table) -> Mapping[str, Any]:
+    """Put the questions among these findings, and give the changes that the user has just chosen, if any."""
+    chosen: Mapping[str, Any] = {}
+    for place, finding in enumerate(each for each in findings if each.answers):
+        with st.container(border=True):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(f"**Which is right?** {plain(finding.message)}", width="stretch")
+                for answer in finding.answers:
+                    if st.button(plain(answer.label), f"answer-{table.digest[:8]}-{place}-{answer.label}"):
+                        chosen = answer.changes
+            if finding.rows is not None:
+                _show_rows(table, finding, f"question {place + 1}")
+    return chosen

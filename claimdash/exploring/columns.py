@@ -1,7 +1,10 @@
-"""How each column was read, for the user to check."""
+"""How each column was read, and finding rows, for the user to check."""
 
+import numpy as np
 import pandas as pd
 
+from claimdash.reading.cells import texts
+from claimdash.reading.values import dates, numbers
 from claimdash.table import Table, cached
 from claimdash.wording import are_years, cell
 
@@ -32,3 +35,21 @@ def _values(table: Table, name: str) -> str:
     distinct = len(column.cat.categories)
     examples = column.cat.categories[:3] if kind == "identifier" else commonest(table, name)[:3]
     return f"{distinct:,} different: {' | '.join(examples)}{' …' * (distinct > 3)}"
+
+
+def holding(table: Table, text: str) -> np.ndarray:
+    """The rows with this text in a label, or with this number or date."""
+    found, typed = np.zeros(len(table), bool), texts([text])
+    amount, date = (
+        numbers.parse(typed, table.reading.decimal or ".")[0],
+        dates.parse(typed, table.reading.date_order or "dmy", digits=False)[0],
+    )
+    for name, column in table.frame.items():
+        if table.kinds[name] == "number":
+            found |= (column - amount).abs().to_numpy() < 0.005
+        elif table.kinds[name] == "date":
+            found |= (column.dt.normalize() == date).to_numpy()
+        else:
+            said = column.cat.categories.str.contains(text, case=False, regex=False)
+            found |= np.append(said, False)[column.cat.codes]
+    return found

@@ -1,0 +1,165 @@
+"""The book: what one row is, what each column means, and which claims are open."""
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from claimdash.decisions import Combine, Row
+from claimdash.table import Finding
+
+Known = Literal["arrival", "running", "end"]
+
+KEYS = {
+    "claim": "Claim number",
+    "policy": "Policy number",
+    "customer": "Customer number",
+    "identifier": "Other reference",
+    "source": "File that the row came from",
+}
+DATES = {
+    "loss_date": "Loss date",
+    "report_date": "Report date",
+    "close_date": "Closing date",
+    "transaction_date": "Payment date",
+    "as_at": "As-at date",
+    "activity_date": "Date of later work",
+    "cover_date": "Start or end of cover",
+    "origin_date": "Date of birth or make",
+    "due_date": "Planned date",
+}
+# In the order in which they say what a claim costs.
+MONEY = {
+    "incurred": "Incurred",
+    "cost": "Cost of the claim",
+    "paid": "Paid to date",
+    "payment": "Payment",
+    "claimed": "Amount claimed",
+    "amount": "Other amount",
+    "estimate": "First estimate",
+    "outstanding": "Outstanding reserve",
+    "recovery": "Recovery",
+    "expense": "Expense",
+    "part": "Part or restatement of a total",
+    "movement": "Movement in the period",
+    "earlier_cost": "Cost of earlier claims",
+    "premium": "Premium",
+    "sum_insured": "Sum insured or value",
+    "deductible": "Deductible",
+}
+MEASURES = {
+    "exposure": "Exposure",
+    "claim_count": "Number of claims",
+    "count": "Count",
+    "age": "Person's age",
+    "year": "Year of business",
+}
+LABELS = {
+    "status": "Status",
+    "stage": "Other status",
+    "decision": "Decision",
+    "fraud": "Fraud found",
+    "currency": "Currency",
+    "code": "Code",
+    "personal": "Personal data",
+}
+MEANINGS = KEYS | DATES | MONEY | MEASURES | LABELS
+COVER = ("premium", "sum_insured", "deductible")
+EXPECTED = ("estimate", "claimed")
+LATE_DATES = ("close_date", "activity_date", "transaction_date")
+ROWS: dict[Row, str] = {
+    "claim": "A claim",
+    "payment": "A payment",
+    "snapshot": "A claim as at a date",
+    "part": "A part of a claim",
+    "policy": "A policy",
+}
+COMBINES: dict[Combine, str] = {"flow": "Added up", "balance": "The latest", "standing": "Counted once"}
+KNOWN: dict[Known, str] = {"arrival": "On arrival", "running": "While it runs", "end": "At its end"}
+
+
+@dataclass(frozen=True)
+class Column:
+    """Each decision with its reason. Only amounts combine, and only where a claim or a key repeats them.
+
+    With `once_per`, a value counts once among the rows that share that key, as a policy's premium does.
+    """
+
+    meaning: str | None = None
+    why: str = ""
+    combines: Combine | None = None
+    why_combines: str = ""
+    once_per: str | None = None
+    known: Known = "arrival"
+    why_known: str = ""
+
+
+@dataclass(frozen=True)
+class History:
+    """How one claim's rows follow each other.
+
+    `clock` is the column that orders them; where that names files, `extracts` numbers them from the oldest.
+    In `whole` extracts each date lists every claim, so a claim that the latest lacks has left the book.
+    """
+
+    clock: str | None = None
+    extracts: Mapping[str, int] = field(default_factory=dict)
+    newest_first: bool = False
+    whole: bool = False
+    # In a ledger with one column of amounts: the column that gives each entry's type, and those not paid.
+    entry_type: str | None = None
+    not_payments: tuple[str, ...] = ()
+
+    @property
+    def latest(self) -> list[str]:
+        return [source for source, turn in self.extracts.items() if turn == max(self.extracts.values())]
+
+
+@dataclass(frozen=True)
+class Book:
+    """`open_by` is the status, closing date or reserve that shows which claims are open. `arrival` is the
+    date or year that best says when a claim came in. `findings` hold what it has to ask or tell."""
+
+    columns: Mapping[str, Column]
+    row: Row = "claim"
+    why_row: str = ""
+    history: History = History()
+    open_by: str | None = None
+    open_statuses: tuple[str, ...] = ()
+    why_open: str = ""
+    as_at: datetime.date | None = None
+    why_as_at: str = ""
+    arrival: str | None = None
+    money: tuple[str, ...] = ()  # With the one that best says what a claim costs first.
+    measures: tuple[str, ...] = ()  # Numbers that measure something, and don't merely name it.
+    identifiers: tuple[str, ...] = ()
+    findings: tuple[Finding, ...] = field(default=(), repr=False)
+
+    def meaning(self, name: str) -> str | None:
+        return self.columns[name].meaning if name in self.columns else None
+
+    def having(self, *meanings: str) -> list[str]:
+        """The columns with these meanings, in their order and then in the file's."""
+        return [name for each in meanings for name, column in self.columns.items() if column.meaning == each]
+
+    def first(self, *meanings: str) -> str | None:
+        return next(iter(self.having(*meanings)), None)
+
+    def known(self, when: Known) -> list[str]:
+        return [name for name, column in self.columns.items() if column.known == when]
+
+    @property
+    def meanings(self) -> dict[str, str]:
+        return {name: column.meaning for name, column in self.columns.items() if column.meaning}
+
+    @property
+    def claim(self) -> str | None:
+        return self.first("claim")
+
+    @property
+    def personal(self) -> list[str]:
+        return self.having("personal")
+
+    @property
+    def repeats_claims(self) -> bool:
+        return self.row in ("payment", "snapshot", "part")

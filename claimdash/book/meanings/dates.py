@@ -1,0 +1,191 @@
+"""What each date marks in a claim's life, from the order of the dates and from their names."""
+
+import numpy as np
+import pandas as pd
+
+from claimdash.book.book import LATE_DATES
+from claimdash.book.chronology import is_blank_when_recent, lags, sampled_days, usual_order, year_columns
+from claimdash.book.meanings.draft import Draft
+from claimdash.book.values import missing_shares, sampled_distinct, sampled_values
+from claimdash.table import Table
+from claimdash.vocabulary import names
+
+EVENTS = ("loss_date", "report_date", *LATE_DATES)
+
+
+def find(draft: Draft) -> None:
+    for rule in (_as_at, _origins, _terms, _named_events, _unnamed_closing, _unnamed_events, _years):
+        rule(draft)
+    draft.set(arrival=_arrival(draft))
+
+
+def _as_at(draft: Draft) -> None:
+    """ "Valuation date", with a few values that many claims share."""
+    for name in draft.free("date"):
+        few = sampled_distinct(draft.table, name) <= max(1, len(draft.table) / 5)
+        if name in names.AS_AT and name not in names.POLICY and few:
+            draft.give_once(name, "as_at")
+
+
+def _origins(draft: Draft) -> None:
+    """A birth, licence or build date says nothing of when the claim arose. It spans decades."""
+    for name in draft.free("date"):
+        days = sampled_values(draft.table, name)
+        is_event = name in names.REPORTED or name in names.CLOSING or name in names.OCCURRED
+        if name in names.BIRTH or (name in names.MADE and not is_event):
+            draft.give(name, "origin_date")
+        elif not is_event and len(days) and days[len(days) * 9 // 10] - days[len(days) // 10] > 25 * 365:
+            draft.give(name, "origin_date", "Its dates span decades.")
+
+
+def _terms(draft: Draft) -> None:
+    """The start or end of cover: named so, or a fixed term away from another date."""
+    for name in draft.free("date"):
+        if name in names.POLICY_TERM:
+            draft.give(name, "cover_date")
+        for pair, days in usual_order(draft.table).items() if name not in names.OCCURRED else ():
+            if name in pair and days >= 28 and np.mean(np.abs(lags(draft.table, *pair) - days) <= 2) > 0.8:
+                draft.give(name, "cover_date", f'"{pair[1]}" is a fixed term after "{pair[0]}".')
+
+
+def _named_events(draft: Draft) -> None:
+    """The fullest column takes each name. What precedes the loss, as "Date fin" may, closes nothing."""
+    table = draft.table
+    free = sorted(draft.free("date"), key=lambda name: round(missing_shares(table)[name], 1))
+    late = (names.CLOSING, names.ACTIVITY, names.PAID, names.TRANSACTION)
+    for name in (name for name in free if not any(name in hint for hint in late)):
+        if name in names.REPORTED:
+            draft.give_once(name, "report_date")
+    # "Claim date" is the loss only if nothing is named more plainly so.
+    for name in sorted(
+        draft.free("date"),
+        key=lambda name: names.CLAIM.covers(name, names.DATE) and "loss" not in name.lower(),
+    ):
+        if name in names.OCCURRED and name not in names.REPORTED and not any(name in hint for hint in late):
+            draft.give_once(name, "loss_date")
+    loss = draft.book.first("loss_date")
+    for name in (name for name in draft.free("date") if (name, loss) not in usual_order(table)):
+        if name in names.CLOSING and name not in names.ACTIVITY:
+            draft.give_once(name, "close_date")
+        if any(name in hint for hint in late):
+            draft.give(name, "activity_date")
+        elif name in names.PLANNED and not _why_closing(draft, name):
+            draft.give(name, "due_date")
+
+
+def _unnamed_closing(draft: Draft) -> None:
+    order = usual_order(draft.table)
+    found = {name: why for name in draft.free("date") if (why := _why_closing(draft, name))}
+    for name in sorted(found, key=lambda name: sum(earlier == name for earlier, _ in order)):
+        draft.give_once(name, "close_date", found[name])
+        draft.give(name, "activity_date", found[name])
+    for earlier, later in order:
+        if draft.book.meaning(earlier) in ("close_date", "activity_date") and later not in names.REPORTED:
+            draft.give(later, "activity_date", f'It comes after "{earlier}".')
+
+
+def _why_closing(draft: Draft, name: str) -> str | None:
+    table, order = draft.table, usual_order(draft.table)
+    apart = draft.book.having("origin_date", "cover_date", "as_at")
+    before = [earlier for earlier, later in order if later == name and earlier not in apart]
+    if not before or name in names.REPORTED:
+        return None
+    previous = min(before, key=lambda earlier: order[earlier, name])
+    if is_blank_when_recent(table, name, max(before, key=lambda earlier: order[earlier, name])):
+        return "It is empty for recent claims."
+    if np.isnan(sampled_days(table, name)).mean() > 0.6:
+        return None  # A step that few claims take, such as a survey.
+    if draft.book.first("report_date") in before:
+        return "It follows the report date."
+    # Loss, report, closing: the last step is the long one. In cover, loss, report it is the short one.
+    steps = [order[earlier, previous] for earlier in before if (earlier, previous) in order]
+    is_last = name not in names.OCCURRED and bool(steps) and order[previous, name] > min(steps)
+    return "It comes last, after the longest wait." if is_last else None
+
+
+def _unnamed_events(draft: Draft) -> None:
+    """Of two dates a few weeks apart, the first is the loss and the second its report."""
+    order = usual_order(draft.table)
+    for earlier, later in sorted(order, key=order.__getitem__):
+        meanings = [draft.book.meaning(name) for name in (earlier, later)]
+        if (
+            meanings[0] in (None, "loss_date")
+            and meanings[1] in (None, "report_date")
+            and order[earlier, later] < 90
+        ):
+            draft.give_once(earlier, "loss_date", f'It comes shortly before "{later}".')
+            draft.give_once(later, "report_date", f'It comes shortly after "{earlier}".')
+
+
+def _years(draft: Draft) -> None:
+    """Years of business hold similar numbers of rows; years of birth or build trail off into the past."""
+    hints = (names.PERIOD, names.OCCURRED, names.REPORTED, names.POLICY_TERM)
+    for name in set(year_columns(draft.table)) & set(draft.free("number")):
+        counts = np.unique(sampled_values(draft.table, name), return_counts=True)[1]
+        if name in names.BIRTH or name in names.MADE:
+            draft.give(name, "origin_date")
+        elif names.is_money(name) or name in names.CLOSING:
+            continue
+        elif any(name in hint for hint in hints):
+            draft.give(name, "year")
+        elif len(counts) <= 6 or (len(counts) <= 20 and np.quantile(counts, 0.2) > 0.25 * counts.mean()):
+            draft.give(name, "year", "It holds a few years, with similar numbers of rows.")
+
+
+def _arrival(draft: Draft) -> str | None:
+    """Well filled before patchy, an event before a policy's term, then the report date or the latest."""
+    table, book = draft.table, draft.book
+    dates = [
+        name
+        for name in table.columns("date")
+        if book.meaning(name) not in (*LATE_DATES, "origin_date", "as_at", "personal")
+        and missing_shares(table)[name] < 0.5
+        and sampled_distinct(table, name) > 1
+    ]
+
+    def rank(name: str) -> tuple[bool, bool, bool, int]:
+        follows = sum(later == name for _, later in usual_order(table))
+        term = book.meaning(name) in ("cover_date", "due_date")
+        return (
+            missing_shares(table)[name] > 0.05,
+            term,
+            book.meaning(name) != "report_date",
+            follows if term else -follows,
+        )
+
+    years = sorted(
+        book.having("year"), key=lambda name: (name not in names.OCCURRED, sampled_distinct(table, name))
+    )
+    return next(iter([*sorted(dates, key=rank), *years, *book.having("transaction_date")]), None)
+
+
+def latest_event(
+    table: Table, columns: list[str], rows: np.ndarray | slice = slice(None)
+) -> tuple[pd.Timestamp, str] | None:
+    """The last of these columns' dates, passing over any in the future or a year beyond all others."""
+    found = []
+    for name in (name for name in columns if table.kinds[name] == "date"):
+        days = table.frame[name].iloc[rows].dropna()
+        if len(days := days[days < pd.Timestamp.now() + pd.Timedelta(days=1)]):
+            usual = days.quantile(0.99, interpolation="higher") + pd.Timedelta(days=366)
+            found.append((days[days <= usual].max(), name))
+    return max(found, default=None)
+
+
+def find_as_at(draft: Draft) -> None:
+    table, book = draft.table, draft.book
+    titled = {layout.source: layout.as_at for layout in table.reading.layouts}
+    in_use = book.history.latest if book.history.whole else ()
+    stated = [day for source, day in titled.items() if day and (source in in_use or not in_use)]
+    column, clock = (book.first(meaning) for meaning in ("as_at", "transaction_date"))
+    # No loss is later than its report, so a loss date that is has been mistyped.
+    events = book.having(*EVENTS[1:] if book.having("report_date") else EVENTS)
+    latest = latest_event(table, [*events, *filter(None, [book.arrival])])
+    if column and table.kinds[column] == "date" and table.frame[column].count():
+        draft.set(as_at=table.frame[column].max().date(), why_as_at=f'It is the latest "{column}".')
+    elif stated and (latest is None or (latest[0].date() - max(stated)).days < 92):
+        draft.set(as_at=max(stated), why_as_at="The title says so.")
+    elif clock and table.kinds[clock] == "date" and table.frame[clock].count():
+        draft.set(as_at=table.frame[clock].max().date(), why_as_at=f'It is the latest "{clock}".')
+    elif latest:
+        draft.set(as_at=latest[0].date(), why_as_at=f'It is the latest date in the file, in "{latest[1]}".')

@@ -1,0 +1,84 @@
+"""Columns that hold personal data, told by their values and, failing that, by their names."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from claimdash.book.meanings.draft import Draft
+from claimdash.book.values import codes, draw, sample, sampled_distinct, sampled_values
+from claimdash.table import Table
+from claimdash.vocabulary import names, terms
+from claimdash.vocabulary.hints import plain
+
+EXAMPLES = 200
+EMAIL = re.compile(r"[\w.+-]@[\w-]+\.\w{2}")
+PHONE = re.compile(
+    r"\+\d[\d ()./-]{7,18}|\(\d{2,5}\) ?\d[\d .-]{5,12}|\d{3}[ .-]\d{3}[ .-]\d{4}|0\d{1,4}( \d{2,8}){1,4}"
+)
+OFFICIAL_NUMBER = re.compile(r"\d{3}-\d{2}-\d{4}|[A-Z]{2}\d{2}( [A-Z\d]{4}){3,7}( [A-Z\d]{1,3})?")
+STREET = re.compile(terms.STREET)
+FULL_NAME = re.compile(r"[^\W\d_]+([ ,.'’/-]{1,2}[^\W\d_]+){1,4}\.?")
+
+
+def find(draft: Draft) -> None:
+    for name in draft.free("category", "identifier", "text", "number"):
+        test = _in_numbers if draft.table.kinds[name] == "number" else _in_labels
+        if what := test(draft.table, name):
+            draft.give(name, "personal", f"It holds {what}.")
+
+
+def _in_numbers(table: Table, name: str) -> str | None:
+    if name not in names.PHONE and name not in names.OFFICIAL_NUMBER:
+        return None
+    if sampled_distinct(table, name) < 3 or np.median(sampled_values(table, name)) < 1e6:
+        return None
+    return "phone numbers" if name in names.PHONE else "identity or account numbers"
+
+
+def _in_labels(table: Table, name: str) -> str | None:
+    column = table.frame[name]
+    filled = codes(column, sample(table))
+    filled = filled[filled >= 0]
+    distinct = np.unique(filled) if len(filled) >= EXAMPLES else np.arange(len(column.cat.categories))
+    examples: list[str] = column.cat.categories[draw(distinct, EXAMPLES)].tolist()
+    if not examples:
+        return None
+
+    def share(test: Callable[[str], object]) -> float:
+        return sum(bool(test(text)) for text in examples) / len(examples)
+
+    long_numbers = share(lambda text: sum(map(str.isdigit, text)) >= 7)
+    is_reference = name in names.CLAIM or names.is_party(name)
+    if share(EMAIL.search) >= 0.1:
+        return "e-mail addresses"
+    if long_numbers >= 0.5 and (name in names.PHONE or (share(PHONE.fullmatch) >= 0.6 and not is_reference)):
+        return "phone numbers"
+    if long_numbers >= 0.5 and (name in names.OFFICIAL_NUMBER or share(OFFICIAL_NUMBER.fullmatch) >= 0.6):
+        return "identity or account numbers"
+    variety = len(distinct) / max(len(filled), 1)
+    if share(STREET.search) >= 0.5 or (
+        name in names.ADDRESS and variety > 0.2 and share(lambda text: " " in text) > 0.5
+    ):
+        return "addresses"
+    return "people's names" if _are_names(name, examples, variety) else None
+
+
+def _are_names(name: str, examples: list[str], variety: float) -> bool:
+    """ "Claimant name" is enough. "Surgery name" is not: its values must look like people's."""
+    if len(examples) < 3:
+        return False
+    if name in names.NAME and (name in names.PERSON or (names.NAME.covers(name) and variety > 0.2)):
+        return any(letter.isalpha() for letter in examples[0] + examples[1])
+    full = [text for text in examples if FULL_NAME.fullmatch(text)]
+    hinted = name in names.NAME or name in names.PERSON
+    if name in names.THING or not (full or hinted):
+        return False
+    known = sum(
+        not terms.TITLES_AND_GIVEN_NAMES.isdisjoint(re.findall(r"[a-z]+", plain(text))) for text in examples
+    )
+    if known >= max(2, 0.25 * len(examples)) and (len(full) >= 0.7 * len(examples) or hinted):
+        return True
+    capitalised = sum(text.istitle() or text.isupper() for text in full)
+    needed = 0.05 if name in names.PERSON else 0.2 if hinted else 0.4
+    return bool(len(examples) >= 20 and capitalised >= 0.85 * len(examples) and variety > needed)

@@ -1,0 +1,77 @@
+"""Which claims are open, and what their money comes to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from claimdash.book.book import Book
+from claimdash.book.values import codes, value_labels
+from claimdash.table import Table
+
+
+def open_rows(table: Table, book: Book) -> np.ndarray | None:
+    """None where nothing in the file shows it."""
+    if book.open_by is None:
+        return None
+    match book.meaning(book.open_by):
+        case "status":
+            values, labels = value_labels(table, book.open_by)
+            return np.append(np.isin(labels, book.open_statuses), False)[values]
+        case "close_date":
+            return table.frame[book.open_by].isna().to_numpy()
+    return (table.frame[book.having("outstanding") or [book.open_by]].sum(axis=1) > 0).to_numpy()
+
+
+def countable(table: Table, book: Book, name: str) -> np.ndarray:
+    """A column's values, missing where adding one would count it twice, or count what was never paid."""
+    values, history = table.frame[name].to_numpy(), book.history
+    key = book.columns[name].once_per if name in book.columns else None
+    if key:
+        keys = codes(table.frame[key])
+        return np.where(
+            pd.DataFrame({"key": keys, "value": values}).duplicated() & (keys >= 0), np.nan, values
+        )
+    if history.entry_type and book.meaning(name) == "payment":
+        return np.where(table.frame[history.entry_type].isin(history.not_payments), np.nan, values)
+    return values
+
+
+def total(table: Table, book: Book, *columns: str) -> float:
+    """Of a table with one row for each claim."""
+    return round(float(sum(np.nansum(countable(table, book, name)) for name in columns)), 2)
+
+
+@dataclass(frozen=True)
+class Position:
+    """A figure that the file cannot give is None."""
+
+    claims: int
+    open: int | None
+    paid: float | None
+    outstanding: float | None
+    incurred: float | None
+
+
+def position(claims: Table, book: Book) -> Position:
+    """Of a table with one row for each claim. Any one of the three amounts follows from the other two."""
+    still_open = open_rows(claims, book)
+    columns = [
+        book.having("paid") or book.having("payment"),
+        book.having("outstanding"),
+        book.having("incurred"),
+    ]
+    paid, outstanding, incurred = (total(claims, book, *each) if each else None for each in columns)
+    # With recoveries or movements about, incurred may be net of them, and a difference would mislead.
+    plain = not book.having("recovery", "movement")
+    if paid is not None and outstanding is not None and incurred is None:
+        incurred = round(paid + outstanding, 2)
+    elif incurred is not None and outstanding is not None and paid is None and plain:
+        paid = round(incurred - outstanding, 2)
+    elif incurred is not None and paid is not None and outstanding is None:
+        gaps = claims.frame[columns[2]].sum(axis=1) - claims.frame[columns[0]].sum(axis=1)
+        settled = still_open is not None and (gaps[~still_open].abs() < 0.02).mean() > 0.95
+        outstanding = round(incurred - paid, 2) if plain or settled else None
+    return Position(
+        len(claims), None if still_open is None else int(still_open.sum()), paid, outstanding, incurred
+    )
