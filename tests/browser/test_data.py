@@ -26,7 +26,7 @@ def test_from_pasted_payments_to_a_cleaned_table(visitor):
     assert "semicolon-separated, header in row 1, decimal comma" in visitor.text
     visitor.click("Month first")
     assert "dates month first" in visitor.text
-    assert "Which is right?" not in visitor.text
+    assert "Which is right?" not in visitor.click("Add them up").text
 
     drop(visitor, 0, "scan.pdf", "%PDF-1.7")
     assert "scan.pdf is a PDF" in visitor.text

@@ -59,7 +59,7 @@ def headings(sheet: Sheet, rows: np.ndarray) -> np.ndarray:
     details = [at for at in sheet.usual if at not in sheet.figures]
     lacking = (2 * sheet.described(rows, details) < max(len(details), 1)) | (sheet.counts[rows] == 1)
     lacking |= sheet.thin(rows) & sheet.anywhere(WORDS, rows, sheet.keys)
-    return rows[np.where(dated, stray_date, lacking | worded)]
+    return rows[np.where(dated, stray_date, lacking | (worded & (rows > 0)))]
 
 
 def second_header(sheet: Sheet, rows: np.ndarray) -> np.ndarray:
