@@ -13,7 +13,7 @@ from claimdash.modelling.run import Run
 from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart
 from claimdash.table import cached
-from claimdash.wording import Format
+from claimdash.wording import Format, number
 
 
 def charts(run: Run) -> list[Chart]:
@@ -60,8 +60,8 @@ def worklist_charts(run: Run, model: str, review: Review) -> tuple[Chart, Chart]
     catch = "costliest" if review.label is None else f"with {outcome_words(run, review.label)}"
     rivals = "; ".join(f"{way.Chosen.lower()} {_saves(way.Saved)}" for way in others)
     title = (
-        f"Reviewing the top {count:,} catches {ours.Caught:,.0f} of the {found.to_catch:,} {catch} "
-        f"and {_saves(ours.Saved)}. Choosing {rivals}"
+        f"Reviewing the top {count:,} catches {number(ours.Caught, 'count')} of the "
+        f"{found.to_catch:,} {catch} and {_saves(ours.Saved)}. Choosing {rivals}"
     )
     worth = run.target.name if review.label is None else review.money or _money(review.value)
     caption = f"{source(run, model)} A review costs {_money(review.cost)} "

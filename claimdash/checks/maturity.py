@@ -158,11 +158,9 @@ def _settled_only(table: Table, target: str) -> Finding | None:
     return Finding(
         "settled_only",
         "warning",
-        "The file holds settled claims only, so its recent periods lack the slow ones. By "
-        f"{start}, the latest "
-        f"tenth of claims closed in {days[late].mean():,.0f} days on average against "
-        f"{days[early].mean():,.0f} "
-        f"for the earliest fifth{effect}.",
+        f"The file holds settled claims only, so its recent periods lack the slow ones. By {start}, the "
+        f"latest tenth of claims closed in {number(days[late].mean(), 'count')} days on average against "
+        f"{number(days[early].mean(), 'count')} for the earliest fifth{effect}.",
         f"Test on later periods of {closing}, and expect new claims to run longer than the recent ones here.",
         closing,
     )

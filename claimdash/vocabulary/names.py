@@ -145,6 +145,7 @@ REPORTED = Hint(
     "*meld* *eingang* aviso denunci* apertura abertura ouverture zglosz* ihbar* *报案*",
     unless=Hint("veh* car first_reg*"),
 )
+LOSS = Hint("loss*")
 OCCURRED = Hint(
     "loss dol doa doi acc accident* incident* occur* event injury claim* surven* sinistr* siniestr* ocurr* "
     "ocorr* *schade* *unfall* *出险*"

@@ -86,6 +86,13 @@ def test_words_are_values_and_marks_are_missing_among_categories():
     assert values(column("Injury", "None", "None", "None"), "Injury") == ["None"] * 3
 
 
+def test_curly_quotes_and_dashes_are_the_same_spelling():
+    table = column(
+        "Cause", "Driver's fault - rear", "Driver\u2019s fault \u2013 rear", "Driver's fault - rear"
+    )
+    assert set(values(table, "Cause")) == {"Driver's fault - rear"}
+
+
 def test_spellings_merge_under_the_commonest():
     table = column("Status", "closed ", "Closed", "CLOSED", "Closed", "Open")
     assert values(table, "Status") == ["Closed"] * 4 + ["Open"]

@@ -59,7 +59,7 @@ def _named_events(draft: Draft) -> None:
     # "Claim date" is the loss only if nothing is named more plainly so.
     for name in sorted(
         draft.free("date"),
-        key=lambda name: names.CLAIM.covers(name, names.DATE) and "loss" not in name.lower(),
+        key=lambda name: names.CLAIM.covers(name, names.DATE) and name not in names.LOSS,
     ):
         if name in names.OCCURRED and name not in names.REPORTED and not any(name in hint for hint in late):
             draft.give_once(name, "loss_date")

@@ -20,6 +20,7 @@ from claimdash.book.values import (
     zero_share,
 )
 from claimdash.decisions import Row
+from claimdash.reading.append import SOURCE_COLUMN
 from claimdash.table import Answer, Finding, Table
 from claimdash.vocabulary import names
 from claimdash.wording import counted, quoted
@@ -187,7 +188,7 @@ def _share_rows(table: Table, extract: str) -> bool:
         return False
     apart = [extract, *(name for name in table.columns("date") if name in names.AS_AT)]
     same = equal_rows(
-        table, [name for name in table.columns() if name not in apart and name != "Source file"]
+        table, [name for name in table.columns() if name not in apart and name != SOURCE_COLUMN]
     )
     within = sequence.occurrences(same, groups) > 0
     between = (same != np.arange(len(table))) & ~within

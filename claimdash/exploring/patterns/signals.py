@@ -9,7 +9,7 @@ import pandas as pd
 from claimdash.book.values import is_whole, numbers
 from claimdash.exploring.patterns.columns import is_skewed
 from claimdash.exploring.patterns.conditions import Condition
-from claimdash.wording import are_years, cell, counted, figures
+from claimdash.wording import are_years, cell, counted, figures, number
 
 FEWEST_PEERS = 20
 
@@ -194,7 +194,8 @@ def rare_pairs(first_column: Peers, second_column: Peers) -> Signal:
         first, second = one[position], other[position]
         return (
             f"{others[second]} in only {counts[first, second]:,} of the {across[first, 0]:,} claims where "
-            f"{ones[first]}; by chance it would be {across[first, 0] * down[0, second] / len(cells):,.0f}"
+            f"{ones[first]}; by chance it would be "
+            f"{number(across[first, 0] * down[0, second] / len(cells), 'count')}"
         )
 
     scores = np.where(rare, 2.5 + np.log10(np.maximum(rarity, 1)), 0)

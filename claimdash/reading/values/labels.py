@@ -10,6 +10,15 @@ import pyarrow.compute as pc
 from claimdash.reading.cells import Cells, among, matches, texts
 from claimdash.vocabulary.terms import BLANK_MARKS, NOTHING
 
+# Spacing, the quotes and dashes that Office puts in as people type, and a final stop.
+SAME_SPELLING = {
+    r"\s+": " ",
+    "[\u2018\u2019]": "'",
+    "[\u201c\u201d]": '"',
+    "[\u2010-\u2015]": "-",
+    r"([a-z]{2})\.$": r"\1",
+}
+
 
 def blanks(values: pa.Array, real: Sequence[str], identifier: bool) -> np.ndarray:
     """Which values stand for nothing, without being empty."""
@@ -29,12 +38,14 @@ def whole_numbers(values: pa.Array) -> pa.Array:
 
 
 def merge_spellings(cells: Cells, known: Sequence[str]) -> tuple[Cells, dict[str, str]]:
-    """Values that differ in case, spacing or a final stop get the known spelling, or the commonest."""
+    """Values that differ in case, spacing or typography get the known spelling, or the commonest."""
     spellings = Cells.of(cells.values)
     counts = np.bincount(spellings.codes[cells.codes], minlength=len(spellings.values))
     values = pa.concat_arrays([texts(known), spellings.values])
-    folded = pc.replace_substring_regex(pc.utf8_normalize(values, "NFKC"), r"\s+", " ")
-    groups = Cells.of(pc.replace_substring_regex(pc.utf8_lower(folded), r"([a-z]{2})\.$", r"\1")).codes
+    folded = pc.utf8_lower(pc.utf8_normalize(values, "NFKC"))
+    for typed, plain in SAME_SPELLING.items():
+        folded = pc.replace_substring_regex(folded, typed, plain)
+    groups = Cells.of(folded).codes
     weights = np.concatenate([np.full(len(known), len(cells.codes) + 1), counts])
     if groups.max() + 1 == len(values):
         return cells, {}
