@@ -98,7 +98,7 @@ class Column:
 class History:
     """How one claim's rows follow each other.
 
-    `clock` is the column that orders them; where that names files, `extracts` numbers them from the oldest.
+    `clock` is the column that orders them; where that names files or periods, `extracts` numbers them.
     In `whole` extracts each date lists every claim, so a claim that the latest lacks has left the book.
     """
 
@@ -106,9 +106,10 @@ class History:
     extracts: Mapping[str, int] = field(default_factory=dict)
     newest_first: bool = False
     whole: bool = False
-    # In a ledger with one column of amounts: the column that gives each entry's type, and those not paid.
+    # In a ledger: the column that gives each entry's type, those not paid, and those that undo a payment.
     entry_type: str | None = None
     not_payments: tuple[str, ...] = ()
+    reversals: tuple[str, ...] = ()
 
     @property
     def latest(self) -> list[str]:
@@ -133,6 +134,7 @@ class Book:
     money: tuple[str, ...] = ()  # With the one that best says what a claim costs first.
     measures: tuple[str, ...] = ()  # Numbers that measure something, and don't merely name it.
     identifiers: tuple[str, ...] = ()
+    mixes_currencies: bool = False
     findings: tuple[Finding, ...] = field(default=(), repr=False)
 
     def meaning(self, name: str) -> str | None:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from claimdash.book import sequence
 from claimdash.book.book import Book, History
-from claimdash.book.position import countable, open_rows
+from claimdash.book.position import countable, entry_amounts, open_rows
 from claimdash.book.understanding import book_of
 from claimdash.book.values import equal_rows
 from claimdash.table import Table, cached
@@ -70,9 +70,9 @@ def one_row_each(table: Table, add_up: bool = True, every_row: bool = False) -> 
     elif book.row == "part" and (still_open := open_rows(table, book)) is not None:
         order = order[np.argsort(still_open[order], kind="stable")]  # A claim is open while any part is.
     wanted = (np.isin(keys, keys[current]) | every_row) & ~repeated_entries(table, book)
-    entries = book.having("payment") if book.history.entry_type else []
     counted = replace(
-        table, frame=table.frame.assign(**{name: countable(table, book, name) for name in entries})
+        table,
+        frame=table.frame.assign(**{name: countable(table, book, name) for name in entry_amounts(book)}),
     )
     claims, found = collapse(counted, keys, order[wanted[order]], _ways(table, book, order, keys, add_up))
     result = replace(claims, book=_of_claims(table, book, add_up), noun="claim")
@@ -83,7 +83,11 @@ def repeated_entries(table: Table, book: Book) -> np.ndarray:
     """Payments that an earlier file has too, as when each month's ledger starts from the beginning."""
     flows = [name for name in book.money if book.columns[name].combines == "flow"]
     source = book.first("source")
-    if book.row not in ("payment", "part") or not (source and book.claim and flows) or book.history.extracts:
+    if (
+        book.row not in ("payment", "part")
+        or not (source and book.claim and flows)
+        or book.history.clock == source
+    ):
         return np.zeros(len(table), bool)
     telling = [book.claim, *filter(None, [book.history.clock]), *flows]
     same = equal_rows(table, telling)

@@ -1,5 +1,6 @@
 """Dates grouped into days, weeks, months, quarters or years."""
 
+import re
 from typing import Literal
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 
 from claimdash.book.values import sampled_values
 from claimdash.table import Table, cached
+from claimdash.vocabulary.terms import MONTHS
 from claimdash.wording import day, month
 
 Period = Literal["Day", "Week", "Month", "Quarter", "Year"]
@@ -56,3 +58,17 @@ def period_label(start: pd.Timestamp, period: Period) -> str:
     if period == "Quarter":
         return f"{start.year} Q{start.quarter}"
     return month(start) if period == "Month" else day(start)
+
+
+def place(label: str) -> tuple[int, int] | None:
+    """The year and month of a period in words, such as "FY24 Q3" or "Jun-25". What it lacks is 0."""
+    text = label.casefold()
+    part = re.search(r"(?<![a-z])([qh])\s?([1-4])(?!\d)", text)
+    rest = text.replace(part[0], " ") if part else text
+    words = [word for word in re.findall(r"[^\W\d_]+", rest) if word != "fy"]
+    years = re.findall(r"\d+", rest)
+    if not set(words) <= set(MONTHS) or len(words) + bool(part) > 1 or len(years) > 1:
+        return None
+    month = int(part[2]) * (3 if part[1] == "q" else 6) if part else MONTHS[words[0]] if words else 0
+    year = int(years[0]) + 2000 * (len(years[0]) == 2 and (month > 0 or "fy" in text)) if years else 0
+    return (year, month) if 1900 < year < 2100 or (month and not years) else None

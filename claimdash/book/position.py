@@ -32,9 +32,17 @@ def countable(table: Table, book: Book, name: str) -> np.ndarray:
         return np.where(
             pd.DataFrame({"key": keys, "value": values}).duplicated() & (keys >= 0), np.nan, values
         )
-    if history.entry_type and book.meaning(name) == "payment":
-        return np.where(table.frame[history.entry_type].isin(history.not_payments), np.nan, values)
+    if history.entry_type and name in entry_amounts(book):
+        types = table.frame[history.entry_type]
+        signed = np.where(types.isin(history.reversals), -values, values)
+        return np.where(types.isin(history.not_payments), np.nan, signed)
     return values
+
+
+def entry_amounts(book: Book) -> list[str]:
+    """The amounts that count, or don't, by each entry's type."""
+    paid = book.having("payment", "part", "expense") if book.history.entry_type else []
+    return [name for name in paid if book.columns[name].combines == "flow"]
 
 
 def total(table: Table, book: Book, *columns: str) -> float:
@@ -61,7 +69,9 @@ def position(claims: Table, book: Book) -> Position:
         book.having("outstanding"),
         book.having("incurred"),
     ]
-    paid, outstanding, incurred = (total(claims, book, *each) if each else None for each in columns)
+    paid, outstanding, incurred = (
+        total(claims, book, *each) if each and not book.mixes_currencies else None for each in columns
+    )
     # With recoveries or movements about, incurred may be net of them, and a difference would mislead.
     plain = not book.having("recovery", "movement")
     if paid is not None and outstanding is not None and incurred is None:

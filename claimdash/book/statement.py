@@ -26,11 +26,6 @@ def standing(table: Table) -> Position:
     return position(claims, book_of(claims))
 
 
-def currencies(table: Table) -> list[str]:
-    column = book_of(table).first("currency")
-    return list(label_counts(table, column).index) if column else []
-
-
 def headline(table: Table) -> str:
     """Such as "7,181 claims as at 31 Dec 2026, 378 open. Paid 42,747,902, outstanding 5,729,603"."""
     book, now, claims = book_of(table), standing(table), claims_of(table)
@@ -45,7 +40,7 @@ def headline(table: Table) -> str:
     text = counted(now.claims, noun)
     text += f" as at {day(book.as_at)}" if book.as_at and book.row != "policy" else ""
     text += "." if now.open is None else f", {number(now.open, 'count')} open."
-    if len(currencies(table)) > 1 or any(each.code == "mixed_currencies" for each in table.findings):
+    if book.mixes_currencies or any(each.code == "mixed_currencies" for each in table.findings):
         return f"{text} The amounts are in several currencies, so they are not added up."
     figures = {
         name: value
@@ -84,6 +79,7 @@ def findings(table: Table) -> tuple[Finding, ...]:
         *book.findings,
         *(_several_rows(table, book) if book.repeats_claims else ()),
         *_other_money(table, book),
+        *_unreconciled(table, book),
     )
 
 
@@ -133,12 +129,15 @@ def _several_rows(table: Table, book: Book) -> Iterator[Finding]:
         f"The {counted(len(table))} are {NOUNS[book.row]}, and make {counted(len(claims), 'claim')}.",
         None,
     )
-    if book.row == "snapshot" and book.history.extracts and book.history.whole:
+    of_files = book.row == "snapshot" and book.meaning(book.history.clock or "") == "source"
+    if of_files and book.history.whole:
         start = (
             "The files are extracts of the same claims. The figures are the latest's: "
             f"{listing(book.history.latest)}."
         )
-    elif book.row == "snapshot" and book.history.extracts:
+    elif book.row == "snapshot" and book.history.extracts and not of_files:
+        start += f' The latest "{book.history.clock}" is {quoted(book.history.latest)}.'
+    elif of_files:
         again = np.bincount(claim_of + 1)[claim_of + 1] > 1
         start = (
             f"More than one file has {counted(len(np.unique(claim_of[again])), 'claim')}. The latest "
@@ -173,13 +172,29 @@ def _other_money(table: Table, book: Book) -> Iterator[Finding]:
                 yield Finding(
                     "counted_once", "note", message, column=name, moves_money=book.meaning(name) == "premium"
                 )
-    if len(found := currencies(table)) > 1 and book.money:
-        column = book.first("currency")
+    if book.mixes_currencies and (column := book.first("currency")):
+        found = label_counts(table, column).index
         message = (
             f'"{column}" names several currencies ({quoted(found)}), and the amounts are read as they stand.'
         )
         remedy = "Filter on one currency, or convert them, before you trust a total or a model."
         yield Finding("mixed_currencies", "serious", message, remedy, column)
+
+
+def _unreconciled(table: Table, book: Book) -> Iterator[Finding]:
+    """Whatever the cause, a headline that doesn't add up must not pass without a word."""
+    now = standing(table)
+    if now.paid is None or now.outstanding is None or now.incurred is None:
+        return
+    gap = now.paid + now.outstanding - now.incurred
+    recovered = [0, *(abs(totals(table)[name]) for name in book.having("recovery"))]
+    if min(abs(gap - each) for each in (*recovered, sum(recovered))) > max(1, 0.001 * abs(now.incurred)):
+        message = (
+            f"Paid and outstanding come to {amount(now.paid + now.outstanding)}, but incurred to "
+            f"{amount(now.incurred)}."
+        )
+        remedy = "Fees or recoveries may explain it. If not, check what each amount is taken to mean."
+        yield Finding("money_unreconciled", "note", message, remedy, moves_money=True)
 
 
 def about(table: Table) -> str:

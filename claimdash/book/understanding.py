@@ -1,7 +1,18 @@
 """From a table to its book."""
 
 from claimdash.book.book import Book
-from claimdash.book.meanings import combining, dates, history, keys, labels, money, personal, timing, totals
+from claimdash.book.meanings import (
+    combining,
+    dates,
+    extracts,
+    history,
+    keys,
+    labels,
+    money,
+    personal,
+    timing,
+    totals,
+)
 from claimdash.book.meanings.draft import Draft
 from claimdash.table import Table, cached
 
@@ -24,7 +35,8 @@ def book_of(table: Table) -> Book:
     labels.find_measures(draft)
     labels.find_open(draft)
     money.find_by_name(draft)
-    history.order_extracts(draft, steps)
+    extracts.order_extracts(draft, steps)
+    extracts.order_periods(draft)
     combining.find(draft, steps)
     labels.find_unnamed_exposure(draft)
     history.find_row(draft, steps)

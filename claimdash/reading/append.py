@@ -91,6 +91,11 @@ def align(bodies: list[Body], known: list[str]) -> list[str]:
         for name, cells in body.columns.items():
             match = name if name in exact else spelled.get(key(name), name)
             renamed[name if match in renamed or match in body.columns else match] = cells
+        for old, new in (same := _same_sense(list(renamed), list(columns))).items():
+            message = f'"{old}" of {body.source} is read as "{new}".'
+            remedy = "If they differ in meaning, give them names that say how."
+            body.findings.append(Finding("matched_columns", "note", message, remedy, new, moves_money=True))
+        renamed = {same.get(name, name): cells for name, cells in renamed.items()}
         if columns and columns.keys().isdisjoint(renamed):
             raise ClaimdashError(
                 f"{body.source} shares no column with {bodies[0].source}, so it cannot be appended to it."
@@ -105,6 +110,13 @@ def align(bodies: list[Body], known: list[str]) -> list[str]:
         spelled = {key(name): name for name in renamed} | spelled
         exact |= set(renamed)
     return list(columns)
+
+
+def _same_sense(own: list[str], earlier: list[str]) -> dict[str, str]:
+    """Next month's export may say "Claim Number" for "Claim No". Apart, its claims would count twice."""
+    added = {names.sense(name): name for name in own if name not in earlier}
+    lacking = {names.sense(name): name for name in earlier if name not in own}
+    return {added[sense]: lacking[sense] for sense in added if sense and sense in lacking}
 
 
 def _differences(bodies: list[Body], columns: list[str]) -> list[Finding]:

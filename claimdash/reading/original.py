@@ -60,6 +60,9 @@ def _as_written(grid: Grid, layout: Layout, table: Table) -> _Written:
     mended = np.flatnonzero(np.isin(rows - first, found.mended))
     headers = []
     for at, (name, cells) in zip(found.places, list(found.columns.items()), strict=True):
+        if at >= len(raw):  # Claim numbers from the headings.
+            headers.append(name)
+            continue
         row = layout.header_row
         header = (
             grid.names[at] if grid.names else raw[at].text(slice(row - 1, row))[0].as_py() if row else name

@@ -6,11 +6,12 @@ Values decide wherever they can. A name settles what they cannot, such as whethe
 import re
 
 from claimdash.vocabulary.hints import Hint, is_known, words
+from claimdash.vocabulary.terms import CURRENCY_CODES
 
 FILLER = Hint("of the to at on de del da do du der di la van")
 
 # Claims, policies and their numbers
-CLAIM = Hint("*claim* clm clms loss* *sinistr* *siniestr* *schade* szkod* hasar* *赔* *убыт*")
+CLAIM = Hint("*claim* clm clms loss* *sinistr* *siniestr* *schade* szkod* hasar* *赔* *請求* *убыт*")
 CASE = Hint("case file occurrence occ incident dossier expediente pratica akte matter *案件* *报案*")
 POLICY = Hint(
     "*polic* pol poliz* polis* apolice *vertrag* *schein* contract* contrat* *保单*", Hint("police_rep*")
@@ -21,9 +22,8 @@ CUSTOMER = Hint(
 )
 RECORD = Hint("row record line certificate invoice cheque check voucher transaction txn trans payment pmt")
 NUMBER = Hint(
-    "id ident* no nr nro num number nbr numero *nummer ref reference referencia key uuid guid "
-    "serial index idx "
-    "*编号* *号 *номер*"
+    "id ident* no nr nro num number nbr numero *nummer ref reference referencia key uuid guid serial index "
+    "idx *编号* *号 *номер*"
 )
 CODE = Hint("code cd cod codigo zip zipcode postcode postal plz cep")
 POSTCODE = Hint("zip* postcode postal plz cep")
@@ -41,13 +41,17 @@ DECISION = Hint(
     "ergebnis resultat* resultado esito decisao uitkomst besluit *结果*"
 )
 STATUS = Hint(
-    "*status* sts stat statut etat estado estatus situacao situacion stato durum* *状态* *статус* *ሁኔታ*",
+    "*status* sts stat statut etat estado estatus situacao situacion stato durum* *状态* *状態* *статус* "
+    "*ሁኔታ*",
     unless=Hint(
         "marital civil civile famil* employ* policy occupation* smok* driver vehicle licen* "
         "payment pmt cheque "
         "litigat*"
     ),
 )
+OPEN_OR_CLOSED = Hint("open closed settled finali* claim is still flag ind indicator y n yn")
+STATE = Hint("*status* state")  # Of anything, a cheque too.
+PART = Hint("claimant* clmt clmnt cover coverage cvg feature suffix sub_claim section peril")
 COUNT = Hint(
     "nb nbr num n count counts cnt freq* *anzahl* nombre aantal cantidad quantidade number_of no_of *次数*"
 )
@@ -62,28 +66,30 @@ EXPOSURE = Hint(
 
 # Money
 CURRENCY = Hint("currency ccy curr devise wahrung waehrung moneda moeda valuta *币种*")
+CONVERTED = Hint(f"base reporting home converted settlement_ccy {CURRENCY_CODES.lower()}")
 ESTIMATE = Hint("estim* est expected forecast* predicted *schatz* *schaetz* stima* previs* *估*")
 FIRST = Hint("initial* init inicial* iniziale original orig first fnol opening *erstres* anfang*")
 INCURRED = Hint(
     "incurred incur inc incd incrd ultimate *aufwand* incurrido incorrido *schadelast* charge_tot* "
-    "charge_sinistre *已发生*",
+    "charge_sinistre *已发生* *発生額*",
     unless=Hint("inc_vat inc_tax inc_fees inc_costs"),
 )
 PAID = Hint(
     "*paid* pd ptd payment* pmt pmts pymt payout* pay paye* paiement* regle* *zahlung* *gezahlt* *bezahlt* "
-    "pagad* pago pagos pagat* pagament* liquidato *betaald* *betaling* wyplat* odenen *已付* *赔付* *выплат*",
-    unless=Hint("unpaid"),
+    "pagad* pago pagos pagat* pagament* liquidato *betaald* *betaling* wyplat* odenen *已付* *赔付* *支払* "
+    "*выплат*",
+    unless=Hint("unpaid *備金*"),
 )
+OWN_SHARE = Hint("member_paid patient_paid member_resp* patient_resp* copay* co_pay* coinsur* other_ins* cob")
 PAYMENT = Hint("payment pmt pymt paiement zahlung* pagamento betaling* cheque check transaction txn trans")
 RESERVE = Hint(
     "*reserv* rsv resv res riserv* rezerw* outstanding outst os osl oslr unpaid provision* *ruckstell* "
-    "*rueckstell* pendiente pendente muallak openstaand *未决* *резерв*"
+    "*rueckstell* pendiente pendente muallak openstaand *未决* *備金* *未払* *резерв*"
 )
 RECOVERY = Hint("recover* recov recours recobro* recuper* salvage subro* *regress* ressarc*")
 HEAD = Hint(
-    "indemn* ind loss expense* exp expenses fee fees costs legal medical med alae lae bi injury "
-    "property damage "
-    "other defen* tp ad frais gastos despesa*"
+    "indemn* ind loss expense* exp expenses fee fees costs legal medical med alae lae bi injury property "
+    "damage other defen* tp ad frais gastos despesa*"
 )
 EXPENSE = Hint("expense* fee fees alae lae frais gastos despesa*")
 TOTAL = Hint("total* tot ttl gesamt* totaal overall")
@@ -92,10 +98,9 @@ MOVEMENT = Hint("change chg movement mvt mvmt adjust* diff* delta variation vari
 IN_PERIOD = Hint("period peri* this month mtd qtd ytd last")
 NET = Hint("net nett* neto liquido")
 AMOUNT = Hint(
-    "*amount* amt *cost* severity indemn* loss losses gross net total tot sum balance settlement "
-    "charge charges "
-    "montant* mnt cout* *betrag* *kosten* *hohe* *hoehe* importe* importo imp monto* vlr vl custo* *bedrag* "
-    "kwota tutar* usd eur gbp *金额* *сумм*"
+    "*amount* amt *cost* severity indemn* loss losses gross net total tot sum balance settlement charge "
+    "charges montant* mnt cout* *betrag* *kosten* *hohe* *hoehe* importe* importo imp monto* vlr vl custo* "
+    "*bedrag* kwota tutar* usd eur gbp *金额* *сумм*"
 )
 VALUE = Hint("value valeur valor* valore *wert price prix precio")
 PREMIUM = Hint("premium* prem gwp prime prima premio *premie *pramie* *praemie* *保费*")
@@ -110,9 +115,8 @@ CLAIM_AMOUNT = Hint("claim_amount claim_amt")
 COST = Hint("*cost* severity indemn* settle* clos* cout* *kosten* custo*")
 ULTIMATE = Hint("ultimate")
 NOT_MONEY = Hint(
-    "age year* yr month* mth day* week* hour* time delay lag duration ratio rate pct percent* "
-    "share score count "
-    "nb number code id type flag km mileage zip postcode",
+    "age year* yr month* mth day* week* hour* time delay lag duration ratio rate pct percent* share score "
+    "count nb number code id type flag km mileage zip postcode",
     unless=Hint("this_month this_year last_month last_year in_month in_year year_to_date monthly weekly"),
 )
 AGE = Hint(
@@ -124,7 +128,8 @@ AGE = Hint(
 
 # Dates
 DATE = Hint(
-    "date dt dte dob dol doa datum fecha fec data born *datum *日期* дата", unless=Hint("to_date days since")
+    "date dt dte dob dol doa datum fecha fec data born *datum *日期* *日 дата",
+    unless=Hint("to_date days since"),
 )
 CLOSING = Hint(
     "clos* clsd cls settle* finali* final fin resol* decision decided denial approval complet* clotur* "
@@ -135,20 +140,18 @@ CLOSING = Hint(
 ACTIVITY = Hint("last latest updat* modified reopen* re_open* ultimo ultima dernier* letzte*")
 TRANSACTION = Hint("transaction* trans txn tran posting posted booking booked *buchung* moviment* movimiento")
 AS_AT = Hint(
-    "as_at as_of asof snapshot valuation valued val eval evaluation extract* run month_end "
-    "period_end quarter_end "
-    "year_end cutoff cut_off stichtag stand arrete corte data_base peildatum"
+    "as_at as_of asof snapshot valuation valued val eval evaluation extract* run month_end period_end "
+    "quarter_end year_end cutoff cut_off stichtag stand arrete corte data_base peildatum"
 )
 REPORTED = Hint(
-    "report* rept rpt rptd receiv* notif* advi* fnol lodg* filed submit* present* regist* opened "
-    "open declar* "
-    "*meld* *eingang* aviso denunci* apertura abertura ouverture zglosz* ihbar* *报案*",
+    "report* rept rpt rptd receiv* notif* advi* fnol lodg* filed submit* present* regist* opened open "
+    "declar* *meld* *eingang* aviso denunci* apertura abertura ouverture zglosz* ihbar* *报案*",
     unless=Hint("veh* car first_reg*"),
 )
 LOSS = Hint("loss*")
 OCCURRED = Hint(
     "loss dol doa doi acc accident* incident* occur* event injury claim* surven* sinistr* siniestr* ocurr* "
-    "ocorr* *schade* *unfall* *出险*"
+    "ocorr* *schade* *unfall* *出险* *事故*"
 )
 POLICY_TERM = Hint(
     "*polic* incept* effect* eff effet start expir* renew* cover* bind* contra* *vertrag* *beginn* *ablauf* "
@@ -168,26 +171,24 @@ TIME_UNIT = Hint("date year month mth quarter week annee mois *jahr* *monat* ano
 THING = Hint(
     "compan* insurer carrier branch product plan city town state country county region district make model "
     "brand garage hospital bank business file class type cover* peril cause item* drug procedure diagnos* "
-    "status scheme program* vehicle occupation job descr* site location office department agency "
-    "ville ciudad "
-    "stadt ort marque marca produit produ* sheet event storm categor*"
+    "status scheme program* vehicle occupation job descr* site location office department agency ville "
+    "ciudad stadt ort marque marca produit produ* sheet event storm categor*"
 )
 NAME = Hint(
     "*name nom prenom nombre* apellido* nome cognome sobrenome *naam nazwisko *姓名* фио имя *ስም*", THING
 )
 PERSON = Hint(
-    "insured claimant* policyholder holder customer client* driver patient owner beneficiary contact handler "
-    "adjuster employee payee assure asegurado segurado assicurato *versicherungsnehmer* kunde "
-    "first last surname "
-    "forename given family full vorname nachname prenom apellido* cognome"
+    "insured claimant* policyholder holder customer client* driver patient owner beneficiary contact "
+    "handler adjuster employee payee assure asegurado segurado assicurato *versicherungsnehmer* kunde first "
+    "last surname forename given family full vorname nachname prenom apellido* cognome"
 )
 PHONE = Hint("*phone* tel telef* mobile cell fax handy movil celular *电话* *手机* *телефон*")
 ADDRESS = Hint(
     "address* addr street adresse *anschrift* *strasse* direccion endereco indirizzo adres *地址* *адрес*"
 )
 OFFICIAL_NUMBER = Hint(
-    "ssn social_security passport* national_id national_insurance ni_number ni_no nino iban bank_account dni "
-    "cpf bsn pesel"
+    "ssn social_security passport* national_id national_insurance ni_number ni_no nino iban bank_account "
+    "dni cpf bsn pesel"
 )
 # Words that would otherwise come apart into others, as "valid" into "val" and "id".
 WHOLE = Hint("valid invalid resid notes nodes police predate")
@@ -225,3 +226,15 @@ def is_dated(name: str) -> bool:
     """True of "Date closed" and "Reported", but not of "Reported zip code" or "Days to close"."""
     event = any(hint.covers(name, FILLER, CLAIM) for hint in (CLOSING, REPORTED))
     return (name in DATE or (event and not is_money(name))) and not is_numbered(name)
+
+
+def sense(name: str) -> frozenset[Hint] | None:
+    """Equal for "Claim No" and "Claim Number", or "Reserve" and "Outstanding". None if a word says more."""
+    hints = (LOSS, CLAIM, POLICY, NUMBER, DATE, REPORTED, CLOSING, STATUS, PAID, RESERVE, INCURRED)
+    spelled = re.sub(r"\b(to date|amount|amt)\b", "", words(name)).split()
+    found = {
+        next((hint for hint in hints if word in hint), None)
+        for word in spelled
+        if word not in FILLER and word not in TOTAL
+    }
+    return frozenset(filter(None, found)) if found and None not in found else None

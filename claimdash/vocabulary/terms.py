@@ -18,17 +18,19 @@ DITTO = r'(?i)^(?:"|〃|″|ditto)$'
 # Statuses. "Closed, pending recovery" is closed, and "Not closed" is open.
 OPEN = Hint(
     "open opened opn reopen* re_open* reop pending notif* outstanding undecided in_review under_review "
-    "in_progress active in_litigation litigat* investigat* awaiting unsettled not_closed not_settled ouvert* "
-    "rouvert* reouvert* en_cours offen wiedereroff* abiert* reabiert* pendiente abert* reabert* "
-    "pendente apert* "
-    "riapert* lopend heropend *未决* *открыт*"
+    "in_progress active in_litigation litigat* investigat* awaiting unsettled not_closed not_settled "
+    "ouvert* rouvert* reouvert* en_cours offen wiedereroff* abiert* reabiert* pendiente abert* reabert* "
+    "pendente apert* riapert* lopend heropend *未决* *未完* *未了* *対応中* *открыт*"
 )
 CLOSED = Hint(
-    "clos* clsd reclosed settled final* paid denied deny declined rejected repudiated withdrawn "
-    "cancel* ferme* "
-    "clotur* *geschlossen erledigt cerrad* encerrad* fechad* liquidad* chius* *gesloten *结案* *закрыт*",
-    unless=Hint("not partly part partially reopen* re_open*"),
+    "clos* clsd reclosed settled final* paid denied deny declined rejected repudiated withdrawn cancel* "
+    "ferme* clotur* *geschlossen erledigt cerrad* encerrad* fechad* liquidad* chius* *gesloten *完了* "
+    "*结案* *закрыт*",
+    unless=Hint("not partly part partially reopen* re_open* *未*"),
 )
+VOID = Hint("void* stopped stop_pay* revers* cancelled canceled storn* annul* anulad*")
+RECEIPT = Hint("rec rcv sal sub")  # As a ledger abbreviates money that came back.
+YES = frozenset({"y", "yes", "true", "1", "x", "j", "ja", "oui", "si", "sí", "sim"})
 OPEN_LETTERS = frozenset({"O", "R", "RO", "OP"})
 CLOSED_LETTERS = frozenset({"C", "CL", "F", "RC", "S"})
 
@@ -36,7 +38,7 @@ CLOSED_LETTERS = frozenset({"C", "CL", "F", "RC", "S"})
 _TOTAL = (
     r"(?:(?:grand|sub|sous|overall|page|running)[- ]?)?"
     r"(?:total(?:s|es|e|i|t)?|totaux|totaal|sum|suma|soma|(?:zwischen|gesamt|end)?summe|(?:ins)?gesamt|somme|"
-    r"(?:gesamt)?ergebnis|razem|toplam|итого|всего)|合计|总计|小计|合計|ጠቅላላ|ድምር"
+    r"(?:gesamt)?ergebnis|trailer|trl|razem|toplam|итого|всего)|合计|总计|小计|合計|ጠቅላላ|ድምር"
 )
 _CARRIED = r"(?:balance )?(?:(?:carried|brought) f(?:or)?w(?:ar)?d|[bc]/f(?:wd)?)|übertrag|à reporter"
 STATISTIC = (

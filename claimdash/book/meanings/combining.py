@@ -34,6 +34,9 @@ class Moves:
         named = "as_at" if clock and book.meaning(clock) == "source" else named
         # What the rows' dates are: "transaction_date", "as_at", "unnamed", or None if there are none.
         self.clock = said.get(draft.asked.row_is or "", named if clock else None)
+        if self.clock is None and "balance" in draft.asked.combines.values():
+            self.clock = "as_at"  # If one figure is restated on each row, the rows are no parts.
+        self.in_parts = self.clock is None and steps.parts is not None
         self.to_add_up = draft.asked.one_row == "sum"
         self.one_payment = name in names.PAYMENT and not self.cumulative
 
@@ -72,6 +75,7 @@ def find(draft: Draft, steps: Steps) -> None:
         )
         for rule in (
             _repeated,
+            _shared_out,
             _named_reserve,
             _never_falls,
             _runs_down,
@@ -88,7 +92,7 @@ def find(draft: Draft, steps: Steps) -> None:
 def _orient(draft: Draft, steps: Steps) -> None:
     """With no dates, paid that only ever falls down the file means that the newest rows come first."""
     history = draft.book.history
-    for name in draft.book.having("paid") if history.clock is None else ():
+    for name in draft.book.having("paid") if history.clock is None and not steps.parts else ():
         moves = Moves(draft, steps, name)
         if moves.falls - 4 * moves.rises >= BEYOND_CHANCE and not moves.one_payment:
             draft.set(history=(history := replace(history, newest_first=True)))
@@ -114,15 +118,21 @@ def _running_totals(draft: Draft, amounts: list[Moves]) -> dict[str, Verdict]:
 
 
 def _summed_with(draft: Draft, amounts: list[Moves]) -> dict[str, Verdict]:
-    """Paid + reserve = incurred: if paid is plainly a balance, so are the others."""
+    """Paid + reserve = incurred: if paid is plainly a balance so are the others, and likewise a flow."""
     climbing = {each.name for each in amounts if each.climbs and not each.one_payment and each.clock}
-    return {
-        name: ("balance", f"{rule}, and those are balances.")
-        for rule in ledger.sums(draft.table, draft.book)
-        if not climbing.isdisjoint(rule.columns)
-        for name in rule.columns
-        if name not in climbing
-    }
+    wandering = [each for each in amounts if each.meaning == "paid" and each.falls > max(2, 0.3 * each.moves)]
+    found: dict[str, Verdict] = {}
+    for rule in ledger.sums(draft.table, draft.book):
+        if not climbing.isdisjoint(rule.columns):
+            found |= dict.fromkeys(
+                set(rule.columns) - climbing, ("balance", f"{rule}, and those are balances.")
+            )
+        elif any(
+            paid.name in rule.added and np.mean(ledger.gaps(draft.table, rule, paid.rows) == 0) > 0.9
+            for paid in wandering
+        ):
+            found |= dict.fromkeys(rule.columns, ("flow", f"{rule} on each row, and those are added up."))
+    return found
 
 
 def _fixed_by_the_policy(amount: Moves) -> Verdict:
@@ -145,6 +155,10 @@ def _repeated(amount: Moves, others: list[Moves]) -> Verdict:
     ):
         return ("flow", "You asked for the payments to be added up.") if amount.to_add_up else None
     return "standing", "It is the same on each of a claim's rows."
+
+
+def _shared_out(amount: Moves, others: list[Moves]) -> Verdict:
+    return ("flow", "Each part of a claim has a share of its own.") if amount.in_parts else None
 
 
 def _named_reserve(amount: Moves, others: list[Moves]) -> Verdict:

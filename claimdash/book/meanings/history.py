@@ -1,29 +1,28 @@
 """What one row is: a claim, a payment, a claim as at a date, a part of a claim, or a policy."""
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from claimdash.book import sequence
+from claimdash.book import periods, sequence
 from claimdash.book.book import COVER, ROWS, History
-from claimdash.book.meanings import dates
+from claimdash.book.meanings import entries
 from claimdash.book.meanings.draft import BY_NAME, BY_USER, Draft
 from claimdash.book.position import open_rows
 from claimdash.book.values import (
     codes,
     equal_rows,
-    label_counts,
     missing_shares,
     numbers,
     steady_share,
     zero_share,
 )
 from claimdash.decisions import Row
-from claimdash.reading.append import SOURCE_COLUMN
-from claimdash.table import Answer, Finding, Table
+from claimdash.table import Answer, Table
 from claimdash.vocabulary import names
-from claimdash.wording import counted, quoted
+from claimdash.wording import quoted
 
 FEW_REPEATS = 0.1
 STUDIED_ROWS = 200_000
@@ -69,6 +68,19 @@ class Steps:
         same = self.keys[rows[1:]] == self.keys[rows[:-1]]
         return values[:-1][same], values[1:][same], rows[1:][same]
 
+    @cached_property
+    def parts(self) -> str | None:
+        """A claimant's number, a cover or a head of cost that is another on each of a claim's rows."""
+        for name in self.table.columns("number", "category", "identifier") if len(self.rows) else ():
+            column = self.table.frame[name]
+            labels = column.cat.categories[:30] if self.table.kinds[name] == "category" else ()
+            heads = len(labels) > 1 and all(label in names.HEAD for label in labels)
+            if heads or (name in names.PART and not names.is_money(name)):
+                again = sequence.occurrences(self.keys[self.rows], codes(column, self.rows)) > 0
+                if again.mean() < 0.05:
+                    return name
+        return None
+
     def varies(self, name: str) -> float:
         before, after, _ = self.of(name)
         return float(np.mean(before != after)) if len(before) else 0.0
@@ -89,110 +101,45 @@ def find_clock(draft: Draft, steps: Steps) -> None:
     others = [
         name
         for name in full
-        if changes[name] > 0.6 and name not in names.OCCURRED and name not in names.REPORTED
+        if changes[name] > 0.6
+        and not any(name in hint for hint in (names.OCCURRED, names.REPORTED, names.CLOSING))
+        and not steps.parts  # Each claimant or cover has dates of its own.
     ]
-    periods = [
+    counters = [
         name
-        for name in draft.free("number")
-        if (name in names.SEQUENCE or name in names.AS_AT) and not names.is_money(name)
+        for name in draft.free("number", "category")
+        if _names_periods(table, name) and steps.varies(name) > 0.6 and name not in names.OCCURRED
     ]
-    periods = [name for name in periods if steps.varies(name) > 0.8 and name not in names.OCCURRED]
-    if said and table.kinds[said] in ("date", "number"):
+    counters.sort(key=steps.varies, reverse=True)
+    if said:
         clock: str | None = said
     elif stated or paying:
         clock = max(stated or paying, key=changes.__getitem__)
         draft.give(clock, "as_at" if stated else "transaction_date")
     else:
-        clock = next(iter([*sorted(others, key=changes.__getitem__, reverse=True), *periods]), None)
+        clock = next(iter([*sorted(others, key=changes.__getitem__, reverse=True), *counters]), None)
         clock = source if across and changes.get(clock or "", 0) < 0.95 else clock
     if clock:
         before, after, _ = steps.of(clock)
-        backwards = clock != source and np.sum(after < before) > 4 * np.sum(after > before)
+        backwards = table.kinds[clock] in ("date", "number") and np.sum(after < before) > 4 * np.sum(
+            after > before
+        )
         draft.set(history=History(clock, newest_first=bool(backwards)))
     if clock and table.kinds[clock] == "date":
         draft.give(clock, "transaction_date", "It changes from one of a claim's rows to the next.")
+
+
+def _names_periods(table: Table, name: str) -> bool:
+    if (name in names.SEQUENCE or name in names.AS_AT) and not names.is_money(name):
+        return True
+    labels = table.frame[name].cat.categories[:200] if table.kinds[name] == "category" else ()
+    return len(labels) > 1 and all(periods.place(label) for label in labels)
 
 
 def _dates_a_payment(name: str) -> bool:
     return (
         name in names.PAID or name in names.TRANSACTION or name in names.PAYMENT
     ) and name not in names.ACTIVITY
-
-
-def order_extracts(draft: Draft, steps: Steps) -> None:
-    """By their titles, else by their latest dates, else by what has been paid."""
-    table, book = draft.table, draft.book
-    source = book.first("source")
-    if source and not book.claim and _share_rows(table, source):
-        draft.set(history=History(book.first("as_at") or source, whole=True))
-    elif not book.claim and (dated := book.first("as_at")) and _share_rows(table, dated):
-        draft.set(history=History(dated, whole=True))
-    if not source or draft.book.history.clock != source:
-        return
-    titled = {layout.source: layout.as_at for layout in table.reading.layouts}
-    paid, members, ranks = book.first("paid", "incurred", "cost"), _extracts(table, source, steps.keys), {}
-    for name, sources in members.items():
-        rows = np.flatnonzero(table.frame[source].isin(sources))
-        latest = dates.latest_event(table, book.having(*dates.EVENTS), rows)
-        stated = titled.get(sources[0]) if all(titled.values()) else None
-        ranks[name] = (
-            _is_newest(draft, name),
-            stated.toordinal() if stated else 0,
-            latest[0].toordinal() if latest else 0,
-            round(table.frame[paid].iloc[rows].sum(), 2) if paid else 0,
-        )
-    ordered = sorted(ranks, key=ranks.__getitem__)
-    extracts = {each: turn for turn, name in enumerate(ordered) for each in members[name]}
-    draft.set(history=replace(draft.book.history, extracts=extracts))
-    last, before = ordered[-1], ordered[-2:][0]
-    grown = book.meaning(paid or "") == "paid" and ranks[last][3] > ranks[before][3]
-    both = np.where(table.frame[source].isin(members[last] + members[before]), steps.keys, -1)
-    differ = book.claim and any(steady_share(both, codes(table.frame[name])) < 1 for name in book.money)
-    if last != before and ranks[last][:3] == ranks[before][:3] and differ and not grown:
-        draft.ask(
-            f"{before} and {last} hold the same claims with different amounts, and no date shows "
-            "which is newer. "
-            f"The figures are those of {last}.",
-            None,
-            *(Answer(f"{name} is newer", {"newest": name}) for name in (last, before)),
-        )
-
-
-def _extracts(table: Table, source: str, keys: np.ndarray) -> dict[str, list[str]]:
-    """A workbook's sheets are one extract, unless they repeat claims among themselves."""
-    files = {layout.source: layout.file for layout in table.reading.layouts if layout.sheet}
-    found: dict[str, list[str]] = {}
-    for name in table.frame[source].unique():
-        found.setdefault(files.get(name, name), []).append(name)
-    for file, sheets in list(found.items()):
-        rows = table.frame[source].isin(sheets).to_numpy()
-        if (
-            len(sheets) > 1
-            and steady_share(keys[rows], codes(table.frame[source])[rows]) < 1
-            and pd.Series(keys[rows]).duplicated().any()
-        ):
-            del found[file]
-            found |= {name: [name] for name in sheets}
-    return found
-
-
-def _is_newest(draft: Draft, source: str) -> bool:
-    wanted = draft.asked.newest
-    return bool(wanted) and (source == wanted or source.endswith(f", {wanted}"))
-
-
-def _share_rows(table: Table, extract: str) -> bool:
-    """With no claim number, extracts show by rows that recur whole between them, and never within one."""
-    groups = codes(table.frame[extract])
-    if not 0 < groups.max() < 500:
-        return False
-    apart = [extract, *(name for name in table.columns("date") if name in names.AS_AT)]
-    same = equal_rows(
-        table, [name for name in table.columns() if name not in apart and name != SOURCE_COLUMN]
-    )
-    within = sequence.occurrences(same, groups) > 0
-    between = (same != np.arange(len(table))) & ~within
-    return bool(between.sum() >= 0.3 * np.bincount(groups + 1)[1:].min() and between.sum() > 5 * within.sum())
 
 
 def different_claims(draft: Draft, steps: Steps) -> bool:
@@ -215,8 +162,8 @@ def find_row(draft: Draft, steps: Steps) -> None:
         draft.note(clock, meaning=meaning)
     if row == "snapshot" and draft.book.claim:
         draft.set(history=replace(draft.book.history, whole=_are_whole(draft, steps)))
-    if row == "payment":
-        _entry_types(draft)
+    if row in ("payment", "part"):
+        entries.find(draft)
 
 
 def _row(draft: Draft, steps: Steps) -> tuple[Row, str]:
@@ -256,7 +203,7 @@ def _why_parts(draft: Draft, steps: Steps, flows: list[str]) -> str:
         for name in draft.table.columns("category", "identifier", "text")
         if book.meaning(name) != "status"
     ]
-    if telling := next((name for name in labels if steps.varies(name) > 0.6), None):
+    if telling := steps.parts or next((n for n in labels if steps.varies(n) > 0.6), None):
         return f'"{book.claim}" repeats, with a row for each "{telling}".'
     if (
         flows
@@ -299,32 +246,6 @@ def _are_whole(draft: Draft, steps: Steps) -> bool:
     closed = (moments < moments.max()) & (~still_open if still_open is not None else True)
     kept = pd.Series(in_last).groupby(moments).mean()
     return len(kept) > 1 and bool(kept.min() > 0.5 and closed.any() and in_last[closed].mean() > 0.5)
-
-
-def _entry_types(draft: Draft) -> None:
-    """One "Amount" may hold payments, reserves and recoveries, told apart by a type."""
-    table, book = draft.table, draft.book
-    flows = [name for name in book.money if book.columns[name].combines == "flow"]
-    for name in table.columns("category") if len(flows) == 1 else ():
-        labels = list(label_counts(table, name).index[:30])
-        others = [
-            text
-            for text in labels
-            if text in names.RESERVE or text in names.RECOVERY or text in names.ESTIMATE
-        ]
-        others = [text for text in others if table.frame[flows[0]][table.frame[name] == text].abs().sum() > 0]
-        if (
-            others
-            and book.meaning(name) != "status"
-            and any(text in names.PAID for text in set(labels) - set(others))
-        ):
-            draft.set(history=replace(book.history, entry_type=name, not_payments=tuple(others)))
-            rows = counted(table.frame[name].isin(others).sum())
-            message = f'"{flows[0]}" is not counted as paid in the {rows} where "{name}" is {quoted(others)}.'
-            draft.tell(
-                Finding("not_payments", "warning", message, "Filter on that column to see each type.", name)
-            )
-            return
 
 
 def find_repeated_figures(draft: Draft) -> None:

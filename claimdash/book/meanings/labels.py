@@ -57,6 +57,11 @@ def _by_words(table: Table, name: str) -> dict[str, bool | None]:
         labels
     ) <= terms.OPEN_LETTERS | terms.CLOSED_LETTERS | {"I"}
 
+    # "Closed?" with Y or N.
+    asks = [answer for answer, hint in ((False, terms.CLOSED), (True, terms.OPEN)) if name in hint]
+    if asks and names.OPEN_OR_CLOSED.covers(name) and len(labels) == 2 and len(yes := _yes(labels)) == 1:
+        return {text: (text in yes) == asks[0] for text in labels}
+
     def is_open(text: str) -> bool | None:
         first = text.split()[0] if text.split() else text
         if first in terms.CLOSED or (letters and text.upper() in terms.CLOSED_LETTERS):
@@ -66,6 +71,10 @@ def _by_words(table: Table, name: str) -> dict[str, bool | None]:
         return False if text in terms.CLOSED else None
 
     return {text: is_open(text) for text in labels}
+
+
+def _yes(labels: list[str]) -> list[str]:
+    return [text for text in labels if text.casefold() in terms.YES]
 
 
 def find_open(draft: Draft) -> None:

@@ -45,6 +45,7 @@ def _named(name: str) -> str:
     running = (names.PAID, names.RESERVE, names.INCURRED)
     rules = {
         "premium": name in names.PREMIUM,
+        "amount": name in names.OWN_SHARE,
         "estimate": name in names.FIRST
         and (name in names.RESERVE or name in names.ESTIMATE or name in names.INCURRED),
         "earlier_cost": name in names.HISTORY and not any(name in hint for hint in running),
@@ -159,8 +160,11 @@ def _paid_and_incurred(draft: Draft, amounts: _Amounts) -> Relabelled:
     for paid, incurred in permutations(amounts.values, 2) if amounts.telling else ():
         # An estimate or a demand is often met in full, so it must be met nearly always.
         needed = 0.98 if book.meaning(incurred) in EXPECTED else 0.85
+        # So is one figure at two dates, which its name shows.
+        alike = book.meaning(paid) == book.meaning(incurred) in ("paid", "incurred")
         if (
             book.meaning(paid) != "recovery"
+            and not alike
             and (equal := amounts.equal_once_closed(paid, incurred)) >= needed
         ):
             found[paid, incurred] = round(equal, 2), amounts.values[paid].sum()

@@ -93,6 +93,10 @@ def find(grid: Grid, wishes: Wishes) -> Body:
     body.columns = dict(zip(final, kept, strict=True))
     body.totals = {name: stated[at] for at, name in zip(body.places, final, strict=True) if at in stated}
     _report_header(body, wishes.header_row, changes)
+    if len(final) == 1 and len(final[0].split()) > 3:
+        message = f"{body.source} was read as one column, since it has no separator. It may use fixed widths."
+        remedy = "Export it as CSV or xlsx, or split it with Excel's Text to Columns."
+        body.findings.append(Finding("one_column", "serious", message, remedy))
     if grid.names is None and (height in EXCEL_LIMITS or len(body.rows) + 1 in EXCEL_LIMITS):
         message = (
             f"{body.source} has {counted(len(body.rows))}, which fills an Excel sheet: the export may "
@@ -155,6 +159,9 @@ def _claims(
     keep[wanted] = True
 
     source = body.source
+    if numbered := mending.numbers_from_headings(sheet, others, keep):
+        names.append(numbered[0])
+        grid.columns.append(numbered[1])
     filled = mending.fill_continued(sheet, keep)
     message = f"In {source}, {counted(len(filled))} with no claim number go on from the claim above."
     body.report(

@@ -1,5 +1,6 @@
 """Putting cells where they belong: merged cells, ditto marks, and broken or overlong lines."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -72,6 +73,24 @@ def fill_continued(sheet: Sheet, keep: np.ndarray) -> np.ndarray:
     for other in (at, *lacking):
         sheet.columns[other] = sheet.columns[other].take(sources)
     return later
+
+
+def numbers_from_headings(sheet: Sheet, notes: np.ndarray, keep: np.ndarray) -> tuple[str, Cells] | None:
+    """ "Claim: CL24002" over each claim's payments becomes a column, with its name."""
+    if len(notes) < 2 or any(name in names.CLAIM and names.is_party(name) for name in sheet.headers):
+        return None
+    lines = zip(*(cells.text(notes).to_pylist() for cells in sheet.columns[:3]), strict=True)
+    found = [re.match(r"(\D+?)[\s:#.]+(\S*\d[^\s,;]*)", " ".join(line).strip()) for line in lines]
+    headings = {
+        row: parts
+        for row, parts in zip(notes, found, strict=True)
+        if parts and parts[1] in names.CLAIM and names.is_party(parts[1])
+    }
+    if len(headings) < 2 or keep[: min(headings)].any():
+        return None
+    above = np.searchsorted(list(headings), np.arange(len(keep)), "right")
+    numbers = Cells.of(texts(["", *(parts[2] for parts in headings.values())]))
+    return headings[min(headings)][1], numbers.take(above)
 
 
 def rejoin_lines(sheet: Sheet, widths: np.ndarray, width: int) -> np.ndarray:

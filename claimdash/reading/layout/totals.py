@@ -39,7 +39,11 @@ def find(sheet: Sheet, keep: np.ndarray) -> Totals:
         found = labelled(suspects) | labelled_beside_a_number(suspects) | unlabelled(suspects)
         found |= one_for_each_claim(suspects, found)
         found |= shaped_like_the_others(suspects, found)
-    doubtful = suspects.rows[in_doubt(suspects, found)] if len(found) else suspects.rows
+    proven, inside = labels_account_for_all(suspects)
+    found = (found | proven) & ~inside
+    beside = beside_a_total(suspects, found) & ~inside
+    summary = np.union1d(summary, suspects.rows[beside])
+    doubtful = suspects.rows[in_doubt(suspects, found) & ~beside & ~inside] if len(found) else suspects.rows
     large = _outweigh_every_claim(sheet, doubtful, suspects.claims) & ~sheet.own[doubtful]
     large &= sheet.bare(doubtful) & (sheet.described(doubtful) <= 1)
     return Totals(suspects.rows[found], summary, doubtful[~large], np.union1d(doubtful[large], unproven))
@@ -84,7 +88,11 @@ class Suspects:
             if at in sheet.keys + sheet.dates:
                 continue
             if sheet.identified:
-                counts = pd.Series(cells.text(ordinary[sheet.own[ordinary]])).value_counts()
+                owned = ordinary[sheet.own[ordinary]]
+                # "Total" under each claim's "Indemnity" and "Medical" may repeat all of its details.
+                sums_up = len(owned) > 1 and cells.matching(BARE_TOTAL, owned).all()
+                owned = owned[:0] if sums_up and not self._seldom_sums(owned) else owned
+                counts = pd.Series(cells.text(owned)).value_counts()
             elif len(sheet.usual) < 2:  # Then only a label that recurs and is no sum can tell.
                 counts = counts[counts > 1] if self._seldom_sums(ordinary) else counts[:0]
             carried = among(cells.text(rows), texts(counts.index.tolist()))
@@ -177,6 +185,33 @@ def shaped_like_the_others(rows: Suspects, found: np.ndarray) -> np.ndarray:
     proven = rows.among_their_shape(found, "sum")
     eligible = (~rows.own | rows.labelled) & ~rows.complete
     return eligible & (((proven > 0) & (rows.terms != NO_MATCH)) | (rows.labelled & (proven > 1)))
+
+
+def labels_account_for_all(rows: Suspects) -> tuple[np.ndarray, np.ndarray]:
+    """Gives the labelled rows, and the other suspects above the last of them, if each adds those up.
+
+    Then "Medical" and "Expense" with no number are parts of a claim, and "Total" with one is none.
+    """
+    totals, nothing = rows.rows[rows.labelled], np.zeros(len(rows.rows), bool)
+    if len(totals) < 3:
+        return nothing, nothing
+    others = np.zeros(len(rows.sheet.counts), bool)
+    others[np.setdiff1d(rows.kept, totals)] = True
+    terms = added_up(rows.sheet, totals, others)
+    if (terms == NO_MATCH).any() or np.sum(terms > 1) < max(2, len(totals) / 3):
+        return nothing, nothing
+    return rows.labelled, ~rows.labelled & (rows.rows < totals[-1])
+
+
+def beside_a_total(rows: Suspects, found: np.ndarray) -> np.ndarray:
+    """Lines that lead up to a total or follow it, with words for a number: "Open claims", "Less excess"."""
+    sheet = rows.sheet
+    worded = sheet.anywhere(r"^\PN*\pL{3}\PN*$", rows.rows, sheet.keys[:1] or sheet.dates[:1])
+    worded &= ~sheet.anywhere(NOTHING, rows.rows, sheet.keys[:1] or sheet.dates[:1])
+    lines = found | (worded & ~rows.own & rows.bare & sheet.identified)
+    places = rows.kept.searchsorted(rows.rows)
+    blocks = np.cumsum((np.diff(places, prepend=-2) > 1) | ~lines | ~np.roll(lines, 1))
+    return lines & ~found & np.isin(blocks, blocks[found & rows.labelled])
 
 
 def in_doubt(rows: Suspects, found: np.ndarray) -> np.ndarray:

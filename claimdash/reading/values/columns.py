@@ -132,6 +132,7 @@ class Converter:
             kind = kinds.of_labels(name, sample, distinct, int(real[cells.codes].sum()))
         if kind == "identifier" or matches(cells.values, f"^$|{numbers.PLAIN}").all():
             cells = Cells(cells.codes, labels.whole_numbers(cells.values))
+            cells = labels.padded_alike(cells, [len(piece.codes) for piece in pieces])
         if kind == "identifier":
             rounded = matches(cells.values, r"^\d[.,]\d+E\+\d\d$")
             if rounded.any():

@@ -37,6 +37,19 @@ def whole_numbers(values: pa.Array) -> pa.Array:
     )
 
 
+def padded_alike(cells: Cells, lengths: list[int]) -> Cells:
+    """One file has 00101, and in the next a spreadsheet has made it 101. Within one file they differ."""
+    if len(lengths) < 2 or not matches(cells.values, r"^0\d+$").any():
+        return cells
+    bare = Cells.of(pc.replace_substring_regex(cells.values, r"^0+(\d+)$", r"\1")).codes
+    spelled = pd.Series(cells.values.to_numpy(zero_copy_only=False))
+    for codes in map(np.unique, np.split(cells.codes, np.cumsum(lengths[:-1]))):
+        if len(np.unique(bare[codes])) < spelled[codes].nunique():
+            return cells
+    longest = spelled.str.len().groupby(bare).transform("idxmax")
+    return Cells(cells.codes, cells.values.take(longest.to_numpy()))
+
+
 def merge_spellings(cells: Cells, known: Sequence[str]) -> tuple[Cells, dict[str, str]]:
     """Values that differ in case, spacing or typography get the known spelling, or the commonest."""
     spellings = Cells.of(cells.values)
