@@ -255,7 +255,8 @@ def summary_below(sheet: Sheet, keep: np.ndarray) -> tuple[np.ndarray, np.ndarra
             return block, rows[:0]
     for first in after[~keep[after - 1]] if sheet.identified else ():
         block = after[after >= first]
-        if not sheet.own[block].any() and sheet.bare(block).mean() >= 0.5 and len(block) > 1:
+        unlike = sheet.bare(block).mean() >= 0.5 or not sheet.has_amount(block).any()
+        if not sheet.own[block].any() and unlike and len(block) > 1:
             block = np.setdiff1d(block, sheet.labelled)
             priced = sheet.has_amount(block)
             return block[~priced], block[priced]
