@@ -107,7 +107,7 @@ def forms_runs(labels: np.ndarray) -> bool:
 def value_labels(table: Table, name: str) -> tuple[np.ndarray, list[str]]:
     """Each row's code, -1 for a blank, and each code's value as the user would type it."""
     found, distinct = pd.factorize(table.frame[name], sort=True)
-    return found, [typed(value) for value in distinct]
+    return found.astype(np.int32), [typed(value) for value in distinct]
 
 
 @cached

@@ -16,7 +16,7 @@ from claimdash.book.values import (
 )
 from claimdash.table import Table
 from claimdash.vocabulary import names, terms
-from claimdash.wording import quoted
+from claimdash.wording import quoted, typed
 
 MOST_STATUSES = 30
 MOST_CODES = 12
@@ -52,7 +52,7 @@ def find_outcomes(draft: Draft) -> None:
 
 def _by_words(table: Table, name: str) -> dict[str, bool | None]:
     """Whether each value means open. Letters count under a status's name, or where both O and C occur."""
-    labels = value_labels(table, name)[1]
+    labels = [typed(value) for value in table.frame[name].dropna().unique()]
     letters = name in names.STATUS or {"O", "C"} <= set(
         labels
     ) <= terms.OPEN_LETTERS | terms.CLOSED_LETTERS | {"I"}

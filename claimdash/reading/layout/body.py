@@ -255,7 +255,7 @@ def _report_odd_rows(body: Body, grid: Grid, sheet: Sheet, keep: np.ndarray, oth
         if len(short) < max(2, keep.sum() / 20):
             message = f"{source} has {counted(len(short))} with fewer cells than the header."
             body.report("short_rows", "warning", message, "Check that the file was not cut short.", short)
-    hidden = np.intersect1d(np.array(grid.hidden, int), np.flatnonzero(keep))
+    hidden = np.array([row for row in grid.hidden if row < len(keep) and keep[row]], int)
     message = (
         f"A filter in {source} hides {len(hidden):,} of its {counted(keep.sum())}. All of them are read."
     )

@@ -54,7 +54,7 @@ class Suspects:
 
     def __init__(self, sheet: Sheet, keep: np.ndarray) -> None:
         rows = np.flatnonzero(keep)
-        labelled = np.intersect1d(sheet.labelled, rows)
+        labelled = sheet.labelled[keep[sheet.labelled]]
         short = rows[sheet.counts[rows] < sheet.fullness]
         if sheet.identified:
             lacking = np.union1d(rows[~sheet.own[rows]], _repeating_a_number(sheet, short, keep))
@@ -101,7 +101,7 @@ class Suspects:
 
     def _seldom_sums(self, rows: np.ndarray) -> bool:
         claims = np.zeros(len(self.sheet.counts), bool)
-        claims[np.setdiff1d(self.kept, rows)] = True
+        claims[self.kept], claims[rows] = True, False
         return len(rows) > 0 and bool(np.mean(added_up(self.sheet, rows, claims) > 0) <= 0.5)
 
     @cached_property
@@ -196,7 +196,7 @@ def labels_account_for_all(rows: Suspects) -> tuple[np.ndarray, np.ndarray]:
     if len(totals) < 3:
         return nothing, nothing
     others = np.zeros(len(rows.sheet.counts), bool)
-    others[np.setdiff1d(rows.kept, totals)] = True
+    others[rows.kept], others[totals] = True, False
     terms = added_up(rows.sheet, totals, others)
     if (terms == NO_MATCH).any() or np.sum(terms > 1) < max(2, len(totals) / 3):
         return nothing, nothing
@@ -246,7 +246,9 @@ def summary_below(sheet: Sheet, keep: np.ndarray) -> tuple[np.ndarray, np.ndarra
         # A summary's counts or months can pass for claim numbers or dates, but it lacks the rest.
         full = sheet.own[after] & (sheet.described(after) > max(1, 0.6 * len(sheet.usual)))
         spelled = sheet.numbered[after] & sheet.anywhere(r"\pL", after, sheet.keys[:1])
-        after = after[after > after[(full | spelled) & ~np.isin(after, sheet.labelled)].max(initial=0)]
+        # "Total loss" may be the last claim's cause.
+        is_total = np.isin(after, sheet.labelled) & (sheet.counts[after] < sheet.fullness)
+        after = after[after > after[(full | spelled) & ~is_total].max(initial=0)]
     for first in after:
         block, claims = after[after >= first], keep.copy()
         claims[first:] = claims[sheet.labelled] = False
