@@ -54,7 +54,7 @@ SHAPES = {
 
 def python_here(path: str) -> dict:
     from claimdash import final_model, plan_study, read, train, verdict
-    from claimdash.comparing.scores import mean_score
+    from claimdash.comparing.scores import score_of
 
     figures = {}
 
@@ -65,10 +65,11 @@ def python_here(path: str) -> dict:
         return result
 
     table = timed("read", read, path)
-    run = timed("train", train, table, timed("plan_study", plan_study, table, folds=FOLDS))
-    leader = timed("verdict", verdict, run).leader
+    run = timed("train", train, table, timed("plan_study", plan_study, table, folds=FOLDS, moment="review"))
+    timed("verdict", verdict, run)
+    leader = run.trained[0]
     timed("predict", timed("final_model", final_model, run, leader).predict, table.frame)
-    return figures | {"best score": mean_score(run, leader), "baseline": mean_score(run, "baseline")}
+    return figures | {"best score": score_of(run, leader), "baseline": score_of(run, "baseline")}
 
 
 def python(path: Path, folder: Path) -> dict:
@@ -79,7 +80,10 @@ def python(path: Path, folder: Path) -> dict:
 def command(path: Path, folder: Path) -> dict:
     from claimdash import plan_study, read
 
-    saved, study = folder / "saved.claimdash", ["--target", plan_study(read(path)).target, "--folds", FOLDS]
+    saved, study = (
+        folder / "saved.claimdash",
+        ["--target", plan_study(read(path)).target, "--folds", FOLDS, "--moment=review"],
+    )
     commands = {
         "--help": ["--help"],
         "profile": ["profile", path],

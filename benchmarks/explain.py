@@ -19,7 +19,7 @@ if __name__ == "__main__":
     new = from_frame(motor_claims(new_rows, seed=1), like=table).frame
     results = []
     for model in ("boosting", "linear", "forest", "svm"):
-        run = train(table, plan_study(table, "Claim Status", models=[model]))
+        run = train(table, plan_study(table, "Claim Status", moment="review", models=[model]))
         start = time.perf_counter()
         what_matters(run, model)
         first_chart = time.perf_counter() - start

@@ -27,6 +27,8 @@ RIVALS = Path(__file__).parent / "rivals"
 PYCARET = ["pycaret==3.3.2", "six", "setuptools<81"]
 FLAML = ["flaml[automl]", "pandas<3"]
 SIX = "forest,boosting,linear,tree,neighbours,bayes"
+# The status study predicts from the paid and reserve figures.
+WORKLOAD = {"moment": "review"}
 TARGETS = {
     "synthetic.csv": "Claim Status",
     "tsa-2007-2009.xls": "Disposition",
@@ -40,7 +42,8 @@ def ours_here(path: str, models: str) -> dict:
     table = read(path)
     start = time.perf_counter()
     run = train(
-        table, plan_study(table, TARGETS[Path(path).name], models=models.split(",") if models else None)
+        table,
+        plan_study(table, TARGETS[Path(path).name], models=models.split(",") if models else None, **WORKLOAD),
     )
     verdict(run)
     seconds = time.perf_counter() - start
@@ -57,7 +60,7 @@ def ours(path: Path, models: str = "") -> dict:
 def for_rivals(path: Path, folder: Path):
     """Our inputs, target and folds as a CSV. Dates are given as numbers of days."""
     table = read(path)
-    study = plan_study(table, TARGETS[path.name])
+    study = plan_study(table, TARGETS[path.name], **WORKLOAD)
     sample = sample_of(table, study)
     frame = table.frame[list(study.inputs)]
     frame = frame.assign(**{name: numbers(frame[name]) for name in frame if table.kinds[name] == "date"})

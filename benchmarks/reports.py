@@ -17,7 +17,9 @@ CHARTS = 15
 
 def main(rows: int = 65_535) -> None:
     table = from_frame(motor_claims(rows), "synthetic motor claims")
-    run = train(table, plan_study(table, "Claim Status", models=["linear", "tree", "boosting"]))
+    run = train(
+        table, plan_study(table, "Claim Status", moment="review", models=["linear", "tree", "boosting"])
+    )
     started = time.perf_counter()
     document = report.compose(table, run)
     print(f"Sections, once for all formats: {time.perf_counter() - started:.1f} s")

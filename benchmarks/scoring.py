@@ -26,7 +26,9 @@ def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
 if __name__ == "__main__":
     rows = int(sys.argv[1]) if sys.argv[1:] else 100_000
     table = from_frame(motor_claims(min(rows, 65_535)))
-    run = train(table, plan_study(table, "Claim Status", models=["boosting", "linear"], folds=2))
+    run = train(
+        table, plan_study(table, "Claim Status", moment="review", models=["boosting", "linear"], folds=2)
+    )
     file = Upload("new.csv", motor_claims(rows, seed=1).to_csv(index=False).encode())
     results = {}
     for model in run.trained:

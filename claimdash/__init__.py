@@ -20,9 +20,11 @@ if TYPE_CHECKING:
     from claimdash.modelling.planning import plan_study
     from claimdash.modelling.running.predictor import final_model
     from claimdash.modelling.running.runner import train
+    from claimdash.modelling.study import Study
 
 __all__ = [
     "ClaimdashError",
+    "Study",
     "book_of",
     "claims_of",
     "final_model",
@@ -40,6 +42,7 @@ _HOMES = {
     "book_of": "book.understanding",
     "claims_of": "book.collapse",
     "headline": "book.statement",
+    "Study": "modelling.study",
     "plan_study": "modelling.planning",
     "train": "modelling.running.runner",
     "final_model": "modelling.running.predictor",

@@ -103,55 +103,10 @@ class Options(FileOptions):
             )
         return replace(self, **changes)
 
-    def words(self) -> list[str]:
-        """The command-line words that make these choices."""
-        flags = _file_flags(self)
-        flags += [
-            (flag, f"{name}={value}") for name, own in self.files.items() for flag, value in _file_flags(own)
-        ]
-        flags += [
-            *(("--row-in", row) for row in self.rows_in),
-            *(("--row-out", row) for row in self.rows_out),
-            *(("--kind", f"{name}={kind}") for name, kind in self.kinds.items()),
-            *(("--real-value", value) for value in self.real_values),
-            ("--on", self.on),
-            *(("--means", f"{name}={meaning}") for name, meaning in self.means.items()),
-            *(("--combine", f"{name}={how}") for name, how in self.combines.items()),
-            *(
-                ("--open", status)
-                for status in ([""] if self.open_statuses == () else self.open_statuses or ())
-            ),
-            ("--row-is", self.row_is),
-            ("--newest", self.newest),
-            ("--one-row", None if self.one_row == "all" else self.one_row),
-            ("--per", self.per),
-        ]
-        for rule in self.filters:
-            values = rule.values or [f"{rule.low or ''}..{rule.high or ''}"]
-            flags += [("--where", f"{rule.column}={value}") for value in values]
-        return [
-            word
-            for flag, value in flags
-            if value is not None
-            for word in ([f"{flag}={value}"] if str(value)[:1] in ("", "-") else [flag, str(value)])
-        ]
-
 
 def _given(options: FileOptions) -> dict[str, Any]:
     values = {each.name: getattr(options, each.name) for each in fields(FileOptions)}
     return {name: value for name, value in values.items() if value not in (None, ())}
-
-
-def _file_flags(own: FileOptions) -> list[tuple[str, Any]]:
-    flags = [
-        *(("--sheet", sheet) for sheet in own.sheets),
-        ("--header-row", own.header_row),
-        ("--separator", SEPARATORS.get(own.separator or "", own.separator)),
-        ("--encoding", own.encoding),
-        ("--decimal", DECIMALS.get(own.decimal or "")),
-        ("--date-order", own.date_order),
-    ]
-    return [(flag, value) for flag, value in flags if value is not None]
 
 
 @dataclass(frozen=True)
@@ -202,8 +157,3 @@ class Reading:
             *(f"dates {DATE_ORDERS[order]}" for order in orders if order),
         ]
         return ", ".join(dict.fromkeys(parts))
-
-    def words(self) -> list[str]:
-        """The command-line words that repeat this reading, files first."""
-        files = list(dict.fromkeys(layout.file for layout in self.layouts))
-        return files + (["--join", self.joined] if self.joined else []) + self.options.words()

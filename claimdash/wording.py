@@ -142,9 +142,14 @@ def counted(count: int, noun: str = "row") -> str:
 def listing(items: Sequence[str], most: int = 6) -> str:
     """Gives A, B and C; or A, B and 7 more."""
     shown = list(items) if len(items) <= most else [*items[: most - 1], f"{len(items) - most + 1:,} more"]
-    return " and ".join(filter(None, [", ".join(shown[:-1]), shown[-1]]))
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
 def quoted(items: Iterable[str], most: int = 6) -> str:
     """A listing of names or cells, each once and cut short if it is long."""
     return listing([f'"{item[:60]}"' for item in dict.fromkeys(items)], most)
+
+
+def among_large(fewest: int, matters: bool, noun: str = "groups") -> str:
+    """For a title that passes over small groups, if one of them would have changed it."""
+    return f", among {noun} of {fewest} or more" * bool(matters)

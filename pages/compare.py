@@ -1,7 +1,7 @@
 import streamlit as st
 
 from claimdash.charts.comparing.scores import leaderboard
-from claimdash.comparing.method import setup_words
+from claimdash.comparing import set_ups
 from claimdash.comparing.verdict import verdict
 from claimdash.ui import card, workspace
 from claimdash.ui.views import compare as compare_views
@@ -11,7 +11,7 @@ from claimdash.ui.widgets.text import plain
 
 run, space = steps.need_run(), workspace.current()
 if len(space.runs) > 1:
-    names = [f"{number}. {setup_words(each)}" for number, each in enumerate(space.runs, 1)]
+    names = set_ups.names(space.runs)
     space.settings["set_up"] = names[space.runs.index(run)]
 
     def look_at_chosen() -> None:
@@ -26,6 +26,8 @@ with st.container(border=True, gap="xsmall"):
     st.markdown(f"**{plain(found.text)}**")
     for note in found.notes:
         st.markdown(f":small[{plain(note)}]")
+    if found.suspects:
+        compare_views.offer_to_leave_out(run, found.suspects)
 card.show(leaderboard(run))
 if not run.trained:
     steps.next_step("train")

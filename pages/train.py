@@ -1,9 +1,10 @@
 import streamlit as st
 
 from claimdash.book.roles import likely_target, possible_targets
+from claimdash.comparing.method import published_words
 from claimdash.comparing.outlook import outlook
 from claimdash.errors import ClaimdashError
-from claimdash.modelling.planning import plan_study
+from claimdash.modelling.planning import plan_of, plan_study
 from claimdash.ui import workspace
 from claimdash.ui.views import train_choices, train_inputs, training
 from claimdash.ui.widgets import steps
@@ -31,8 +32,10 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     )
     choices = train_choices.form(table, target)
     published = space.settings.get("published", False)
-    choices |= {"published": True} if published else train_choices.validation(table, target)
-    choices |= train_choices.moment(table, target)
+    if published:
+        choices |= {"published": True}
+    else:
+        choices |= train_choices.validation(table, target) | train_choices.moment(table, target)
 summary = st.container()
 choices |= train_choices.mature_periods(table, target)
 usual = plan_study(table, target, keep=table.columns(), **choices)
@@ -44,30 +47,39 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
         st.toggle, "As published", key="published", default=False, help="The recipe of Alamir et al. (2021)."
     )
 if published:
-    st.markdown("A random forest and an SVM with C = 1, on z-scores and one-hot columns, over ten folds.")
+    st.markdown(f"{published_words(usual)} Ten folds, with the paid and reserve figures among the inputs.")
 else:
     choices |= train_choices.models(table, usual)
 inputs = st.container()
-with st.expander("More settings"):
-    choices |= train_choices.expert(table, usual, choices.get("models", []))
+if not published:
+    with st.expander("More settings"):
+        choices |= train_choices.expert(table, usual, choices["models"])
 choices |= train_inputs.chosen(target)
 
 with summary:
-    study = plan_study(table, target, **choices)
+    plan = plan_study(table, target, **choices)
 with inputs:
-    train_inputs.show(table, study)
+    train_inputs.show(table, plan)
 with summary:
-    sentences, findings = outlook(table, study)
+    if not plan.inputs:
+        st.info(
+            plain(
+                f"No column is left to predict {target} from. Join a file that says more about these claims "
+            )
+            + "on the Data page, or bring a column back below."
+        )
+        st.stop()
+    sentences, findings = outlook(table, plan)
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{plain(sentences[0])}**  \n{plain(' '.join(sentences[1:]))}", width="stretch")
         if "moment" in choices and st.button(
-            "Try both moments", help="At a review, and on the day it comes in."
+            "Try both moments", help="On the day it comes in, and at a review."
         ):
-            both = [plan_study(table, target, **choices | {"moment": each}) for each in train_choices.MOMENTS]
+            both = [plan_of(table, plan.study.changed(moment=each)) for each in ("review", "arrival")]
             training.start(both, "Set-ups")
             st.rerun()
         st.button(
-            "Train", type="primary", icon=":material/play_arrow:", on_click=training.start, args=([study],)
+            "Train", type="primary", icon=":material/play_arrow:", on_click=training.start, args=([plan],)
         )
     show_findings(table, findings)
 if space.runs:

@@ -69,11 +69,13 @@ def random_study(random, frame):
         ["--published"],
         ["--top-inputs", "1"],
         ["--trials", "2"],
-        ["--moment", "arrival"],
+        ["--moment", "review"],
         ["--keep", "Policy Number"],
     ]
     extras += [["--group", "Model"], ["--missing-cutoff", "1"]]
     extras += [["--cap", "0.5"], ["--estimate", "Movement"]] * (task == "regression")
+    absent = {"Loss Date", "Year", "Policy Number", "Model", "Movement"} - (set(frame) - {target})
+    tests, extras = ([each for each in options if absent.isdisjoint(each)] for options in (tests, extras))
     return (
         words
         + tests[random.integers(len(tests))]
@@ -90,12 +92,16 @@ def every_chart(run):
         if run.target.classes:
             shown += [classes.matrices(run, (model,), 0, True), classes.curves(run, 0, "precision")]
         else:
-            shown += [amounts.actual_against_expected(run, model, name) for name in run.study.inputs]
+            shown += [amounts.actual_against_expected(run, model, name) for name in run.plan.inputs]
     return shown + [amounts.relativities(run)] if "linear" in run.models and not run.target.classes else shown
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_result_or_a_clear_error(seed, tmp_path, capsys):
+def test_nearly_every_study_gives_a_result_and_the_rest_a_clear_error(tmp_path, capsys):
+    refused = {seed: why for seed in SEEDS if (why := refusal(seed, tmp_path, capsys))}
+    assert len(refused) <= len(SEEDS) / 8, refused
+
+
+def refusal(seed, tmp_path, capsys):
     random = np.random.default_rng(seed)
     frame = random_table(random)
     file, saved, page, out = (str(tmp_path / name) for name in ("c.csv", "p.claimdash", "r.html", "o.csv"))
@@ -103,11 +109,13 @@ def test_a_result_or_a_clear_error(seed, tmp_path, capsys):
     assert main(["profile", file]) == 0
     capsys.readouterr()
     reports = ["--report", page, "--report", str(tmp_path / "r.xlsx")]
-    status = main(["compare", file, *random_study(random, frame), "--json", "--save", saved, *reports])
+    study = random_study(random, frame)
+    status = main(["compare", file, *study, "--json", "--save", saved, *reports])
     printed = capsys.readouterr()
     if status:
         assert status == 2 and printed.err.splitlines()[-1].startswith("claimdash: ")
-        return
+        # Under 20 outcomes, a refusal is the promise.
+        return printed.err.splitlines()[-1] if frame[study[1]].count() >= 20 else None
     summary = json.loads(printed.out, parse_constant=pytest.fail)
     assert [model["error"] for model in summary["models"] if model["error"]] == []
     run = project.load(saved).runs[0]
@@ -115,4 +123,6 @@ def test_a_result_or_a_clear_error(seed, tmp_path, capsys):
         assert not {"nan", "nan%", "inf"} & set(text.replace(",", " ").replace(".", " ").split()), text
     if run.trained:
         assert main(["predict", saved, file, "--out", out]) == 0
-        assert pd.read_csv(out)["prediction"].count() == len(run.table)
+        exposed = run.table.frame[run.plan.exposure].count() if run.plan.exposure else len(run.table)
+        assert pd.read_csv(out)["prediction"].count() == exposed
+    return None

@@ -62,6 +62,7 @@ LABELS = {
     "currency": "Currency",
     "code": "Code",
     "personal": "Personal data",
+    "protected": "Sex, ethnicity or the like",
 }
 MEANINGS = KEYS | DATES | MONEY | MEASURES | LABELS
 COVER = ("premium", "sum_insured", "deductible")

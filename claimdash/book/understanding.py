@@ -25,6 +25,7 @@ def book_of(table: Table) -> Book:
     draft = Draft(table)
     keys.name_the_claim(draft)
     personal.find(draft)
+    personal.find_traits(draft)
     keys.find(draft)
     naming = {*draft.book.identifiers, *draft.book.personal}
     draft.set(measures=tuple(name for name in table.columns("number") if name not in naming))

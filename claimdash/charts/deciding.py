@@ -78,7 +78,7 @@ def worklist_charts(run: Run, model: str, review: Review) -> tuple[Chart, Chart]
     title = "No claim is expected to repay its review"
     if found.worthwhile:
         title = (
-            f"The best cut-off is the top {found.worthwhile:,}, each expected to repay its review: "
+            f"The top {found.worthwhile:,} are each expected to repay their review: "
             f"that {_saves(found.saved_if_worthwhile)}"
         )
     saved = "Saved, less the cost of reviews"

@@ -62,8 +62,10 @@ def what_matters(run: Run, model: str) -> Chart:
     if len(matter) and verdict(run).has_skill:
         first, *others = matter["Columns"][:3]
         verb = "matter" if len(matter["columns"].iloc[0]) > 1 else "matters"
-        title = f"{first} {verb} most for {run.target.name}"
-        title += f", then {others[0]}" if others else ""
+        title = f"{first} {verb} most" if matter.index[0] == 0 else f"{first} clearly {verb}"
+        title += f" for {run.target.name}" + (
+            f", then {others[0]}" if list(matter.index[:2]) == [0, 1] else ""
+        )
     shown = numbers.head(MOST_BARS)
     interval = ("Lowest", "Highest") if folds > 1 else None
     colours = {name: theme.MUTED for name in shown["Columns"] if name not in set(matter["Columns"])}
@@ -86,6 +88,7 @@ def one_input(run: Run, model: str, name: str, label: int | None) -> Chart:
     least, most = (wording.number(level["Alone"], style) for level in (low, high))
     moved = value[0].lower() + value[1:]
     title = f"{name} alone moves the {moved} from {least} ({low['Level']}) to {most} ({high['Level']})"
+    title += wording.among_large(effects.THIN, np.ptp(solid["Alone"]) < np.ptp(found["Alone"]))
     if high["Alone"] - low["Alone"] <= 0.05 * abs(high["Alone"]):
         title = f"{name} alone hardly moves the {moved}"
     series = {"Actual": "What happened", "Predicted": "Predicted", "Alone": "Predicted, all else equal"}
@@ -112,8 +115,13 @@ def one_claim(claim: Claim, label: int | None) -> Chart:
     run, found, style = claim.run, claim.reasons(label), outcome_format(claim.run)
     moves = found.effects.iloc[0].sort_values(key=np.abs, ascending=False)
     main = moves[moves.abs() > 0.01 * moves.abs().max()].head(MOST_REASONS)
+    tangled = claim.contradicted(label, main)
     rows = [
-        (fact(name, found.cells[name].iloc[0], wording.are_years(found.cells[name])), move)
+        (
+            fact(name, found.cells[name].iloc[0], wording.are_years(found.cells[name]))
+            + " *" * (name in tangled),
+            move,
+        )
         for name, move in main.items()
     ]
     if len(moves) > len(main):
@@ -125,7 +133,9 @@ def one_claim(claim: Claim, label: int | None) -> Chart:
     title = f"The claim in {claim.name} " + (
         f"is predicted at {said}" if label is None else f"has a {said} chance of {outcome_words(run, label)}"
     )
-    if pushing := [text for text, move in rows[: len(main)] if move * (end - start) > 0][:2]:
+    if pushing := [
+        text for text, move in rows[: len(main)] if move * (end - start) > 0 and text[-2:] != " *"
+    ][:2]:
         title += f", mainly because {listing(pushing)}"
     colours = {text: theme.ACCENT for text, move in rows if move > 0}
     figure = draw.bars(steps, "Reason", "Effect", format=style, horizontal=True, colours=colours)
@@ -133,6 +143,11 @@ def one_claim(claim: Claim, label: int | None) -> Chart:
         f"A typical claim gets {wording.number(start, style)}, and the bars add up to the difference. "
         f"In the file, {run.target.name} is {wording.cell(claim.frame[run.target.name].iloc[0])}."
     )
+    notes += (
+        " * This works together with the claim's other values: it points this way for most "
+        "claims, but changing "
+        "it alone in this claim shows the opposite."
+    ) * bool(tangled)
     return Chart(
         f"claim:{claim.model}",
         title,
@@ -194,7 +209,7 @@ def _verdict_on(run: Run, model: str, name: str, level: pd.Series) -> str:
 def weak_spots(run: Run, model: str) -> Chart:
     found = segments.weakest(run, model)
     if len(found):
-        title = f"The model is weakest {_verdict_on(run, model, found['Column'][0], found.iloc[0])}"
+        title = f"The model is clearly weak {_verdict_on(run, model, found['Column'][0], found.iloc[0])}"
     else:
         title = "No kind of claim is predicted clearly worse than the rest: even the worst may be chance"
         found = segments.worst_levels(run, model).head(5)
@@ -207,7 +222,7 @@ def score_by(run: Run, model: str, name: str) -> Chart:
     found, worst = segments.by_column(run, model, name), segments.worst_levels(run, model, name)
     title = f"No level of {name} is predicted clearly worse than the rest"
     for _, level in worst[worst["weak"] & (worst["Column"] == name)].iterrows():
-        title = f"By {name}, the model does worst {_verdict_on(run, model, 'it', level)}"
+        title = f"By {name}, the model is clearly weak {_verdict_on(run, model, 'it', level)}"
     return _segment_chart(run, model, f"score-by:{model}:{name}", title, found, found["Level"])
 
 

@@ -13,6 +13,7 @@ from claimdash.wording import amount, counted, listing
 NINES = [10.0**digits - cents for digits in range(2, 13) for cents in (1, 0.01)]
 STAND_INS = np.array([*NINES, *(-value for value in NINES), -9, -1])
 OLDEST = 120
+FEW_REFUNDS = 0.05
 
 
 def broken_sums(table: Table) -> Iterator[Finding]:
@@ -88,20 +89,36 @@ def placeholders(table: Table) -> Iterator[Finding]:
             )
 
 
+@cached
+def odd_amounts(table: Table, name: str) -> tuple[float, ...]:
+    """Values that are no cost to learn from: absurd ones, stand-ins, and refunds where those are few."""
+    values = numbers(table.frame[name])
+    refunds, costs = values < 0, np.count_nonzero(values > 0)
+    few = refunds.sum() <= min(max(2, FEW_REFUNDS * np.count_nonzero(~np.isnan(values))), costs / 4)
+    odd = _absurd(table, name)[0] | np.isin(values, _stand_ins(table, name)) | (refunds & few)
+    return tuple(np.unique(values[odd]).tolist())
+
+
+def _absurd(table: Table, name: str) -> tuple[np.ndarray, float]:
+    """The rows, and what a large amount is. Claims have heavy tails, so it must dwarf even those."""
+    values = numbers(table.frame[name])
+    sizes = np.where(np.isin(values, _stand_ins(table, name)), 0, np.abs(values))
+    ordered = np.sort(sizes[sizes > 0])
+    if len(ordered) < 20:
+        return np.zeros(len(values), bool), np.nan
+    large = ordered[min(int(0.99 * len(ordered)), len(ordered) - 4)]
+    top = ordered[-6:]
+    jumps = top[1:][(top[1:] > 10 * top[:-1]) & (top[1:] > 50 * large)]
+    return sizes >= jumps.min(initial=1000 * large), large
+
+
 def absurd_amounts(table: Table) -> Iterator[Finding]:
-    """Claims have heavy tails, so an amount must dwarf even the large ones."""
     for name in book_of(table).money:
-        values = numbers(table.frame[name])
-        sizes = np.where(np.isin(values, _stand_ins(table, name)), 0, np.abs(values))
-        ordered = np.sort(sizes[sizes > 0])
-        if len(ordered) < 20:
-            continue
-        large = ordered[min(int(0.99 * len(ordered)), len(ordered) - 4)]
-        top = ordered[-6:]
-        jumps = top[1:][(top[1:] > 20 * top[:-1]) & (top[1:] > 100 * large)]
-        rows = sizes >= jumps.min(initial=1000 * large)
+        rows, large = _absurd(table, name)
         if rows.any():
-            share = sizes[rows].sum() / ordered.sum()
+            values = numbers(table.frame[name])
+            sizes = np.where(np.isin(values, _stand_ins(table, name)), 0, np.abs(values))
+            share = sizes[rows].sum() / np.nansum(sizes)
             yield Finding(
                 "absurd_amounts",
                 "serious" if share > 0.5 else "warning",

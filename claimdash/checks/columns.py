@@ -49,7 +49,11 @@ def unvarying(table: Table) -> Iterator[Finding]:
 
 
 def gives_away(table: Table, target: str) -> Iterator[Finding]:
-    if found := [name for name, why in left_out(table, target).items() if why.code == "giveaway"]:
+    """That a closed claim holds no reserve is no news, so this names only what seems known on arrival."""
+    early = book_of(table).known("arrival")
+    if found := [
+        name for name, why in left_out(table, target).items() if why.code == "giveaway" and name in early
+    ]:
         yield Finding(
             "giveaway_columns",
             "warning",

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
+from claimdash.cli.repeat import option_words
 from claimdash.decisions import DECIMALS, SEPARATORS, Filter, Options, Row
 from claimdash.errors import ClaimdashError
 
@@ -154,7 +155,7 @@ def remedy(finding: "Finding", table: "Table") -> str:
             and not table.reading.joined
         ):
             asked = Options(**vars(*asked.files.values()))
-        ways.append(f"{answer.label}: {shlex.join(asked.words()[:12])}.")
+        ways.append(f"{answer.label}: {shlex.join(option_words(asked)[:12])}.")
     flag = f"See {FLAG_FOR[finding.code]}." if finding.code in FLAG_FOR else ""
     return " ".join(filter(None, [finding.remedy, flag, *ways]))
 

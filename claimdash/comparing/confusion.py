@@ -39,8 +39,8 @@ def per_class(run: Run, model: str) -> pd.DataFrame:
     return pd.DataFrame(
         {"Class": run.target.classes, "Claims": each["tp"] + each["fn"]}
         | {name.upper(): each[name] for name in ("tp", "fp", "fn", "tn")}
-        | {name.capitalize(): each[name] for name in ("accuracy", "precision", "recall")}
-        | {"F score": each["f1"]}
+        | {name.capitalize(): each[name] for name in ("precision", "recall")}
+        | {"F score": each["f1"], "Accuracy against the rest": each["accuracy"]}
     )
 
 
@@ -58,14 +58,27 @@ def curve(run: Run, model: str, chosen: int, kind: str) -> tuple[np.ndarray, np.
     if inside.all() or not inside.any():
         return np.zeros(0), np.zeros(0), np.nan
     if kind == "roc":
-        x, y, _ = roc_curve(inside, chance)
-        area = np.trapezoid(y, x)
-    else:
-        precision, recall, _ = precision_recall_curve(inside, chance)
-        x, y, area = recall[-2::-1], precision[-2::-1], average_precision_score(inside, chance)
-    travelled = x + y if kind == "roc" else x
-    kept = np.unique(travelled.searchsorted(np.linspace(0, travelled[-1], CURVE_POINTS)).clip(max=len(x) - 1))
-    return x[kept], y[kept], float(area)
+        return _mean_roc(run, model, chosen)
+    precision, recall, _ = precision_recall_curve(inside, chance)
+    x, y = recall[-2::-1], precision[-2::-1]
+    kept = np.unique(x.searchsorted(np.linspace(0, 1, CURVE_POINTS)).clip(max=len(x) - 1))
+    return x[kept], y[kept], float(average_precision_score(inside, chance))
+
+
+def _mean_roc(run: Run, model: str, chosen: int) -> tuple[np.ndarray, np.ndarray, float]:
+    """The folds' curves averaged, so that its area is the leaderboard's AUC."""
+    alarms, found, areas = np.linspace(0, 1, CURVE_POINTS) ** 2, [], []
+    for rows in run.fold_rows():
+        if not np.isnan(area := metrics.auc(run.actual[rows], run.output(model)[rows], np.array([chosen]))):
+            areas.append(area)
+        inside = run.actual[rows[:: curve_step(run)]] == chosen
+        if inside.any() and not inside.all():
+            found.append(
+                np.interp(alarms, *roc_curve(inside, run.output(model)[rows[:: curve_step(run)], chosen])[:2])
+            )
+    if not found:
+        return np.zeros(0), np.zeros(0), np.nan
+    return np.append(0, alarms), np.append(0, np.mean(found, axis=0)), float(np.mean(areas))
 
 
 def curve_step(run: Run) -> int:

@@ -7,6 +7,7 @@ from joblib import Parallel, delayed
 from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.run import Run, merits
 from claimdash.modelling.running.predictor import refit, training_data
+from claimdash.modelling.sample import can_learn
 from claimdash.table import cached
 
 SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
@@ -45,6 +46,9 @@ def diagnosis(run: Run, model: str) -> str:
     held_out, training = sign * curve["held_out"].to_numpy(), sign * curve["training"].to_numpy()
     baseline = np.nansum(merits(run, "baseline")[_folds(run)]) / len(_folds(run))
     lead, name = held_out[-1] - baseline, run.name(model)
+    sample = training_data(run).sample
+    if not can_learn(sample.actual[sample.folds.split(_folds(run)[-1])[0]]):
+        return f"{name} could not learn: its training claims are too few, or all have one outcome"
     if not lead > 0:
         return f"{name} finds nothing that holds on unseen claims"
     if min(held_out[-1] - held_out[-2], (held_out[-1] - held_out[-3]) / 2) > STILL_RISING * lead:

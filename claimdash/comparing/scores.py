@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 
 from claimdash import wording
+from claimdash.comparing import confusion
 from claimdash.modelling import metrics
-from claimdash.modelling.run import Run, merits, ranking
+from claimdash.modelling.run import Run, merit, merits, ranking
 from claimdash.table import cached
 
 
@@ -49,6 +50,8 @@ SCORES = {
     "rmse": Score("RMSE", "number", "The average miss, with large misses counting more.", False),
     "total_ratio": Score("Predicted over actual", "share", "The predicted total as a share of the true one."),
 }
+# Means over the folds, since one fold's predictions need not rank against another's.
+RANKINGS = ("roc_auc", "gini")
 
 
 @cached
@@ -66,14 +69,33 @@ def scores_on(run: Run, model: str, rows: np.ndarray) -> dict[str, float]:
     """The scores on some of the run's rows."""
     target, actual, output = run.target, run.actual[rows], run.output(model)[rows]
     if not target.classes:
-        return metrics.amount_scores(actual, output, run.weight[rows], target.power)
+        errors = metrics.amount_errors(actual, output, run.weight[rows], target.power)
+        return errors | {"gini": metrics.gini(actual, output, run.weight[rows])}
     matrix = metrics.confusion(actual, run.predicted(model)[rows], len(target.classes))
     return metrics.matrix_scores(matrix) | {"roc_auc": metrics.auc(actual, output, target.scored)}
 
 
-def mean_score(run: Run, model: str, key: str | None = None) -> float:
-    """The mean over folds of a score, by default the deciding one."""
-    return float(fold_scores(run, model)[key or run.target.deciding].mean())
+@cached
+def all_scores(run: Run, model: str) -> dict[str, float]:
+    """A model's one value of each score: from all folds together, as the confusion matrix is."""
+    folds, target = fold_scores(run, model), run.target
+    if target.classes:
+        pooled = metrics.matrix_scores(confusion.matrix(run, model))
+    else:
+        pooled = metrics.amount_errors(run.actual, run.output(model), run.weight, target.power)
+    pooled[target.deciding] = abs(merit(run, model))
+    return {key: float(folds[key].mean() if key in RANKINGS else pooled[key]) for key in folds}
+
+
+def score_of(run: Run, model: str, key: str | None = None) -> float:
+    """By default the deciding one."""
+    return all_scores(run, model)[key or run.target.deciding]
+
+
+def score_words(run: Run) -> str:
+    """The deciding score's name, for the middle of a sentence."""
+    name = SCORES[run.target.deciding].name
+    return name if name.isupper() else name.lower()
 
 
 def score_keys(run: Run) -> list[str]:
@@ -84,14 +106,13 @@ def score_keys(run: Run) -> list[str]:
 
 @cached
 def leaderboard(run: Run) -> pd.DataFrame:
-    """A row a model, by id and best first: mean scores, the deciding one's spread, seconds and any note."""
+    """A row a model, by id and best first: its scores, the deciding one's spread, seconds and any note."""
     rows = {}
     for model in dict.fromkeys([*ranking(run), *run.results]):
         result = run.results[model]
         row = {"name": run.name(model), "seconds": result.seconds, "note": result.error or result.caveat}
         if result.output is not None:
-            scores = fold_scores(run, model)
-            row |= scores.mean().to_dict() | {"spread": scores[run.target.deciding].std()}
+            row |= all_scores(run, model) | {"spread": fold_scores(run, model)[run.target.deciding].std()}
         rows[model] = row
     keys = score_keys(run)
     columns = ["name", keys[0], "spread", *keys[1:], "seconds", "note"]
@@ -102,7 +123,7 @@ def predictions(run: Run) -> pd.DataFrame:
     """A line for each held-out row, with each model's class or amount."""
     origin = run.table.origin.iloc[run.rows].reset_index(drop=True)
     labels = np.array(run.target.classes, object)
-    truth = labels[run.actual] if len(labels) else run.table.frame[run.study.target].to_numpy()[run.rows]
+    truth = labels[run.actual] if len(labels) else run.table.frame[run.plan.target].to_numpy()[run.rows]
     frame = origin[["row"]].assign(fold=np.array(run.fold_names)[run.fold], actual=truth)
     for model in run.models:
         frame[model] = labels[run.predicted(model)] if len(labels) else run.predicted(model)

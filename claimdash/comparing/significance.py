@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from claimdash.modelling import metrics
-from claimdash.modelling.run import Run, merits
+from claimdash.modelling.run import Run, merit, merits
 from claimdash.table import cached
 
 FEWEST_FOLDS_FOR_T = 5
@@ -13,12 +13,9 @@ MOST_BLOCKS = 1_000
 
 
 def uses_t_test(run: Run) -> bool:
-    all_tested = len(run.rows) == run.used
-    return (
-        run.study.validation in ("folds", "column")
-        and all_tested
-        and len(run.fold_names) >= FEWEST_FOLDS_FOR_T
-    )
+    validation = run.study.validation
+    all_in_turn = validation == "folds" or (validation == "column" and len(run.rows) == run.used)
+    return all_in_turn and len(run.fold_names) >= FEWEST_FOLDS_FOR_T
 
 
 def p_value(run: Run, model: str, other: str) -> float:
@@ -33,7 +30,7 @@ def p_value(run: Run, model: str, other: str) -> float:
     draws = np.random.default_rng(run.study.seed).integers(len(blocks), size=(RESAMPLES, len(blocks)))
     # With few groups, resampling understates the spread.
     wobbles = blocks[draws].sum(axis=1) * np.sqrt(len(blocks) / max(len(blocks) - 3, 0.01))
-    extreme = np.count_nonzero(np.abs(wobbles) >= abs(differences.mean()))
+    extreme = np.count_nonzero(np.abs(wobbles) >= abs(merit(run, model) - merit(run, other)))
     return (1 + extreme) / (1 + RESAMPLES) if len(blocks) > 3 else 1.0
 
 
@@ -59,7 +56,11 @@ def _pulls(run: Run, model: str) -> np.ndarray:
     Resampling these is the paired bootstrap, without scoring millions of rows again for each resample.
     """
     pulls = np.zeros(len(run.rows))
-    scored = [rows for rows, merit in zip(run.fold_rows(), merits(run, model), strict=True) if merit == merit]
+    scored = [np.arange(len(run.rows))]
+    if run.target.deciding == "roc_auc":
+        scored = [
+            rows for rows, own in zip(run.fold_rows(), merits(run, model), strict=True) if not np.isnan(own)
+        ]
     for rows in scored:
         pulls[rows] = _row_pulls(run, run.actual[rows], run.output(model)[rows], run.weight[rows]) / len(
             scored

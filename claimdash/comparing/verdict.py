@@ -4,105 +4,138 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from claimdash.comparing.scores import SCORES, mean_score
+from claimdash.comparing.method import beyond_arrival
+from claimdash.comparing.scores import SCORES, score_of, score_words
 from claimdash.comparing.significance import holm, p_value
-from claimdash.modelling.run import Run, merits
+from claimdash.comparing.suspects import suspects
+from claimdash.modelling.run import Run, merit, ranking
 from claimdash.table import cached
 from claimdash.wording import listing
 
 LEVEL = 0.05
 TOTAL_OFF = 0.1
+# Findings that change what the scores mean.
+SAID_WITH_IT = ("odd_amounts", "no_estimate", "thin_periods", "cannot_learn")
 
 
 @dataclass(frozen=True)
 class Verdict:
     """`text` is the one sentence; `notes` are what must be read with it.
 
-    `best` is "baseline" if nothing beats it, and `leader` is then the model that came nearest.
+    `best` is the leaderboard's top row, or "baseline" if nothing clearly beats that. `skilled` are the models
+    that do, and `suspects` the inputs that the notes offer to leave out.
     """
 
     best: str | None
-    leader: str | None
     tied_with: tuple[str, ...]
     text: str
     notes: tuple[str, ...] = ()
+    skilled: tuple[str, ...] = ()
+    suspects: tuple[str, ...] = ()
 
     @property
     def has_skill(self) -> bool:
-        return self.best not in (None, "baseline")
+        return bool(self.skilled)
 
 
 @cached
 def verdict(run: Run) -> Verdict:
     if not run.trained or "baseline" not in run.models:
         text = "Training was cancelled before any model finished." if run.cancelled else "No model finished."
-        only_baseline = set(run.results) == {"baseline"}
-        text = "Only the baseline was run, so there is nothing to compare." if only_baseline else text
-        return Verdict("baseline" if run.models else None, None, (), text, _unfinished(run))
-    score, leader = SCORES[run.target.deciding], run.trained[0]
-    against_baseline = holm({model: p_value(run, model, "baseline") for model in run.trained})
-    skilled = [m for m in run.trained if against_baseline[m] < LEVEL and _lead(run, m, "baseline") > 0]
-    best = skilled[0] if skilled else "baseline"
-    leader = skilled[0] if skilled else leader
-    figures = (
-        f"{score_words(run)} {score.show(mean_score(run, leader))}, "
-        f"against {score.show(mean_score(run, 'baseline'))} for {_baseline_words(run)}"
-    )
-    others = [model for model in run.trained if model != best]
-    apart = holm({model: p_value(run, best, model) for model in others})
-    tied = tuple(m for m in others if apart[m] >= LEVEL or _lead(run, best, m) <= 0)
-    if np.isnan(mean_score(run, leader)):
-        text = "The test rows all have one outcome, so the models cannot be compared. Test on other rows."
-    elif not skilled:
-        text = f"No model clearly beats the baseline: the nearest, {run.name(leader)}, has {figures}."
-    elif tied:
-        rivals = listing([run.name(model) for model in tied])
-        text = f"{run.name(best)} leads with {figures}, but it is too close to call with {rivals}."
-    else:
-        text = f"{run.name(best)} {'is best' if others else 'beats the baseline'}, with {figures}."
+        only_baseline = set(run.results) <= {"baseline", "estimate"}
+        text = "No model was chosen, so there is nothing to compare." if only_baseline else text
+        return Verdict("baseline" if run.models else None, (), text, _unfinished(run))
+    if why := _untested(run):
+        return Verdict("baseline", (), why, _unfinished(run))
+    rivals = [model for model in ranking(run) if model != "baseline"]
+    against_baseline = holm({model: p_value(run, model, "baseline") for model in rivals})
+    clear = [m for m in rivals if against_baseline[m] < LEVEL and merit(run, m) > merit(run, "baseline")]
+    best = rivals[0] if clear else "baseline"
+    apart = holm({model: p_value(run, best, model) for model in rivals if model != best})
+    tied = tuple(m for m in rivals if m != best and (apart[m] >= LEVEL or merit(run, m) >= merit(run, best)))
+    skilled, model = tuple(each for each in clear if each != "estimate"), run.trained[0]
+    doubted = [each for each in suspects(run, model if skilled else None) if each.column not in run.plan.kept]
     notes = (
+        f"Only {listing([run.name(each) for each in clear])} clearly beat the baseline."
+        * (bool(clear) and best not in clear),
+        _estimate(run, best, tied),
+        beyond_arrival(run.plan),
+        *(each.why for each in doubted),
+        _offer([each.column for each in doubted]),
         _latest(run),
-        _total(run, leader, run.name(leader)),
+        _total(run, model, run.name(model)),
+        *(each.message for each in run.findings if each.code in SAID_WITH_IT),
         _deciding(run),
-        _estimate(run, leader),
-        _kept(run),
         *_unfinished(run),
     )
-    return Verdict(best, leader, tied, text, tuple(filter(None, notes)))
+    columns = tuple(each.column for each in doubted)
+    return Verdict(best, tied, _headline(run, best, tied), tuple(filter(None, notes)), skilled, columns)
 
 
-def score_words(run: Run) -> str:
-    """The deciding score's name, for the middle of a sentence."""
-    name = SCORES[run.target.deciding].name
-    return name if name.isupper() else name.lower()
+def _untested(run: Run) -> str:
+    if stuck := [each for each in run.findings if each.code == "cannot_learn" and each.severity == "serious"]:
+        return f"{stuck[0].message} {stuck[0].remedy}"
+    if np.isnan(score_of(run, "baseline")):
+        return "The test rows all have one outcome, so the models cannot be compared. Test on other rows."
+    return ""
 
 
-def _lead(run: Run, model: str, other: str) -> float:
-    return float(np.nansum(merits(run, model) - merits(run, other)))
+def _headline(run: Run, best: str, tied: tuple[str, ...]) -> str:
+    top = next(model for model in ranking(run) if model != "baseline")
+    name = f"Your own estimate, {run.name(top)}," if top == "estimate" else run.name(top)
+    if best == "baseline":
+        nearest = run.trained[0]
+        clearly = "clearly " * (merit(run, nearest) > merit(run, "baseline"))
+        return (
+            f"No model {clearly}beats the baseline: the nearest, {run.name(nearest)}, has "
+            f"{_figures(run, nearest)}."
+        )
+    if tied:
+        rivals = listing([run.name(model) for model in tied])
+        return f"{name} leads with {_figures(run, top)}, but it is too close to call with {rivals}."
+    return f"{name} {'is best' if len(run.models) > 2 else 'beats the baseline'}, with {_figures(run, top)}."
 
 
-def _baseline_words(run: Run) -> str:
-    if run.target.deciding == "roc_auc":
-        return "guessing"
-    return "always naming the commonest class" if run.target.classes else "always giving the average"
+def _figure(run: Run, model: str) -> str:
+    return SCORES[run.target.deciding].show(score_of(run, model))
+
+
+def _figures(run: Run, model: str) -> str:
+    blind = "always naming the commonest class" if run.target.classes else "always giving the average"
+    blind = "guessing" if run.target.deciding == "roc_auc" else blind
+    return f"{score_words(run)} {_figure(run, model)}, against {_figure(run, 'baseline')} for {blind}"
+
+
+def _estimate(run: Run, best: str, tied: tuple[str, ...]) -> str:
+    if "estimate" not in run.models:
+        return ""
+    model, own = run.trained[0], f"your own estimate, {run.name('estimate')}"
+    if best == "estimate":
+        return f"No model beats it: the nearest, {run.name(model)}, has deviance {_figure(run, model)}."
+    if best == "baseline" or "estimate" in tied:
+        return f"No model clearly beats {own} (deviance {_figure(run, 'estimate')})."
+    return f"{run.name(model)} beats {own} (deviance {_figure(run, 'estimate')})."
+
+
+def _offer(columns: list[str]) -> str:
+    if not columns:
+        return ""
+    verb, them = ("is", "it") if len(columns) == 1 else ("are", "them")
+    return f"If {listing(columns)} {verb} filled in or changed after a claim comes in, leave {them} out."
 
 
 def _latest(run: Run) -> str:
-    latest = run.latest
-    if latest is None or np.isnan(mean_score(latest, "baseline")):
-        return ""
-    model = run.trained[0]
-    score = SCORES[latest.target.deciding]
+    latest, model = run.latest, run.trained[0]
+    if latest is None or model not in latest.models:
+        return f"There is no test on the latest period. {run.no_latest}" if run.no_latest else ""
     return (
         f"Trained on earlier claims and tested on the latest ({latest.study.time} {latest.fold_names[0]}), "
-        f"{run.name(model)} has {score_words(latest)} {score.show(mean_score(latest, model))}, against "
-        f"{score.show(mean_score(latest, 'baseline'))} for {_baseline_words(latest)}. "
-        "That is the better guide to new claims." + _total(latest, model, " There it")
-    )
+        f"{run.name(model)} has {_figures(latest, model)}. That is the better guide to new claims."
+    ) + _total(latest, model, " There it")
 
 
 def _total(run: Run, model: str, subject: str) -> str:
-    ratio = np.nan if run.target.classes else mean_score(run, model, "total_ratio")
+    ratio = np.nan if run.target.classes else score_of(run, model, "total_ratio")
     return f"{subject} predicts {ratio:.0%} of the actual total." if abs(ratio - 1) > TOTAL_OFF else ""
 
 
@@ -118,24 +151,6 @@ def _deciding(run: Run) -> str:
         "and tells you nothing, so the verdict rests on AUC: how well claims are ranked, "
         "from 0.5 (a guess) to 1."
     )
-
-
-def _estimate(run: Run, leader: str) -> str:
-    if "estimate" not in run.models:
-        return ""
-    # The leader was picked from several, so its chance to win by luck is that many times larger.
-    clear = p_value(run, leader, "estimate") * len(run.trained) < LEVEL
-    name, model = run.name("estimate"), run.name(leader)
-    figure = f"(deviance {SCORES['deviance'].show(mean_score(run, 'estimate'))})"
-    if clear and _lead(run, leader, "estimate") > 0:
-        return f"{model} beats your own estimate, {name} {figure}."
-    return f"No model clearly beats your own estimate, {name} {figure}."
-
-
-def _kept(run: Run) -> str:
-    if not run.study.kept:
-        return ""
-    return f"These scores may flatter: they use {listing(list(run.study.kept))}, which would be left out."
 
 
 def _unfinished(run: Run) -> tuple[str, ...]:

@@ -52,7 +52,7 @@ class Savings:
 
 def money_options(run: Run) -> list[str]:
     """Money that is known when the list is made. One that gives the outcome away would fake the savings."""
-    return [name for name in book_of(run.table).money if name in (*run.study.inputs, *run.study.dropped)]
+    return [name for name in book_of(run.table).money if name in (*run.plan.inputs, *run.study.drop)]
 
 
 @cached

@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from claimdash.explaining.factors import default_class, observed
+from claimdash.book.values import draw
+from claimdash.explaining.factors import default_class, factors, mixed, observed, values_at
 from claimdash.explaining.reasons import Reasons, reasons
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import fold_model
+
+DONORS = 200
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,19 @@ class Claim:
 
     def reasons(self, label: int | None) -> Reasons:
         return reasons(self.run, self.model, self.frame, label, int(self.run.fold[self.place]))
+
+    def contradicted(self, label: int | None, effects: pd.Series) -> list[str]:
+        """The reasons that point one way, where trying other claims' values for them shows the other."""
+        among = list(factors(self.run).values())
+        donors = draw(self.run.rows, DONORS)
+        values = values_at(self.run, np.append(self.position, donors))
+        swapped = np.array([[each.name == name for name in effects.index] for each in among])
+        sources = (swapped[:, :, None] * np.arange(len(donors) + 1)).reshape(len(among), -1)
+        output = fold_model(self.run, self.model, int(self.run.fold[self.place])).output(
+            mixed(values, among, sources)
+        )
+        tried = (output if label is None else output[:, label]).reshape(len(effects), -1)
+        return list(effects.index[(tried[:, 0] - tried[:, 1:].mean(axis=1)) * effects.to_numpy() < 0])
 
     def what_if(self, label: int | None, column: str, value: Any) -> tuple[float, float]:
         """The chance of the class, or the amount: as the claim is, and with one cell changed."""

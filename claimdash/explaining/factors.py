@@ -9,6 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from claimdash.book.grouping import Groups, groups
+from claimdash.comparing.confusion import class_of_interest
 from claimdash.modelling.features.inputs import Input, Values
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import training_data
@@ -41,7 +42,7 @@ def factors(run: Run) -> dict[str, Factor]:
 
 def values_at(run: Run, positions: np.ndarray) -> Values:
     """The inputs of these rows of the table."""
-    frame = run.table.frame[list(run.study.inputs)].iloc[positions]
+    frame = run.table.frame[list(run.plan.inputs)].iloc[positions]
     return {each.name: each.values(frame) for each in training_data(run).inputs}
 
 
@@ -67,8 +68,7 @@ def default_class(run: Run) -> int | None:
     """The class to ask about first: the rarer of two, or else the commonest. None for amounts."""
     if not run.target.classes:
         return None
-    counts = np.bincount(run.actual, minlength=len(run.target.classes))
-    return int(counts.argmin() if len(counts) == 2 else counts.argmax())
+    return class_of_interest(run)
 
 
 def outcome_words(run: Run, label: int | None) -> str:

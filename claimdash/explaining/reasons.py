@@ -7,7 +7,7 @@ import pandas as pd
 
 from claimdash import wording
 from claimdash.book.values import draw
-from claimdash.explaining.additive import Terms, is_additive
+from claimdash.explaining.additive import Terms, terms_of
 from claimdash.explaining.factors import factors, mixed, stacked, values_at
 from claimdash.modelling.features.inputs import Values
 from claimdash.modelling.run import Run
@@ -46,15 +46,17 @@ class Reasons:
             facts = [fact(name, value, year) for value in distinct]
             sizes = effects[rows, factor].tolist()
             texts[rows, places] = [
-                f"{facts[code]} ({self.size(size)})" for code, size in zip(codes, sizes, strict=True)
+                f"{facts[code]} ({size(each, self.labels is not None)})"
+                for code, each in zip(codes, sizes, strict=True)
             ]
         return pd.DataFrame(texts, index=self.effects.index, columns=[f"Reason {n + 1}" for n in range(top)])
 
-    def size(self, effect: float) -> str:
-        if self.labels is not None:
-            return f"{100 * effect:+.1f} points"
-        size = wording.number(effect, "count") if abs(effect) >= 10 else wording.figures(effect, 2)
-        return f"+{size}" if effect > 0 else size
+
+def size(effect: float, is_chance: bool) -> str:
+    if is_chance:
+        return f"{100 * effect:+.1f} points"
+    text = wording.number(effect, "count") if abs(effect) >= 10 else wording.figures(effect, 2)
+    return f"+{text}" if effect > 0 else text
 
 
 def fact(name: str, value: object, year: bool) -> str:
@@ -90,7 +92,7 @@ def reasons(
         parts.append((start, effects, prediction, labels))
     start, effects, prediction, labels = (np.concatenate(each) for each in zip(*parts, strict=True))
     if predictor.exposure:
-        exposure = frame[predictor.exposure].fillna(1).clip(lower=0).to_numpy()
+        exposure = predictor.exposures(frame)
         start, effects, prediction = start * exposure, effects * exposure[:, None], prediction * exposure
     cells = pd.DataFrame({name: factor.cells(frame) for name, factor in own.items()})
     table = pd.DataFrame(effects, index=frame.index, columns=list(own))
@@ -132,7 +134,7 @@ def _usual_rows(run: Run) -> np.ndarray:
 @cached
 def _terms(run: Run, model: str, fold: int | None) -> Terms | None:
     fit, *others = _predictor(run, model, fold).fits.values()
-    if others or fit.encoder is None or not is_additive(fit):
+    if others or fit.encoder is None:
         return None
     owner = {
         each.name: number for number, factor in enumerate(factors(run).values()) for each in factor.inputs
@@ -141,7 +143,7 @@ def _terms(run: Run, model: str, fold: int | None) -> Terms | None:
         owner[feature.input.name] for feature in fit.encoder.features for _ in range(feature.coder.width)
     ]
     usual = fit.encoder.transform(values_at(run, _usual_rows(run)))
-    return Terms(fit, np.array(owners or [0]), len(factors(run)), usual)
+    return terms_of(fit, np.array(owners or [0]), len(factors(run)), usual)
 
 
 @cached

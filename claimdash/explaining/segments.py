@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from claimdash.book.understanding import book_of
 from claimdash.comparing.intervals import Z, wilson
+from claimdash.comparing.scores import score_of
 from claimdash.explaining.factors import levels
 from claimdash.modelling import metrics
 from claimdash.modelling.run import Run
@@ -25,13 +27,16 @@ def measure(run: Run) -> str:
 
 
 def segment_columns(run: Run) -> list[str]:
-    """The inputs, and columns that the user kept from the model, such as sex: it may still fail them."""
-    known = {*run.study.inputs, *run.study.dropped, run.study.time}
-    return [name for name in run.table.columns("number", "date", "category") if name in known]
+    """The inputs, and columns that were kept from the model, such as sex: it may still fail them."""
+    protected = [name for name in book_of(run.table).having("protected") if name != run.plan.target]
+    known = {*run.plan.inputs, *run.study.drop, run.study.time} - set(protected)
+    return protected + [name for name in run.table.columns("number", "date", "category") if name in known]
 
 
 @cached
 def overall(run: Run, model: str) -> float:
+    if run.target.deciding == "roc_auc":
+        return score_of(run, model)
     return _score(run, model, np.arange(len(run.rows)))[0]
 
 

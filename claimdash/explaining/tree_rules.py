@@ -1,6 +1,5 @@
 """The decision tree as rules, in the user's own columns and units."""
 
-import dataclasses
 from collections.abc import Iterator
 from typing import Any
 
@@ -15,6 +14,7 @@ from claimdash.modelling.features.inputs import Input
 from claimdash.modelling.run import Run
 from claimdash.modelling.running import fitting
 from claimdash.modelling.running.predictor import fold_model, training_data
+from claimdash.modelling.running.workers import fit_in_turn
 from claimdash.table import cached
 from claimdash.wording import are_years
 
@@ -66,9 +66,9 @@ def _first_tree(run: Run) -> tuple[fitting.Fit, float | None]:
     if "tree" in run.trained:
         predictor = fold_model(run, "tree", 0)
         return predictor.fits["tree"], predictor.cutoff
-    study = dataclasses.replace(run.study, settings={"tree": {"depth": READABLE_DEPTH}})
-    data = dataclasses.replace(training_data(run), study=study)
-    return fitting.fit(data, "tree", data.sample.folds.split(0)[0]), run.results[run.trained[0]].cutoffs[0]
+    data = training_data(run)
+    fit = fit_in_turn(data, "tree", data.sample.folds.split(0)[0], {"depth": READABLE_DEPTH})
+    return fit, run.results[run.trained[0]].cutoffs[0]
 
 
 def _ends(

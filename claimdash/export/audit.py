@@ -7,6 +7,7 @@ import subprocess
 
 import pandas as pd
 
+from claimdash.cli.repeat import command
 from claimdash.export.document import Block, Verbatim
 from claimdash.modelling.run import Run
 from claimdash.plotting.chart import Chart
@@ -25,9 +26,8 @@ def audit(table: Table, run: Run | None) -> list[Block]:
     caption = "The same files, command and versions give the same results."
     blocks: list[Block] = [Chart("audit", title, caption, pd.DataFrame(rows, columns=["Item", "Value"]))]
     if digests:
-        words = ["claimdash", "profile" if run is None else "compare", *table.reading.words()]
-        words += [] if run is None else run.study.command_words()
+        words = command(table.reading, run.plan if run else None)
         blocks.append(
             Verbatim("The command", subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words))
         )
-    return blocks + ([] if run is None else [Verbatim("The study", run.study.to_json())])
+    return blocks + ([] if run is None else [Verbatim("The study", run.plan.pinned().to_json())])

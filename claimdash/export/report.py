@@ -37,7 +37,7 @@ FORMATS = {
 
 
 def default_title(table: Table, run: Run | None) -> str:
-    return f"The claims in {table.name}" if run is None else f"Predicting {run.study.target}"
+    return f"The claims in {table.name}" if run is None else f"Predicting {run.plan.target}"
 
 
 def compose(table: Table, run: Run | None = None, choices: Choices | None = None) -> Document:

@@ -14,7 +14,7 @@ from claimdash.charts import deciding as decide
 from claimdash.charts import explaining as explain
 from claimdash.charts.comparing import compare
 from claimdash.charts.exploring import explore, patterns
-from claimdash.comparing.method import method
+from claimdash.comparing.method import beyond_arrival, how_scored, method
 from claimdash.comparing.scores import SCORES, leaderboard, score_keys
 from claimdash.comparing.verdict import verdict
 from claimdash.errors import ClaimdashError
@@ -38,7 +38,7 @@ KINDS: dict[Kind, str] = {
 
 def sections(table: Table, run: Run | None, choices: Choices) -> list[Section]:
     """Every section on offer, in order. Those that are unticked are left empty."""
-    target = roles.likely_target(table) if run is None else run.study.target
+    target = roles.likely_target(table) if run is None else run.plan.target
     target = None if target in book_of(table).personal and run is None else target
     found = checks.findings(table, None if run is None else target)
     offered: list[Section] = []
@@ -91,7 +91,7 @@ def _summary(run: Run) -> Iterator[str]:
     finished = f", and {len(run.trained) or 'none'} finished" if len(run.trained) < len(tried) else ""
     models = f"{counted(len(tried), 'model')} {'was' if len(tried) == 1 else 'were'} tried{finished}."
     yield (
-        f"Can {run.study.target} be predicted from the other columns of {run.table.name}? "
+        f"Can {run.plan.target} be predicted from the other columns of {run.table.name}? "
         f"The test used {'all' if run.used == len(run.table) else f'{run.used:,} of'} its "
         f"{len(run.table):,} rows. {models if tried else ''}"
     ).strip()
@@ -132,34 +132,32 @@ def _impersonal(table: Table, finding: Finding) -> str:
 
 
 def _left_out(run: Run) -> Iterator[Block]:
-    study = run.study
+    plan = run.plan
     unused = [each.message for each in run.findings if each.code == "rows_not_used"]
     yield from unused or ["Every row was used."]
-    for name, reason in study.kept.items():
+    for name, reason in plan.kept.items():
         yield f"{name} was brought back as an input, although it would be left out. {reason}"
-    if not study.left_out:
+    if not plan.left_out:
         yield "No column was left out."
         return
     by_reason = defaultdict(list)
-    for name, reason in study.left_out.items():
+    for name, reason in plan.left_out.items():
         by_reason[reason].append(name)
     rows = [
         (", ".join(names[start : start + 8]), reason)
         for reason, names in by_reason.items()
         for start in range(0, len(names), 8)
     ]
-    title = f"The models were not shown {counted(len(study.left_out), 'column')}"
-    caption = f"{run.table.caption}. Predicting {study.target}."
+    title = f"The models were not shown {counted(len(plan.left_out), 'column')}"
+    caption = f"{run.table.caption}. Predicting {plan.target}."
     yield Chart("left-out", title, caption, pd.DataFrame(rows, columns=["Column", "Why"]))
 
 
 def _glossary(run: Run) -> Iterator[Block]:
-    yield f"The inputs were {listing(run.study.inputs, 40)}."
+    yield f"The inputs were {listing(run.plan.inputs, 40)}."
     rows = [(run.name(model), MODELS[model].good_for) for model in leaderboard(run).index]
     rows += [(SCORES[key].name, SCORES[key].meaning) for key in score_keys(run)]
-    caption = (
-        "Scores are the mean over the folds." if len(run.fold_names) > 1 else "Scores are from the test rows."
-    )
+    caption = how_scored(run)
     yield Chart(
         "terms",
         "The models and scores, in plain words",
@@ -174,11 +172,10 @@ def _limits(run: Run, found: Sequence[Finding]) -> Iterator[str]:
         yield "Training was cancelled, so the comparison holds only the models that had finished."
     if run.trained and not said.has_skill:
         yield "No model was shown to beat the baseline, so none should be used to decide claims."
-    if said.has_skill and said.tied_with:
+    if said.best != "baseline" and said.tied_with:
         tied = listing([run.name(model) for model in (str(said.best), *said.tied_with)], 12)
         yield f"The order of {tied} could change with other claims."
-    if run.study.kept:
-        yield f"The scores may flatter, because the inputs include {listing(list(run.study.kept))}."
+    yield from filter(None, [beyond_arrival(run.plan)])
     if run.study.validation != "time" and run.latest is None:
         yield "The models were not tested by date. On claims that come in later, expect lower scores."
     elif run.study.validation != "time":
@@ -189,5 +186,5 @@ def _limits(run: Run, found: Sequence[Finding]) -> Iterator[str]:
         yield "The checks on the data raised points to look into. No value was corrected."
     yield (
         "The models learn from past outcomes, with any mistakes or bias in them. They show what goes with "
-        f"{run.study.target}, not what causes it."
+        f"{run.plan.target}, not what causes it."
     )

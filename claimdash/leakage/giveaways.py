@@ -33,7 +33,8 @@ def giveaways(table: Table, target: str) -> dict[str, str]:
         columns = [name for name in columns if name in found or not _is_estimate(table, name)]
     if np.count_nonzero(outcome.sizes) > 1:
         # A running figure says much about a claim's stage, and fairly so. It must pin a class down to count.
-        running = set(book_of(table).known("running")) if len(outcome.sizes) > 2 else set()
+        ledger = set(book_of(table).known("running")) - set(book_of(table).having("amount", "cost", "fraud"))
+        running = ledger if len(outcome.sizes) > 2 else set()
         for name in columns:
             if name not in found and (reason := by_column(table, name, outcome, strict=name not in running)):
                 found[name] = reason

@@ -6,15 +6,17 @@ from typing import Literal
 import numpy as np
 
 from claimdash.book.identity import compared_columns
+from claimdash.book.position import open_rows
 from claimdash.book.understanding import book_of
-from claimdash.book.values import codes, missing_shares
+from claimdash.book.values import codes, missing_shares, value_labels
 from claimdash.leakage.giveaways import giveaways
 from claimdash.table import Table, cached
+from claimdash.vocabulary.terms import REFUSED
 
 MISSING_CUTOFF = 0.5
+ALL_BUT_SLIPS = 0.99
 
-Moment = Literal["review", "arrival"]
-Code = Literal["personal", "identifier", "constant", "hindsight", "giveaway", "later", "mostly_empty"]
+Code = Literal["personal", "identifier", "constant", "hindsight", "giveaway", "mostly_empty"]
 
 
 @dataclass(frozen=True)
@@ -23,23 +25,11 @@ class LeftOut:
     reason: str
 
 
-def left_out(
-    table: Table,
-    target: str,
-    *,
-    missing_cutoff: float = MISSING_CUTOFF,
-    moment: Moment = "review",
-    later: tuple[str, ...] | None = None,
-) -> dict[str, LeftOut]:
-    """The columns to keep from models of this target, in the file's order, each with its gravest reason.
-
-    `later` names the columns that are unknown when a claim comes in, and defaults to the running figures.
-    It counts only at that moment.
-    """
+def left_out(table: Table, target: str, *, missing_cutoff: float = MISSING_CUTOFF) -> dict[str, LeftOut]:
+    """The columns that say nothing fair about this target, each with its gravest reason."""
     table.require(target)
     book = book_of(table)
     empty, constant = empty_shares(table, target), constant_columns(table, target)
-    unknown = () if moment == "review" else running_figures(table, target) if later is None else later
     reasons: dict[Code, dict[str, str]] = {
         "personal": {name: f"It is personal data. {book.columns[name].why}" for name in book.personal},
         "identifier": dict.fromkeys(
@@ -53,7 +43,6 @@ def left_out(
         },
         "giveaway": giveaways(table, target),
         "hindsight": {name: book.columns[name].why_known for name in book.known("end")},
-        "later": dict.fromkeys(unknown, "It is not yet known on the day that a claim comes in."),
         "mostly_empty": {
             name: f"It is {min(share, 0.99):.0%} empty, and the cut-off is {missing_cutoff:.0%}."
             for name, share in empty.items()
@@ -69,6 +58,38 @@ def left_out(
 def running_figures(table: Table, target: str) -> list[str]:
     """Columns that change while a claim is handled: fair at a review, hindsight on its first day."""
     return [name for name in book_of(table).known("running") if name != target]
+
+
+@cached
+def why_before_the_outcome(table: Table, target: str) -> str:
+    """What shows that the running figures were taken before the outcome, and so are fair. Else empty."""
+    book, known = book_of(table), table.frame[target].notna().to_numpy()
+    if book.columns[target].known == "running" and book.meaning(target) not in ("cost", "decision"):
+        return ""  # It is one of the snapshot's own figures.
+    as_at, closing = book.first("as_at"), book.first("close_date")
+    if as_at and closing and table.kinds[as_at] == "date":
+        if (table.frame[closing] > table.frame[as_at])[known].mean() >= ALL_BUT_SLIPS:
+            return f"{as_at} is before {closing}"
+        return ""
+    still_open = open_rows(table, book)
+    is_final = book.meaning(target) == "cost" or book.columns[target].known == "end"
+    if is_final and book.meaning(book.open_by or "") == "status" and still_open is not None:
+        return "these claims were still open" if still_open[known].mean() >= ALL_BUT_SLIPS else ""
+    return ""
+
+
+def protected(table: Table, target: str) -> dict[str, str]:
+    """Traits that must have no say in whether a claim is paid or suspected."""
+    book = book_of(table)
+    labels = value_labels(table, target)[1] if book.having("protected") else []
+    # An unnamed yes or no about claims may well be such a decision.
+    flag = book.meaning(target) is None and len(labels) == 2 and book.row != "policy"
+    if not (flag or book.meaning(target) in ("fraud", "decision") or any(each in REFUSED for each in labels)):
+        return {}
+    return {
+        name: f"{book.columns[name].why} That must have no say in a decision on a claim."
+        for name in book.having("protected")
+    }
 
 
 @cached

@@ -16,12 +16,16 @@ from sklearn.linear_model import LogisticRegression, TweedieRegressor
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier, MLPRegressor
+from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from claimdash.modelling.features.encoding import View
 from claimdash.modelling.models.estimators import Calibrated, Credible, NeighbourAmounts, Stopped, TwoStages
-from claimdash.modelling.models.svm import LANDMARKS, KernelClassifier, KernelRegressor
+from claimdash.modelling.models.svm import LANDMARKS, ExactClassifier, KernelClassifier, KernelRegressor
 from claimdash.modelling.study import Task
+
+# Ten folds of the exact SVM take about a minute on two cores.
+MOST_STANDARD_ROWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,7 @@ class Shape:
 
     Amounts are scaled to a mean of 1 (or a spread of 1, if some are negative), and `noise` is then their
     variance. For classes it is how many rows it takes to meet one outside the commonest class, halved.
+    A `standard` forest or SVM is scikit-learn's own, with its defaults.
     """
 
     rows: int
@@ -38,6 +43,7 @@ class Shape:
     power: float
     noise: float
     seed: int
+    standard: bool = False
 
     def leaf(self, telling_rows: float) -> int:
         return int(np.clip(telling_rows * self.noise, 1, max(2, self.rows // 25)))
@@ -82,6 +88,12 @@ class Model:
 
 
 def forest(shape: Shape, leaf: int = 0, columns: float = 0) -> Any:
+    if shape.standard:
+        own: dict[str, float] = {"min_samples_leaf": leaf or 1, "random_state": shape.seed}
+        own |= {"max_features": float(min(columns, 1))} if columns else {}
+        if shape.classes:
+            return RandomForestClassifier(**own)
+        return Credible(RandomForestRegressor(**own), shape.power)
     # Each tree sees a sample, which costs little accuracy and most of the time.
     sample = min(shape.rows * 0.7, 8_000 + 0.06 * shape.rows)
     tried = columns * shape.columns or np.clip(shape.columns / 4, shape.columns**0.5, 2 * shape.columns**0.5)
@@ -98,6 +110,10 @@ def forest(shape: Shape, leaf: int = 0, columns: float = 0) -> Any:
 
 
 def svm(shape: Shape, C: float = 1.0, width: float = 1.0) -> Any:
+    if shape.standard and shape.classes:
+        return Calibrated(ExactClassifier(C, width), floor=0.0, keeps_classes=True)
+    if shape.standard:
+        return Credible(SVR(C=C, gamma=width / shape.columns), shape.power)
     if shape.classes:
         return Calibrated(KernelClassifier(C, width), floor=0.0)
     return Credible(KernelRegressor(C / shape.noise, width), shape.power)

@@ -18,6 +18,7 @@ class Folds:
 
     `order` shuffles the rows with each group kept together and each class spread evenly. Training rows
     always come in that order, so the first rows are a fair sample and the last a fair hold-out.
+    `copies` counts the rows that repeat another. Only the `comparable` rows are tested.
     """
 
     fold: np.ndarray
@@ -25,6 +26,13 @@ class Folds:
     order: np.ndarray
     groups: np.ndarray
     rolling: bool = False
+    copies: int = 0
+    comparable: np.ndarray | bool = True
+
+    @property
+    def held(self) -> np.ndarray:
+        """The rows that are tested, in any fold."""
+        return np.flatnonzero((self.fold >= 0) & self.comparable)
 
     def split(self, fold: int | None, inner: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """Training and test rows. Fold None trains on all; `inner` splits the training part again."""
@@ -32,7 +40,7 @@ class Folds:
         if fold is not None:
             shuffled = self.fold[self.order]
             train = self.order[shuffled < fold if self.rolling else shuffled != fold]
-            test = np.flatnonzero(self.fold == fold)
+            test = np.flatnonzero((self.fold == fold) & self.comparable)
         if not inner:
             return train, test
         train = train[:MOST_INNER_ROWS]

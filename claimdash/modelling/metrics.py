@@ -95,13 +95,12 @@ def gini(actual: np.ndarray, predicted: np.ndarray, weight: np.ndarray | None = 
     return lift(predicted) / perfect if perfect else np.nan
 
 
-def amount_scores(
+def amount_errors(
     actual: np.ndarray, predicted: np.ndarray, weight: np.ndarray, power: float
 ) -> dict[str, float]:
     """Amounts are per unit of exposure, and `weight` is the exposure."""
     total = float(actual @ weight)
     return {
-        "gini": gini(actual, predicted, weight),
         "deviance": float(np.average(deviances(actual, predicted, power), weights=weight)),
         "mae": float(np.average(np.abs(actual - predicted), weights=weight)),
         "rmse": float(np.sqrt(np.average((actual - predicted) ** 2, weights=weight))),

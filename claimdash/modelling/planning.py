@@ -1,80 +1,125 @@
-"""A study with every default filled in from the table, and checked before any training."""
+"""From a study and a table to a plan, checked before any training."""
 
-import dataclasses
-from collections.abc import Sequence
-from typing import Any
+import inspect
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import Any, Concatenate, ParamSpec
 
 import numpy as np
 import pandas as pd
 from joblib import cpu_count
+from msgspec import UNSET
 
 from claimdash.book import bands, identity, roles
 from claimdash.book.understanding import book_of
+from claimdash.checks.amounts import odd_amounts
 from claimdash.checks.maturity import calendar_columns
 from claimdash.errors import ClaimdashError
-from claimdash.leakage.inputs import MISSING_CUTOFF, left_out
-from claimdash.modelling.catalogue import MODELS
+from claimdash.leakage import inputs as leakage
+from claimdash.modelling.catalogue import MODELS, MOST_STANDARD_ROWS
+from claimdash.modelling.plan import Plan
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.tuning import MOST_TRIALS, tuning_cost
-from claimdash.modelling.sample import MOST_FOLDS
-from claimdash.modelling.study import Study
+from claimdash.modelling.study import MOST_FOLDS, Study, Task
 from claimdash.modelling.target import LARGEST_COUNT
 from claimdash.table import Kind, Table
 
+Options = ParamSpec("Options")
+
 MAIN_MODELS = ("linear", "boosting", "forest")
 PUBLISHED_MODELS = ("forest", "svm")
+USUAL_FOLDS = 10
 LARGE_LOSS_CAP = 0.99
 # One loss this large a part of the total would be all that a model learns.
 SWAMPING_LOSS = 0.05
 TOO_RECENT = "It says how recent a claim is, and the recent ones here are the quick ones."
 
 
-def plan_study(
-    table: Table,
-    target: str | None = None,
-    *,
-    models: Sequence[str] | None = None,
-    drop: Sequence[str] = (),
-    keep: Sequence[str] = (),
-    **choices: Any,
-) -> Study:
-    """`choices` are fields of `Study`. What is not given is chosen from the table.
-
-    Pass `group=None`, `exposure=None` or `cap=None` to go without one. `bands="thirds"` makes three classes.
-    """
-    target = target or roles.likely_target(table)
+def plan_of(table: Table, study: Study) -> Plan:
+    target = study.target or roles.likely_target(table)
     if target is None:
         raise ClaimdashError(
-            "No column can be predicted. Add one with an outcome, such as a status or amount."
+            "No column can be predicted. Add one with an outcome, such as a status or an amount."
         )
-    for name in (target, *drop, *keep, *(choices.get("later") or ())):
+    for name in (target, *study.drop, *study.keep, *(study.later or ())):
         table.require(name)
-    choices = _defaults(table, target, choices) | choices
-    if isinstance(choices.get("bands"), str):
-        choices["bands"] = thirds(table.frame[target])
-    choices["bands"] = tuple(sorted(set(choices.get("bands", ()))))
-    study = Study(target, inputs=(), models=(), dropped=tuple(drop), **choices)
-    _check_columns(table, study)
-    _check_numbers(study)
-    return dataclasses.replace(study, models=_models(table, study, models), **_columns(table, study, keep))
+    task = _task(table, study, target)
+    odd = odd_amounts(table, target) if task == "regression" else ()
+    amounts = table.frame[target][~table.frame[target].isin(odd)] if odd else table.frame[target]
+    plan = Plan(
+        study,
+        target,
+        task,
+        models=(),
+        moment=study.moment or ("review" if study.published else "arrival"),
+        folds=study.folds or (1 if study.time else USUAL_FOLDS),
+        group=identity.group_column(table) if study.group is UNSET else study.group,
+        exposure=_exposure(table, target, task) if study.exposure is UNSET else study.exposure,
+        cap=_cap(amounts, task) if study.cap is UNSET else study.cap,
+        bands=thirds(amounts) if isinstance(study.bands, str) else tuple(sorted(set(study.bands))),
+        odd_amounts=odd,
+        standard=study.published and bool(amounts.count() <= MOST_STANDARD_ROWS),
+    )
+    check(table, plan)
+    return replace(plan, models=_models(table, plan, study.models), **_columns(table, plan))
 
 
-def usual_models(table: Table, study: Study) -> list[str]:
-    """Those that are ticked by default."""
-    return [
-        model
-        for model in offered_models(table, study)
-        if model in (*MAIN_MODELS, "two_stages") or (model == "svm" and study.task == "classification")
+def _planning(study: Callable[Options, Study]) -> Callable[Concatenate[Table, Options], Plan]:
+    """Gives `plan_study` the signature of `Study`, so that each option is declared once."""
+
+    def plan_study(table: Table, *target: Options.args, **options: Options.kwargs) -> Plan:
+        """What a study comes to on this table. The options are the fields of `Study`."""
+        return plan_of(table, study(*target, **options))
+
+    usual = study()  # type: ignore[call-arg]
+    own = [
+        each.replace(default=getattr(usual, each.name))
+        for each in inspect.signature(study).parameters.values()
     ]
+    first = inspect.signature(plan_study).parameters["table"]
+    plan_study.__signature__ = inspect.Signature([first, *own], return_annotation=Plan)  # type: ignore[attr-defined]
+    return plan_study
 
 
-def offered_models(table: Table, study: Study) -> list[str]:
-    amounts = table.frame[study.target]
-    often_zero = study.task == "regression" and amounts.min() == 0 and amounts.max() > LARGEST_COUNT
+plan_study = _planning(Study)
+
+
+def replan(table: Table, plan: Plan, **changes: Any) -> Plan:
+    """The same choices on another table, such as next month's, where columns are checked afresh."""
+    study, known = plan.pinned(), (*plan.inputs, *plan.left_out, plan.target)
+    for name in set(plan.inputs) - set(changes.get("drop", ())):
+        table.require(name)
+    study = replace(
+        study,
+        drop=[name for name in table.columns() if name in study.drop or name not in known],
+        keep=[name for name in study.keep if name in table.kinds],
+    )
+    if changes.get("target", plan.target) != plan.target or {"task", "bands"} & changes.keys():
+        study = replace(study, task=None, models=None, bands=(), exposure=UNSET, cap=UNSET, estimate=None)
+    if changes.get("published"):
+        study = replace(study, models=None, moment=None, top_inputs=None, settings={}, trials=0)
+    return plan_of(table, study.changed(**changes))
+
+
+def improved(run: Run, seconds: float) -> Plan:
+    """The run's plan with tuning and a blend. The time budget becomes trials, so that it repeats exactly."""
+    tunable = [model for model in run.trained if model != "ensemble"]
+    untuned = (
+        sum(run.results[model].seconds for model in tunable) / cpu_count() / tuning_cost(run.study.trials)
+    )
+    trials = max((n for n in range(2, MOST_TRIALS + 1) if untuned * tuning_cost(n) <= seconds), default=2)
+    models = _models(run.table, run.plan, tunable + ["ensemble"] * (len(tunable) > 1))
+    return run.plan.asking(trials=trials, models=models)
+
+
+def offered_models(table: Table, plan: Plan) -> list[str]:
+    amounts = table.frame[plan.target]
+    amounts = amounts[~amounts.isin(plan.odd_amounts)] if plan.odd_amounts else amounts
+    often_zero = plan.task == "regression" and amounts.min() == 0 and amounts.max() > LARGEST_COUNT
     return [
         model
         for model, entry in MODELS.items()
-        if study.task in entry.tasks
+        if plan.task in entry.tasks
         and model not in ("baseline", "estimate")
         and (often_zero or model != "two_stages")
     ]
@@ -89,68 +134,66 @@ def thirds(amounts: pd.Series) -> tuple[float, ...]:
     return tuple(limits.tolist())
 
 
-def _defaults(table: Table, target: str, choices: dict[str, Any]) -> dict[str, Any]:
+def check(table: Table, plan: Plan) -> None:
+    for name in (plan.target, *plan.inputs):
+        table.require(name)
+    _task(table, plan.pinned(), plan.target)
+    _models(table, plan, plan.models)
+    _check_columns(table, plan)
+    _check_numbers(plan)
+
+
+def _task(table: Table, study: Study, target: str) -> Task:
     kind = table.kinds[target]
     if kind in ("identifier", "date") or target in book_of(table).identifiers:
         what = "a date" if kind == "date" else "an identifier"
         raise ClaimdashError(f'"{target}" is {what}. Pick an outcome, such as a status or an amount.')
-    if kind != "number" and (choices.get("bands") or choices.get("task") == "regression"):
+    if kind != "number" and (study.bands or study.task == "regression"):
         raise ClaimdashError(f'"{target}" does not hold numbers, so it cannot be treated as an amount.')
-    task = choices.get("task") or ("classification" if choices.get("bands") else roles.task_of(table, target))
-    defaults = {
-        "task": task,
-        "group": identity.group_column(table),
-        "folds": 1 if choices.get("time") else 10,
-    }
-    if task == "regression":
-        sizes = table.frame[target].abs()
-        swamped = sizes.count() >= 200 and sizes.max() > SWAMPING_LOSS * sizes.sum()
-        defaults |= {
-            "exposure": roles.exposure_column(table, target),
-            "cap": LARGE_LOSS_CAP if swamped else None,
-        }
-    return defaults
+    if study.bands and study.task == "regression":
+        raise ClaimdashError("Bands make classes of an amount. Leave out either the bands or the task.")
+    return study.task or ("classification" if study.bands else roles.task_of(table, target))
 
 
-def _check_columns(table: Table, study: Study) -> None:
+def _exposure(table: Table, target: str, task: Task) -> str | None:
+    return roles.exposure_column(table, target) if task == "regression" else None
+
+
+def _cap(amounts: pd.Series, task: Task) -> float | None:
+    if task != "regression" or amounts.count() < 200:
+        return None
+    return LARGE_LOSS_CAP if amounts.abs().max() > SWAMPING_LOSS * amounts.abs().sum() else None
+
+
+def _check_columns(table: Table, plan: Plan) -> None:
+    study = plan.study
     needs: list[tuple[str, str | None, tuple[Kind, ...]]] = [
-        ("the exposure", study.exposure, ("number",)),
+        ("the exposure", plan.exposure, ("number",)),
         ("the estimate", study.estimate, ("number",)),
         ("the time", study.time, ("date", "number")),
         ("the date to stop at", study.before and study.before[0], ("date",)),
-        ("the group", study.group, ()),
+        ("the group", plan.group, ()),
         ("the fold column", study.fold_column, ()),
     ]
     for role, name, kinds in needs:
         if name is None:
             continue
         table.require(name)
-        if name == study.target:
+        if name == plan.target:
             raise ClaimdashError(f'"{name}" is what you predict, so it cannot also be {role}.')
         if name not in table.columns(*kinds):
             raise ClaimdashError(f'"{name}" cannot be {role}: that needs a {" or ".join(kinds)} column.')
-    if study.task == "classification" and (study.exposure or study.estimate):
+    if plan.task == "classification" and (plan.exposure or study.estimate):
         raise ClaimdashError(
-            f'An exposure or an estimate needs an amount to predict, and "{study.target}" has classes.'
+            f'An exposure or an estimate needs an amount to predict, and "{plan.target}" has classes.'
         )
 
 
-def _check_numbers(study: Study) -> None:
-    fewest = 1 if study.time else 2
-    if not fewest <= study.folds <= MOST_FOLDS:
-        raise ClaimdashError(f"Choose {fewest} to {MOST_FOLDS} folds.")
-    shares = {"hold-out share": study.holdout, "cap": study.cap}
-    for name, share in shares.items():
-        if share is not None and not 0 < share < 1:
-            raise ClaimdashError(f"The {name} must be between 0 and 1.")
-    if not 0 <= (study.missing_cutoff or 0) <= 1:
-        raise ClaimdashError("The missing-value cut-off must be between 0 and 1.")
-    if not 0 <= study.seed < 2**31 or study.trials < 0 or (study.top_inputs or 1) < 1:
-        raise ClaimdashError("The seed, the trials and the number of inputs must be whole numbers from 0 up.")
-    if not np.isfinite(study.bands).all():
-        raise ClaimdashError("The limits of bands must be numbers.")
-    for model, settings in study.settings.items():
-        known = MODELS[model].settings_for(study.task) if model in MODELS else {}
+def _check_numbers(plan: Plan) -> None:
+    if plan.folds < 2 and plan.study.validation == "folds":
+        raise ClaimdashError(f"Choose 2 to {MOST_FOLDS} folds.")
+    for model, settings in plan.study.settings.items():
+        known = MODELS[model].settings_for(plan.task) if model in MODELS else {}
         for name, value in settings.items():
             if name not in known:
                 raise ClaimdashError(
@@ -161,73 +204,54 @@ def _check_numbers(study: Study) -> None:
                 raise ClaimdashError(f"{model}.{name} cannot be {value}. Usual values are: {usual}.")
 
 
-def _models(table: Table, study: Study, asked: Sequence[str] | None) -> tuple[str, ...]:
+def _models(table: Table, plan: Plan, asked: Collection[str] | None) -> tuple[str, ...]:
     """In the catalogue's order, which has the quick ones first, and always with the baseline."""
     if asked is None:
-        asked = PUBLISHED_MODELS if study.published else usual_models(table, study)
-    suitable = [model for model, entry in MODELS.items() if study.task in entry.tasks]
+        usual = (*MAIN_MODELS, "svm" if plan.task == "classification" else "two_stages")
+        asked = PUBLISHED_MODELS if plan.study.published else set(usual) & set(offered_models(table, plan))
+    suitable = [model for model, entry in MODELS.items() if plan.task in entry.tasks]
     if unknown := [model for model in asked if model not in suitable]:
-        what = "classes" if study.task == "classification" else "amounts"
+        what = "classes" if plan.task == "classification" else "amounts"
         offered = ", ".join(model for model in suitable if model != "estimate")
         raise ClaimdashError(f'There is no model "{unknown[0]}" for {what}. Choose from: {offered}.')
-    chosen = {"baseline", *asked} - {"estimate"} | ({"estimate"} if study.estimate else set())
+    chosen = {"baseline", *asked} - {"estimate"} | ({"estimate"} if plan.study.estimate else set())
     if "ensemble" in chosen and len(chosen - {"baseline", "estimate", "ensemble"}) < 2:
         chosen |= set(MAIN_MODELS)
     return tuple(model for model in suitable if model in chosen)
 
 
-def _columns(table: Table, study: Study, keep: Sequence[str]) -> dict[str, Any]:
-    cutoff = MISSING_CUTOFF if study.missing_cutoff is None else study.missing_cutoff
-    found = left_out(table, study.target, missing_cutoff=cutoff, moment=study.moment, later=study.later)
+def _columns(table: Table, plan: Plan) -> dict[str, Any]:
+    study, target = plan.study, plan.target
+    cutoff = leakage.MISSING_CUTOFF if study.missing_cutoff is None else study.missing_cutoff
+    found = leakage.left_out(table, target, missing_cutoff=cutoff)
     reasons = {name: each.reason for name, each in found.items()}
-    if study.group and study.group not in reasons:
-        reasons[study.group] = "It keeps related rows in one fold, so a model never meets its values again."
-    calendar = calendar_columns(table, study.target) if study.time else []
+    snapshot = leakage.why_before_the_outcome(table, target)
+    running = [*leakage.running_figures(table, target), *(study.later or ())]
+    if plan.moment == "arrival":
+        unknown = study.later or () if snapshot else running
+        reasons = dict.fromkeys(unknown, "It is not yet known on the day that a claim comes in.") | reasons
+    if not plan.bands and plan.task == "classification":
+        reasons = leakage.protected(table, target) | reasons
+    if plan.group and plan.group not in reasons:
+        reasons[plan.group] = "It keeps related rows in one fold, so a model never meets its values again."
+    calendar = calendar_columns(table, target) if study.time else []
     calendar = [name for name in calendar if name not in reasons]
     reasons |= dict.fromkeys(calendar, TOO_RECENT)
-    kept = {name: reasons.pop(name) for name in keep if name in reasons}
+    kept = {name: reasons.pop(name) for name in study.keep if name in reasons}
     undated = [] if study.published else [n for n in calendar if n in reasons and table.kinds[n] == "date"]
     reasons = {name: reason for name, reason in reasons.items() if name not in undated}
-    reasons |= {name: "You left it out." for name in study.dropped if name not in reasons}
-    if study.exposure:
-        reasons[study.exposure] = "It is the exposure: amounts are modelled per unit of it."
+    reasons |= {name: "You left it out." for name in study.drop if name not in reasons}
+    if plan.exposure:
+        reasons[plan.exposure] = "It is the exposure: amounts are modelled per unit of it."
     if study.fold_column:
         reasons[study.fold_column] = "It gives the folds."
-    others = [name for name in table.columns() if name != study.target]
+    others = [name for name in table.columns() if name != target]
     inputs = tuple(name for name in others if name not in reasons)
-    if not inputs:
-        why = " ".join(f"{name}: {reasons[name]}" for name in others[:5])
-        raise ClaimdashError(
-            f'No column is left to predict "{study.target}" from. Bring one back, or pick another. {why}'
-        )
     return {
         "inputs": inputs,
-        "undated": tuple(name for name in undated if name in inputs),
         "left_out": {name: reasons[name] for name in others if name in reasons},
         "kept": {name: reason for name, reason in kept.items() if name in inputs},
+        "running": tuple(name for name in inputs if name in running and name not in kept),
+        "snapshot": snapshot,
+        "undated": tuple(name for name in undated if name in inputs),
     }
-
-
-def replan(table: Table, study: Study, **changes: Any) -> Study:
-    """The same choices on another table, such as next month's, where columns are checked afresh."""
-    derived = ("inputs", "left_out", "kept", "undated", "dropped")
-    choices = {name: value for name, value in vars(study).items() if name not in derived}
-    for name in study.inputs:
-        table.require(name)
-    drop = [
-        name
-        for name in table.columns()
-        if name in study.dropped or name not in (*study.inputs, *study.left_out, study.target)
-    ]
-    return plan_study(table, drop=drop, keep=list(study.kept), **choices | changes)
-
-
-def improved(run: Run, seconds: float) -> Study:
-    """The run's study with tuning and a blend. The time budget becomes trials, so that it repeats exactly."""
-    tunable = [model for model in run.trained if model != "ensemble"]
-    untuned = (
-        sum(run.results[model].seconds for model in tunable) / cpu_count() / tuning_cost(run.study.trials)
-    )
-    trials = max((n for n in range(2, MOST_TRIALS + 1) if untuned * tuning_cost(n) <= seconds), default=2)
-    models = _models(run.table, run.study, tunable + ["ensemble"] * (len(tunable) > 1))
-    return dataclasses.replace(run.study, trials=trials, models=models)

@@ -4,14 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 
 from claimdash.modelling.catalogue import model_name
+from claimdash.modelling.plan import Plan
 from claimdash.modelling.running.fitting import Fit
 from claimdash.modelling.study import Settings, Study
 from claimdash.modelling.target import Target
 from claimdash.table import Finding, Table, cached
 
 CANCELLED = "Cancelled before it finished"
+LATEST_CANCELLED = "Training was cancelled before it. Train again to finish it."
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,11 +42,12 @@ class Run:
     """The arrays have an entry for each held-out row, in the table's order.
 
     `rows` are positions in the table. `actual` holds codes into `target.classes`, or amounts per unit of
-    `weight`, the exposure (1 without one). `latest` tests the leading model on the latest period.
+    `weight`, the exposure (1 without one). `latest` tests the best model on the latest period, and
+    `no_latest` says why a file with dates has no such test.
     """
 
     table: Table
-    study: Study
+    plan: Plan
     target: Target
     used: int
     fold_names: tuple[str, ...]
@@ -55,6 +59,11 @@ class Run:
     results: Mapping[str, Result] = field(repr=False)
     findings: tuple[Finding, ...] = ()
     latest: "Run | None" = None
+    no_latest: str = ""
+
+    @property
+    def study(self) -> Study:
+        return self.plan.study
 
     @property
     def models(self) -> list[str]:
@@ -68,10 +77,12 @@ class Run:
 
     @property
     def cancelled(self) -> bool:
-        return any(result.error == CANCELLED for result in self.results.values())
+        return self.no_latest == LATEST_CANCELLED or any(
+            each.error == CANCELLED for each in self.results.values()
+        )
 
     def name(self, model: str) -> str:
-        return str(self.study.estimate) if model == "estimate" else model_name(model, self.study.task)
+        return str(self.study.estimate) if model == "estimate" else model_name(model, self.plan.task)
 
     def output(self, model: str) -> np.ndarray:
         output = self.results[model].output
@@ -102,6 +113,17 @@ def merits(run: Run, model: str) -> np.ndarray:
 
 
 @cached
+def merit(run: Run, model: str) -> float:
+    """The deciding score, signed so that more is better. Of all folds together, but a mean for AUC.
+
+    Each fold has a model of its own, whose chances need not rank against another fold's.
+    """
+    if run.target.deciding == "roc_auc":
+        return float(pd.Series(merits(run, model)).mean())
+    return run.target.merit(run.actual, run.output(model), run.weight)
+
+
+@cached
 def ranking(run: Run) -> list[str]:
     """The finished models, best first."""
-    return sorted(run.models, key=lambda model: -np.nansum(merits(run, model)))
+    return sorted(run.models, key=lambda model: -np.nan_to_num(merit(run, model)))

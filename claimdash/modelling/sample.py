@@ -1,23 +1,24 @@
 """The rows that a study uses, their outcomes and their folds. Quick enough to show before training."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
-from claimdash.book.identity import duplicate_ids, group_ids
 from claimdash.book.understanding import book_of
 from claimdash.checks import maturity
 from claimdash.errors import ClaimdashError
-from claimdash.modelling.folds import TRAINING_ONLY, Folds, dealt, held_out, linked, shuffled
-from claimdash.modelling.study import Study
+from claimdash.modelling.folds import Folds
+from claimdash.modelling.plan import Plan
+from claimdash.modelling.splitting import split, splitting_findings
 from claimdash.modelling.target import Target, amount_target, class_codes, class_target
-from claimdash.modelling.time_folds import later_periods
 from claimdash.table import Finding, Table
-from claimdash.wording import typed
+from claimdash.wording import amount, counted, listing
 
 FEWEST_ROWS = 20
-MOST_FOLDS = 20
+FEWEST_TO_LEARN = 10
+# As many tested rows of a class as the usual folds ask for.
+FEWEST_OF_A_CLASS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,133 +33,151 @@ class Sample:
     findings: tuple[Finding, ...]
 
 
-def sample_of(table: Table, study: Study) -> Sample:
-    rows, findings = _usable_rows(table, study)
-    column = table.frame[study.target].iloc[rows]
-    weight = table.frame[study.exposure].to_numpy()[rows] if study.exposure else np.ones(len(rows))
-    wanted = study.folds
-    if study.task == "classification":
-        classes, actual = class_codes(column, study.bands)
-        wanted = _folds_for_classes(study, np.bincount(actual), findings)
-        target = class_target(study.target, classes, actual, wanted if study.validation == "folds" else 2)
-        findings += _small_classes(target, actual, table.origin, rows)
-        strata = actual
-    else:
-        amounts = column.to_numpy()
-        target, actual = amount_target(study.target, amounts), amounts / weight
-        sizes = np.quantile(amounts[amounts != 0], [0.2, 0.4, 0.6, 0.8, 0.95])
-        strata = np.where(amounts == 0, 0, 1 + sizes.searchsorted(amounts))
-    folds = _folds(table, study, rows, strata, wanted)
-    if study.validation == "folds" and len(folds.names) < wanted:
-        message = f"There are only {len(folds.names)} separate groups of rows, so each is one fold."
-        findings.append(Finding("fewer_folds", "note", message))
-    if study.validation in ("time", "column"):
-        findings += _overlap(study, folds)
-    cautions = [
-        each
-        for each in maturity.findings(table, study.target)
-        if not study.before or each.code != "immature_periods"
-    ]
+def sample_of(table: Table, plan: Plan) -> Sample:
+    if not plan.inputs:
+        why = " ".join(f"{name}: {reason}" for name, reason in list(plan.left_out.items())[:5])
+        raise ClaimdashError(
+            f'No column is left to predict "{plan.target}" from. Join a file that says more about these '
+            f"claims, or bring a column back. {why}".strip()
+        )
+    rows, findings = _usable_rows(table, plan)
+    make = _of_classes if plan.task == "classification" else _of_amounts
+    sample = make(table, plan, rows)
+    found = (*_cautions(table, plan), *findings, *sample.findings, *_cannot_learn(plan, sample))
+    return replace(sample, findings=(*found, *splitting_findings(plan, sample.folds)))
+
+
+def can_learn(outcomes: np.ndarray) -> bool:
+    """The first three quarters are what a model has left after its own hold-out."""
+    first = outcomes[: len(outcomes) * 3 // 4]
+    return len(outcomes) >= FEWEST_TO_LEARN and first.min() < first.max()
+
+
+def _usable_rows(table: Table, plan: Plan) -> tuple[np.ndarray, list[Finding]]:
+    frame, study = table.frame, plan.study
+    reasons = {f"{plan.target} is blank": frame[plan.target].isna()}
+    if plan.exposure:
+        reasons[f"{plan.exposure} is blank or not above zero"] = ~(frame[plan.exposure] > 0)
+    if study.time:
+        reasons[f"{study.time} is blank"] = frame[study.time].isna()
+    if study.before:
+        name, date = study.before
+        reasons[f"{name} is {date} or later"] = frame[name] >= np.datetime64(date)
+    used = np.ones(len(table), bool)
+    findings = []
+    for reason, unusable in reasons.items():
+        if count := (lost := used & unusable.to_numpy()).sum():
+            message = f"{counted(count)} {'is' if count == 1 else 'are'} not used, because {reason}."
+            findings.append(Finding("rows_not_used", "note", message, rows=table.origin[lost]))
+            used &= ~lost
+    if plan.odd_amounts and (odd := used & frame[plan.target].isin(plan.odd_amounts).to_numpy()).any():
+        findings.append(_set_aside(table, plan.target, odd))
+        used &= ~odd
+    if used.sum() < FEWEST_ROWS:
+        raise ClaimdashError(
+            f'Only {used.sum()} rows can be used to predict "{plan.target}", and at least {FEWEST_ROWS} '
+            "are needed. Pick a fuller column or a longer file."
+        )
+    return np.flatnonzero(used), findings
+
+
+def _set_aside(table: Table, target: str, odd: np.ndarray) -> Finding:
+    values = table.frame[target][odd]
+    refunds, huge = values[values < 0], values[values >= 0].sort_values(ascending=False)
+    parts = [f"{counted(len(refunds), 'negative amount')}, {amount(refunds.sum())} in all"] * bool(
+        len(refunds)
+    )
+    if len(huge):
+        parts.append(f"{listing([amount(each) for each in huge], 3)}, far beyond all others")
+    message = f"Left out of training and of every score, for {target}: {'; and '.join(parts)}."
+    remedy = "They would decide the result alone. If one is a slip, correct it in the file."
+    return Finding("odd_amounts", "warning", message, remedy, target, table.origin[odd])
+
+
+def _of_classes(table: Table, plan: Plan, rows: np.ndarray) -> Sample:
+    classes, actual = class_codes(table.frame[plan.target].iloc[rows], plan.bands)
+    second, findings = int(np.sort(np.bincount(actual))[-2]), []
+    if second < 2:
+        raise ClaimdashError(
+            f'"{plan.target}" has no two outcomes that each occur twice, so a model cannot be tested. '
+            "Pick a column with a few outcomes that repeat."
+        )
+    at_random = plan.study.validation == "folds"
+    if at_random and second < plan.folds:  # Every fold needs at least two classes to be scored.
+        message = f"The second commonest class has only {second} rows, so {second} folds are used."
+        findings.append(Finding("fewer_folds", "warning", message, "Add more claims of the rarer kind."))
+    wanted = min(second, plan.folds) if at_random else plan.folds
+    folds = split(table, plan, rows, actual, actual, wanted)
+    tested = np.bincount(actual[folds.held], minlength=len(classes))
+    target = class_target(plan.target, classes, actual, tested, wanted if at_random else FEWEST_OF_A_CLASS)
+    if target.small:
+        named = listing([f"{classes[each]} ({tested[each]})" for each in target.small], 12)
+        message = f"Too few rows to test: {named}. Shown, but kept out of the deciding score."
+        listed = table.origin.iloc[rows[np.isin(actual, target.small)]]
+        findings.append(Finding("small_classes", "warning", message, column=target.name, rows=listed))
+    return Sample(target, rows, actual, np.ones(len(rows)), folds, tuple(findings))
+
+
+def _of_amounts(table: Table, plan: Plan, rows: np.ndarray) -> Sample:
+    amounts = table.frame[plan.target].to_numpy()[rows]
+    weight = table.frame[plan.exposure].to_numpy()[rows] if plan.exposure else np.ones(len(rows))
+    target = amount_target(plan.target, amounts)
+    sizes = np.quantile(amounts[amounts != 0], [0.2, 0.4, 0.6, 0.8, 0.95])
+    strata = np.where(amounts == 0, 0, 1 + sizes.searchsorted(amounts))
+    if not (name := plan.study.estimate):
+        return Sample(
+            target, rows, amounts / weight, weight, split(table, plan, rows, amounts, strata, plan.folds), ()
+        )
+    estimates = table.frame[name].to_numpy()[rows]
+    # A deviance cannot judge an estimate of nothing, or a token of 1, which mostly mean that none was made.
+    token = 1 if np.median(amounts[amounts != 0]) > 100 else 0
+    estimated = estimates > token if target.power else ~np.isnan(estimates)
+    folds = split(table, plan, rows, amounts, np.where(estimated, strata, strata.max() + 1), plan.folds)
+    folds, findings = replace(folds, comparable=estimated), []
+    if estimated.sum() < FEWEST_ROWS or len(np.unique(folds.fold[folds.held])) < len(folds.names):
+        raise ClaimdashError(
+            f'Too few of the claims to be tested have an amount in "{name}" to compare it. Pick another '
+            "estimate, or none."
+        )
+    if (lacking := (folds.fold >= 0) & ~estimated).any():
+        message = (
+            f"{name} is blank{' or nil' * bool(target.power)} for "
+            f"{counted(lacking.sum(), 'claim')}, "
+            f"so it and every model are scored on the other {len(folds.held):,}."
+        )
+        remedy = "Models still learn from them all."
+        findings.append(
+            Finding("no_estimate", "note", message, remedy, name, table.origin.iloc[rows[lacking]])
+        )
+    return Sample(target, rows, amounts / weight, weight, folds, tuple(findings))
+
+
+def _cautions(table: Table, plan: Plan) -> Iterator[Finding]:
+    for each in maturity.findings(table, plan.target):
+        if not plan.study.before or each.code != "immature_periods":
+            yield each
     if book_of(table).repeats_claims:
         message = (
             "Claims have several rows here, and models learn from every one, so scores and totals "
             "are of rows."
         )
         remedy = "To learn from claims, make one row of each on the Data page."
-        cautions.append(Finding("rows_not_claims", "warning", message, remedy))
-    return Sample(target, rows, actual, weight, folds, (*cautions, *findings))
+        yield Finding("rows_not_claims", "warning", message, remedy)
 
 
-def _usable_rows(table: Table, study: Study) -> tuple[np.ndarray, list[Finding]]:
-    frame = table.frame
-    reasons = {f"{study.target} is blank": frame[study.target].isna()}
-    if study.exposure:
-        reasons[f"{study.exposure} is blank or not above zero"] = ~(frame[study.exposure] > 0)
-    if study.time and not study.fold_column:
-        reasons[f"{study.time} is blank"] = frame[study.time].isna()
-    if study.before:
-        name, date = study.before
-        reasons[f"{name} is {date} or later"] = frame[name] >= pd.Timestamp(date)
-    used = np.ones(len(table), bool)
-    findings = []
-    for reason, unusable in reasons.items():
-        if count := (lost := used & unusable.to_numpy()).sum():
-            message = f"{count:,} {'row is' if count == 1 else 'rows are'} not used, because {reason}."
-            findings.append(Finding("rows_not_used", "note", message, rows=table.origin[lost]))
-            used &= ~lost
-    if used.sum() < FEWEST_ROWS:
-        raise ClaimdashError(
-            f'Only {used.sum()} rows can be used to predict "{study.target}", and at least {FEWEST_ROWS} '
-            "are needed. Pick a fuller column or a longer file."
+def _cannot_learn(plan: Plan, sample: Sample) -> Iterator[Finding]:
+    """Random folds spread each outcome evenly. Periods, and the user's own folds, may not."""
+    folds = sample.folds
+    if plan.study.validation not in ("time", "column"):
+        return
+    trains = {name: sample.actual[folds.split(at)[0]] for at, name in enumerate(folds.names)}
+    if stuck := [name for name, outcomes in trains.items() if not can_learn(outcomes)]:
+        why = (
+            "are too few"
+            if len(trains[stuck[0]]) < FEWEST_TO_LEARN
+            else f"have hardly any but one {plan.target}"
         )
-    return np.flatnonzero(used), findings
-
-
-def _folds_for_classes(study: Study, counts: np.ndarray, findings: list[Finding]) -> int:
-    """Every fold needs at least two classes to be scored."""
-    second = int(np.sort(counts)[-2])
-    if second < 2:
-        raise ClaimdashError(
-            f'"{study.target}" has no two outcomes that each occur twice, so a model cannot be tested. '
-            "Pick a column with a few outcomes that repeat."
-        )
-    if study.validation != "folds" or second >= study.folds:
-        return study.folds
-    message = f"The second commonest class has only {second} rows, so {second} folds are used."
-    findings.append(Finding("fewer_folds", "warning", message, "Add more claims of the rarer kind."))
-    return second
-
-
-def _small_classes(
-    target: Target, codes: np.ndarray, origin: pd.DataFrame, rows: np.ndarray
-) -> list[Finding]:
-    if not target.small:
-        return []
-    counts = np.bincount(codes)
-    named = ", ".join(f"{target.classes[each]} ({counts[each]})" for each in target.small)
-    message = f"Too few rows to test in every fold: {named}. Shown, but kept out of the deciding score."
-    listed = origin.iloc[rows[np.isin(codes, target.small)]]
-    return [Finding("small_classes", "warning", message, column=target.name, rows=listed)]
-
-
-def _folds(table: Table, study: Study, rows: np.ndarray, strata: np.ndarray, wanted: int) -> Folds:
-    labels = [group_ids(table, study.group)[rows]] if study.group else []
-    if study.validation in ("folds", "holdout"):
-        labels.append(np.asarray(duplicate_ids(table))[rows])
-    groups = linked(*labels) if labels else np.arange(len(rows))
-    if groups.max() == 0:
-        raise ClaimdashError(f'All rows share one "{study.group}", so they cannot be split into folds.')
-    if study.fold_column:
-        fold, names = _given_folds(table.frame[study.fold_column].iloc[rows])
-    elif study.time:
-        fold, names = later_periods(table.frame[study.time].iloc[rows], wanted)
-    elif study.holdout:
-        fold, names = held_out(strata, groups, study.holdout, study.seed), ("Hold-out",)
-        if fold.max() < 0:
-            raise ClaimdashError("That hold-out share leaves no row to test on. Use folds instead.")
-    else:
-        count = min(wanted, int(groups.max()) + 1)
-        fold, names = dealt(strata, groups, count, study.seed), tuple(str(n + 1) for n in range(count))
-    return Folds(fold, names, shuffled(strata, groups, study.seed), groups, study.validation == "time")
-
-
-def _given_folds(column: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:
-    fold, distinct = pd.factorize(column, sort=True)
-    if not 1 <= len(distinct) <= MOST_FOLDS or (len(distinct) == 1 and fold.min() > TRAINING_ONLY):
-        raise ClaimdashError(
-            f'"{column.name}" names {len(distinct):,} folds. It needs 2 to {MOST_FOLDS}, '
-            "or one fold with the training rows left blank."
-        )
-    names = tuple(map(typed, distinct))
-    return fold.astype(np.int16), names
-
-
-def _overlap(study: Study, folds: Folds) -> list[Finding]:
-    if not study.group:
-        return []
-    first = np.full(folds.groups.max() + 1, MOST_FOLDS, np.int16)
-    np.minimum.at(first, folds.groups, folds.fold)
-    if not (shared := int((folds.fold > first[folds.groups]).sum())):
-        return []
-    message = f"{shared:,} test rows share their {study.group} with rows that the model trained on."
-    return [Finding("groups_overlap", "note", message, column=study.group)]
+        everywhere = len(stuck) == len(trains)
+        message = f"The models could not learn: the training claims for {listing(stuck)} {why}."
+        remedy = "Test on random folds, or on other periods."
+        yield Finding("cannot_learn", "serious" if everywhere else "warning", message, remedy, plan.target)

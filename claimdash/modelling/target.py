@@ -15,7 +15,7 @@ RARE = 0.2
 LARGEST_COUNT = 100
 
 LOSSES = {
-    0.0: ("squared error", "has negative values"),
+    0.0: ("squared error", "is often negative"),
     1.0: ("Poisson deviance", "is a count"),
     1.5: ("Tweedie deviance (power 1.5)", "is an amount that can be zero"),
     2.0: ("gamma deviance", "is an amount that is always above zero"),
@@ -71,10 +71,14 @@ class Target:
         return float((output.argmax(axis=1) == actual)[counted].mean()) if counted.any() else np.nan
 
 
-def class_target(name: str, classes: tuple[str, ...], codes: np.ndarray, fewest: int) -> Target:
-    """A class is small if it has fewer than `fewest` rows."""
+def class_target(
+    name: str, classes: tuple[str, ...], codes: np.ndarray, tested: np.ndarray, fewest: int
+) -> Target:
+    """Beyond the two largest, a class is small if fewer than `fewest` of its rows are `tested`."""
     shares = np.bincount(codes) / len(codes)
-    small = tuple(int(each) for each in np.flatnonzero(np.bincount(codes) < fewest))
+    small = tuple(
+        int(each) for each in np.sort(np.argsort(-tested, kind="stable")[2:]) if tested[each] < fewest
+    )
     dominated = shares.max() >= (0.6 if len(classes) - len(small) == 2 else 0.5)
     deciding = "roc_auc" if dominated else "accuracy_scored" if small else "accuracy"
     rare = int(shares.argmin()) if len(classes) == 2 and shares.min() < RARE else None

@@ -11,19 +11,21 @@ from claimdash.wording import typed
 SMALLEST_PERIOD = 0.08
 LEAST_TRAINING = 0.25
 FEWEST_PERIODS = 3
+FEWEST_A_SIDE = 30
 UNITS: tuple[periods.Period, ...] = ("Year", "Quarter", "Month", "Day")
 
 
 def later_periods(column: pd.Series, most: int) -> tuple[np.ndarray, tuple[str, ...]]:
     """Each row's fold, and the names of the last `most` periods. Tiny periods are merged."""
     smallest = min(SMALLEST_PERIOD, (1 - LEAST_TRAINING) / (most + 1)) * len(column)
+    smallest = max(smallest, min(FEWEST_A_SIDE, len(column) / 2))
     codes, names = _periods(column, max(FEWEST_PERIODS, most + 1), smallest)
     counts = np.bincount(codes)
     spans: list[tuple[int, int]] = []
     end, size, earlier = len(counts), 0, len(column)
     for start in range(len(counts) - 1, 0, -1):
         size, earlier = size + counts[start], earlier - counts[start]
-        if spans and earlier < LEAST_TRAINING * len(column):
+        if spans and earlier < max(LEAST_TRAINING * len(column), FEWEST_A_SIDE):
             break
         if size >= smallest or (start == 1 and not spans):
             spans.insert(0, (start, end))

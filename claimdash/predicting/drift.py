@@ -1,6 +1,6 @@
 """Are the new claims like those that the model learned from, and does it do as well on them as promised?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -9,16 +9,15 @@ from claimdash.book import bands, statement
 from claimdash.book.filters import passing
 from claimdash.book.values import draw
 from claimdash.comparing.method import validation_words
-from claimdash.comparing.scores import SCORES, fold_scores
+from claimdash.comparing.scores import SCORES, fold_scores, score_of
 from claimdash.comparing.verdict import verdict
 from claimdash.modelling import metrics
 from claimdash.modelling.features.inputs import Input
 from claimdash.modelling.run import Run
-from claimdash.modelling.running.inner import members
 from claimdash.modelling.running.predictor import final_model, training_data
-from claimdash.modelling.running.runner import train
+from claimdash.modelling.running.runner import tested_with, train
 from claimdash.modelling.target import class_labels
-from claimdash.predicting import ranges
+from claimdash.predicting import novelty, ranges
 from claimdash.predicting.scoring import NewClaims, needed, refit_findings
 from claimdash.table import Finding, cached
 from claimdash.wording import counted, listing
@@ -131,26 +130,31 @@ def findings(new: NewClaims, run: Run, model: str) -> tuple[Finding, ...]:
                 rows=claims.origin[outside],
             )
         )
-    found += _unseen(new, run)
+    found += _unseen(new, run) + _unexposed(new, run, model)
     return tuple(sorted(found, key=lambda each: ("serious", "warning", "note").index(each.severity)))
 
 
 def _unseen(new: NewClaims, run: Run) -> list[Finding]:
-    used, frame = training_data(run).sample.rows, new.claims.frame
-    rows, parts = np.zeros(len(frame), bool), []
-    for name in run.study.inputs:
-        if run.table.kinds[name] == "category":
-            unseen = frame[name].notna() & ~frame[name].isin(
-                run.table.frame[name].iloc[used].dropna().unique()
-            )
-            if unseen.any():
-                parts.append(f'{name} ({unseen.sum():,}, such as "{frame[name][unseen].iloc[0]}")')
-                rows |= unseen.to_numpy()
-    if not parts:
+    if not (novel := novelty.novel_rows(run, new.claims.frame)):
         return []
-    message = f"Values that the model has never seen, in {counted(rows.sum())}: {listing(parts)}."
-    remedy = "They are predicted from their other columns. Check for a new spelling."
+    rows, examples = (
+        np.any(list(novel.values()), axis=0),
+        list(novelty.described(run, new.claims.frame).values()),
+    )
+    message = f"Values that the model has never seen, in {counted(rows.sum())}. {' '.join(examples[:4])}"
+    remedy = "They are predicted as well as may be. Check for a slip, or a new spelling."
     return [Finding("unseen_values", "note", message, remedy, rows=new.claims.origin[rows])]
+
+
+def _unexposed(new: NewClaims, run: Run, model: str) -> list[Finding]:
+    if not (rows := np.isnan(final_model(run, model).exposures(new.claims.frame))).any():
+        return []
+    message = (
+        f"{run.plan.exposure} is blank or negative in {counted(rows.sum())}, so no amount is predicted there."
+    )
+    return [
+        Finding("no_exposure", "warning", message, "Fill it in.", run.plan.exposure, new.claims.origin[rows])
+    ]
 
 
 @cached
@@ -158,8 +162,8 @@ def latest_test(run: Run, model: str) -> Run | None:
     """This model tested on the latest period, which training does for the leader only."""
     if run.latest is None or model in run.latest.models:
         return run.latest
-    models = tuple(dict.fromkeys(["baseline", *members(run.study, model), model]))
-    latest = train(run.table, replace(run.latest.study, models=models), [run.latest])
+    plan = tested_with(run.latest.plan.asking(models=run.plan.models), model)
+    latest = train(run.table, plan, [run.latest])
     return latest if model in latest.models else None
 
 
@@ -176,9 +180,9 @@ def outcome(new: NewClaims, run: Run, model: str) -> Outcome | None:
     target, frame = run.target, new.claims.frame
     if target.name not in frame:
         return None
-    weight = frame[run.study.exposure].to_numpy() if run.study.exposure else np.ones(len(frame))
+    weight = frame[run.plan.exposure].to_numpy() if run.plan.exposure else np.ones(len(frame))
     if target.classes:
-        actual = pd.Index(target.classes).get_indexer(class_labels(frame[target.name], run.study.bands))
+        actual = pd.Index(target.classes).get_indexer(class_labels(frame[target.name], run.plan.bands))
         known = actual >= 0
     else:
         actual = frame[target.name].to_numpy() / np.where(weight > 0, weight, np.nan)
@@ -198,11 +202,11 @@ def outcome(new: NewClaims, run: Run, model: str) -> Outcome | None:
     )
     tested = latest_test(run, model) or run
     scores = fold_scores(tested, model)
-    scores = scores[target.deciding if target.deciding in scores else "accuracy"]
+    key = target.deciding if target.deciding in scores else "accuracy"
     if tested.study.validation == "time":
-        promised, basis = scores.iloc[-1], f"the latest period, {tested.fold_names[-1]}"
+        promised, basis = scores[key].iloc[-1], f"the latest period, {tested.fold_names[-1]}"
     else:
-        promised, basis = scores.mean(), validation_words(tested.study, tested.fold_names)
+        promised, basis = score_of(tested, model, key), validation_words(tested.plan, tested.fold_names)
     real = abs(target.merit(actual, output, weight))
     return Outcome(
         target.deciding, real, float(promised), basis, int(known.sum()), int(repeated.sum()), covered

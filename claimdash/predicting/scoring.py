@@ -1,6 +1,6 @@
 """New claims through a trained model: its prediction, how sure it is, why, and which claim to open first."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,7 +15,7 @@ from claimdash.explaining import reasons
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import final_model, fold_model
 from claimdash.predicting.ranges import ranges
-from claimdash.reading import File, from_frame, read
+from claimdash.reading import File, read
 from claimdash.table import Finding, Table, cached
 from claimdash.wording import counted, listing, number
 
@@ -38,7 +38,7 @@ class NewClaims:
 
 
 def needed(run: Run) -> list[str]:
-    return [*run.study.inputs, *filter(None, [run.study.exposure])]
+    return [*run.plan.inputs, *filter(None, [run.plan.exposure])]
 
 
 def read_new(run: Run, sources: Sequence[File], join: File | None = None, **choices: Any) -> NewClaims:
@@ -61,23 +61,21 @@ def read_new(run: Run, sources: Sequence[File], join: File | None = None, **choi
     return NewClaims(tuple(sources), sheet, *one_row_each(sheet, one_row == "sum", every_row=True))
 
 
-def typed_claim(run: Run, values: Mapping[str, Any]) -> pd.DataFrame:
-    """One claim from a form, through the same reading as a file's row."""
-    frame = pd.DataFrame({name: [values.get(name)] for name in needed(run)})
-    return from_frame(frame, like=run.table, **EVERY_ROW).frame
-
-
 def chance_name(label: str) -> str:
     return f"probability {label}"
 
 
 def predictions(run: Run, model: str, frame: pd.DataFrame) -> pd.DataFrame:
-    """A class and each class's probability, or an amount and its range."""
+    """A class and each class's probability, or an amount and its range. A claim with no exposure has none."""
+    return described(run, model, final_model(run, model).predict_proba(frame), frame)
+
+
+def described(run: Run, model: str, output: np.ndarray, frame: pd.DataFrame) -> pd.DataFrame:
     predictor = final_model(run, model)
-    output = predictor.predict_proba(frame) if run.target.classes else predictor.predict(frame)
     if not run.target.classes:
-        low, high = ranges(run, model).around(output)
-        return pd.DataFrame({PREDICTION: output, LOW: low, HIGH: high})
+        amounts = output * predictor.exposures(frame)
+        low, high = ranges(run, model).around(amounts)
+        return pd.DataFrame({PREDICTION: amounts, LOW: low, HIGH: high})
     result = pd.DataFrame(output, columns=[chance_name(label) for label in run.target.classes], dtype=float)
     result.insert(0, PREDICTION, predictor.classes_[run.target.choose(output, predictor.cutoff)])
     return result
@@ -107,7 +105,8 @@ def summary(new: NewClaims, run: Run, model: str, result: pd.DataFrame) -> str:
     claims = result.drop_duplicates(RANK)[PREDICTION]
     start = f"{run.name(model)} on the {counted(len(claims), 'claim')} of {new.sheet.name}: "
     if not run.target.classes:
-        return f"{start}{run.target.name} is predicted to total {number(claims.sum(), 'money')}."
+        lacking = f", without {claims.isna().sum():,} that have no {run.plan.exposure}" * bool(claims.hasnans)
+        return f"{start}{run.target.name} is predicted to total {number(claims.sum(), 'money')}{lacking}."
     return start + listing([f"{count:,} {label}" for label, count in claims.value_counts().items()]) + "."
 
 

@@ -180,7 +180,8 @@ def _put_run(archive: zipfile.ZipFile, folder: str, run: Run) -> dict[str, Any]:
 
 def _get_run(archive: zipfile.ZipFile, folder: str, table: Table, saved: dict[str, Any]) -> Run:
     latest = saved["latest"] and _get_run(archive, f"{folder}/latest", table, saved["latest"])
-    run = run_from_data(table, saved, _get(archive, f"{folder}/predictions"), latest)
-    if run.rows.max() >= len(table) or not {run.study.target, *run.study.inputs} <= set(table.kinds):
-        raise ValueError("A run does not belong to the table")
+    try:
+        run = run_from_data(table, saved, _get(archive, f"{folder}/predictions"), latest)
+    except ClaimdashError as error:
+        raise ValueError(error) from error
     return replace(run, findings=_get_findings(archive, folder, saved["findings"]))

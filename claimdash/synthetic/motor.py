@@ -93,7 +93,36 @@ def _statuses(rng: np.random.Generator, claims: pd.DataFrame) -> np.ndarray:
     return pick_by_row(rng, list(STATUS_SHARES), odds)
 
 
-def _ledger(rng: np.random.Generator, claims: pd.DataFrame, status: np.ndarray) -> pd.DataFrame:
+def _handled(rng: np.random.Generator, claims: pd.DataFrame) -> np.ndarray:
+    """Where each claim stands on the last day, after a life that follows from what was known on its first.
+
+    It waits to be assessed, is worked on, and is then settled, or closed because there was nothing to pay.
+    """
+    rows, cause, fault = len(claims), claims["Cause"], claims["Driver at Fault"]
+    _, _, usual_cost, _, usual_days = look_up(cause, CAUSES).T
+    slowness = np.where(claims["Branch"] == "West", 2, 1) * np.where(fault == "Disputed", 2, 1)
+    assessed = rng.gamma(2, usual_days / 6) * slowness
+    ended = assessed + usual_days * slowness * (claims["Cost"] / usual_cost) ** 0.3 * rng.lognormal(
+        0, 0.6, rows
+    )
+    # People withdraw a claim that is hardly above their excess, and we owe nothing for another's fault.
+    withdrawn = 1 / (1 + (claims["Cost"] / (1.5 * claims["Excess"])) ** 3)
+    not_liable = look_up(fault, {"Yes": 0.03, "Disputed": 0.45, "No": 0.9})
+    unpaid = np.where(cause.str.startswith("Third-party"), not_liable, np.maximum(withdrawn, 0.05))
+    unpaid = np.where((cause == "Theft") & (claims["Police Report"] == "No"), 0.85, unpaid)
+    reopened = rng.random(rows) < np.where(cause == "Third-party injury", 0.12, 0.01)
+    age = (claims["Claim Date"].max() - claims["Claim Date"]).dt.days
+    return np.select(
+        [age < assessed, age < ended, reopened, rng.random(rows) < unpaid],
+        ["Notification", "Pending", "Re-open", "Closed"],
+        "Settled",
+    )
+
+
+def _ledger(
+    rng: np.random.Generator, claims: pd.DataFrame, status: np.ndarray, unseen: tuple[float, ...]
+) -> pd.DataFrame:
+    """`unseen` is, for each stage, the share of estimates that are only the usual figure for the cause."""
     rows = len(claims)
     # Status is typed by hand, so on some files the money is a stage ahead of it or behind it.
     neighbour = {
@@ -111,7 +140,7 @@ def _ledger(rng: np.random.Generator, claims: pd.DataFrame, status: np.ndarray) 
 
     cost = claims["Cost"].to_numpy()
     estimate = np.maximum(cost * rng.lognormal(0.05, 0.35, rows), 50).round(-1)
-    standard = chance(0.12, 0.75, 0.08, 0.03, 0.03)  # Nobody has seen the damage yet.
+    standard = chance(*unseen)
     estimate = np.where(standard, look_up(claims["Cause"], CAUSES)[:, 2], estimate)
     share_paid = np.where(stage == "Pending", rng.beta(2, 4, rows), 1)
     paid = (cost * share_paid * chance(0.3, 0.01, 0.55, 0.95, 0.99)).round(2)
@@ -137,17 +166,28 @@ def _ledger(rng: np.random.Generator, claims: pd.DataFrame, status: np.ndarray) 
 
 
 def motor_book(rng: np.random.Generator, rows: int) -> pd.DataFrame:
-    """Claims with every everyday column filled in, their ledger and their status."""
+    """Claims with every everyday column. The estimate is the first, so it says nothing of the stage."""
     claims = accidents(rng, rows)
-    status = _statuses(rng, claims)
-    book = pd.concat([claims.drop(columns="Cost"), _ledger(rng, claims, status)], axis=1)
+    by_accident = ~claims["Cause"].isin(["Windscreen", "Theft", "Storm or fire"])
+    claims["Driver at Fault"] = np.where(
+        by_accident, pick(rng, {"Yes": 5, "No": 3, "Disputed": 2}, rows), "No"
+    )
+    claims["Excess"] = pick(rng, {100.0: 3, 250.0: 5, 500.0: 2}, rows)
+    return _with_ledger(rng, claims, _handled(rng, claims), (0.1,) * len(STATUS_SHARES))
+
+
+def _with_ledger(
+    rng: np.random.Generator, claims: pd.DataFrame, status: np.ndarray, unseen: tuple[float, ...]
+) -> pd.DataFrame:
+    book = pd.concat([claims.drop(columns="Cost"), _ledger(rng, claims, status, unseen)], axis=1)
     return book.assign(**{"Claim Status": status})
 
 
 def motor_claims(rows: int = 65_535, seed: int = 0) -> pd.DataFrame:
     """An extract in the status study's shape: 58 columns, of which staff seldom fill in 47."""
     rng = np.random.default_rng(seed)
-    book = motor_book(rng, rows)
+    claims = accidents(rng, rows)
+    book = _with_ledger(rng, claims, _statuses(rng, claims), (0.12, 0.75, 0.08, 0.03, 0.03))
     seldom = {name: book[name] for name in ["Loss Date", *book.loc[:, "Branch":"Police Report"]]}
     for role in ROLES:
         seldom[f"{role} Office"] = pd.Series(pick(rng, BRANCHES, rows))

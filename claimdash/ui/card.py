@@ -1,5 +1,6 @@
 """How a page shows a chart, and a list of claims."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -18,16 +19,17 @@ SCRIPT = Path(__file__).with_name("card.js").read_text(encoding="utf-8")
 LISTED_CLAIMS = 1000
 
 
-def show(chart: Chart, clickable: bool = False, addable: bool = True, place: str = "") -> int | None:
+def show(
+    chart: Chart, on_pick: Callable[[int], None] | None = None, addable: bool = True, place: str = ""
+) -> None:
     """Draw the chart with its title, caption and buttons.
 
-    If `clickable`, gives the position of the last mark clicked, in the frame that the figure was drawn
-    from, or of the row clicked in a table. `place` tells apart two charts with one key on a page.
+    `on_pick` gets the position of each mark that is clicked, in the frame that the figure was drawn
+    from, or of the row in a table. `place` tells apart two charts with one key on a page.
     """
     report = workspace.current().report
     key = "card-" + (chart.key + place).encode().hex()
     content = cards.card(chart, report.style)
-    picks = st.session_state.setdefault("card_picks", {})
 
     def sent(name: str) -> Any:
         return (st.session_state[key].get(name) or {}).get("value")
@@ -43,8 +45,8 @@ def show(chart: Chart, clickable: bool = False, addable: bool = True, place: str
             report.added.pop(chart.identity, None)
 
     def pick() -> None:
-        if sent("pick") is not None:
-            picks[key] = (hash(content), int(sent("pick")))
+        if on_pick and sent("pick") is not None:
+            on_pick(int(sent("pick")))
 
     mount = st.components.v2.component("card", html="<div data-card></div>", js=SCRIPT, isolate_styles=False)
     mount(
@@ -55,14 +57,12 @@ def show(chart: Chart, clickable: bool = False, addable: bool = True, place: str
             "title": report.title_of(chart),
             "added": chart.identity in report.added,
             "addable": addable,
-            "clickable": clickable,
+            "clickable": on_pick is not None,
         },
         on_title_change=reword,
         on_add_change=add,
         on_pick_change=pick,
     )
-    picked_on, position = picks.get(key, (None, None))
-    return position if picked_on == hash(content) else None
 
 
 def preload() -> None:

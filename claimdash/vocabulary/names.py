@@ -83,8 +83,8 @@ PAID = Hint(
 OWN_SHARE = Hint("member_paid patient_paid member_resp* patient_resp* copay* co_pay* coinsur* other_ins* cob")
 PAYMENT = Hint("payment pmt pymt paiement zahlung* pagamento betaling* cheque check transaction txn trans")
 RESERVE = Hint(
-    "*reserv* rsv resv res riserv* rezerw* outstanding outst os osl oslr unpaid provision* *ruckstell* "
-    "*rueckstell* pendiente pendente muallak openstaand *未决* *備金* *未払* *резерв*"
+    "*reserv* rsv rsva rva resv res riserv* rezerw* outstanding outst os osl oslr unpaid provision* "
+    "*ruckstell* *rueckstell* pend pendiente pendente muallak openstaand *未决* *備金* *未払* *резерв*"
 )
 RECOVERY = Hint("recover* recov recours recobro* recuper* salvage subro* *regress* ressarc*")
 HEAD = Hint(
@@ -182,6 +182,18 @@ PERSON = Hint(
     "handler adjuster employee payee assure asegurado segurado assicurato *versicherungsnehmer* kunde first "
     "last surname forename given family full vorname nachname prenom apellido* cognome"
 )
+TRAITS = {
+    "sex": Hint("sex sexe sexo sesso gender genero *geschlecht* geslacht male female *性别* *性別*"),
+    "marital status": Hint(
+        "marital* married civil_status etat_civil estado_civil stato_civile familienstand"
+    ),
+    "religion": Hint("religio* faith *konfession*"),
+    "ethnicity": Hint("ethni* etni* race raza raca caste tribe", Hint("track day event car")),
+    "nationality": Hint(
+        "nationalit* nacionalidad* nazionalita citizen* *staatsangeh* country_of_birth birth_country "
+        "national_origin"
+    ),
+}
 PHONE = Hint("*phone* tel telef* mobile cell fax handy movil celular *电话* *手机* *телефон*")
 ADDRESS = Hint(
     "address* addr street adresse *anschrift* *strasse* direccion endereco indirizzo adres *地址* *адрес*"

@@ -28,6 +28,11 @@ CLOSED = Hint(
     "*结案* *закрыт*",
     unless=Hint("not partly part partially reopen* re_open* *未*"),
 )
+REFUSED = Hint(
+    "den* declin* reject* repudiat* refus* fraud* suspect* suspicious not_covered rechaz* objetad* negad* "
+    "abgelehnt respint* afgewezen *拒*",
+    unless=Hint("dent* denmark denver density"),
+)
 VOID = Hint("void* stopped stop_pay* revers* cancelled canceled storn* annul* anulad*")
 RECEIPT = Hint("rec rcv sal sub")  # As a ledger abbreviates money that came back.
 YES = frozenset({"y", "yes", "true", "1", "x", "j", "ja", "oui", "si", "sí", "sim"})
@@ -103,6 +108,20 @@ AS_AT_LEADS = (
 )
 
 # People
+# For each protected trait: values that show it, most of which a column must hold.
+TRAITS = {
+    "sex": Hint(
+        "male female man woman men women masculin* feminin* femenin* homme femme hombre mujer mannlich "
+        "weiblich maschio femmina vrouw mr mrs ms miss *男* *女*"
+    ),
+    "marital status": Hint(
+        "married unmarried single divorced widow* separated husband wife spouse marie* celibataire casad* "
+        "solter* solteir* ledig verheiratet geschieden"
+    ),
+    "religion": Hint("christian* muslim islam* hindu* jewish buddhis* sikh* catholic* protestant* orthodox"),
+    "ethnicity": Hint("caucasian hispanic latino african_american asian indigenous white black"),
+}
+TRAIT_LOOKALIKES = Hint("single white black asian")  # A trip, a car's colour and a market are these too.
 STREET = (
     r"(?i)^\d+\w?,? .*\b(street|st|road|rd|avenue|ave|lane|ln|drive|dr|way|court|ct|blvd|rue|boulevard)\b"
     r"|(stra(ss|ß)e|str\.|weg|straat|laan) \d|^(calle|rua|via|avenida) .*\d"

@@ -11,6 +11,7 @@ from claimdash.book import opening, statement
 from claimdash.charts.exploring import explore_totals
 from claimdash.checks import findings
 from claimdash.cli import main
+from claimdash.cli.repeat import option_words
 from claimdash.decisions import Filter
 from claimdash.leakage.inputs import left_out
 from claimdash.project import file as project
@@ -218,7 +219,7 @@ def test_corrections_are_the_same_in_python_on_the_command_line_and_in_a_project
     east = run[run.Branch == "East"]
     assert money(table) == cents(east.Paid.sum(), None, None)
     assert statement.standing(table).open == (east.Status == "Closed").sum()
-    assert main(["profile", str(path), *table.reading.options.words(), "--json"]) == 0
+    assert main(["profile", str(path), *option_words(table.reading.options), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["meanings"] == book_of(table).meanings
     assert book_of(project.load(Upload("p", project.to_bytes(table, []))).table) == book_of(table)
 

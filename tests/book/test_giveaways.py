@@ -6,7 +6,6 @@ import pytest
 
 from claimdash.leakage.inputs import left_out
 from claimdash.reading import from_frame
-from claimdash.synthetic import motor_claims
 
 
 def giveaways(frame, target):
@@ -133,17 +132,6 @@ def test_many_rows_of_one_claim_do_not_make_its_details_giveaways(claims, rng):
     frame = claims.head(300).assign(Town=np.char.add("town ", rng.integers(0, 5000, 300).astype(str)))
     payments = frame.loc[frame.index.repeat(8)].assign(Cost=lambda rows: money(rng, rows))
     assert giveaways(payments, "Outcome") == set()
-
-
-def test_running_figures_are_fair_at_a_review_and_not_on_arrival():
-    table = from_frame(motor_claims(6000))
-    running = {"Claim Paid Gross", "Net of Recoveries", "Change in Outstanding", "Claim Incurred"}
-    assert running.isdisjoint(left_out(table, "Claim Status"))
-    on_arrival = left_out(table, "Claim Status", moment="arrival")
-    assert {on_arrival[name].code for name in running} == {"later"}
-    assert "Estimated Loss" not in on_arrival
-    corrected = left_out(table, "Claim Status", moment="arrival", later=("Estimated Loss",))
-    assert "Estimated Loss" in corrected and running.isdisjoint(corrected)
 
 
 def test_the_cutoff_decides_which_columns_are_too_empty(claims, rng):

@@ -37,7 +37,7 @@ def test_train_save_restart_and_predict_next_year(visit, real_data, tmp_path):
 
 def test_the_form_agrees_with_a_file_and_the_study_runs_again(visitor, tmp_path):
     table = as_table(claims(300, 0).drop(columns="Cost"))
-    run = train(table, plan_study(table, "Status", models=["linear"], folds=2))
+    run = train(table, plan_study(table, "Status", models=["linear"], folds=2, drop=["Loss Date"]))
     project.save(tmp_path / "p.claimdash", table, [run])
     (tmp_path / "one.csv").write_text("Age;Cause;Loss Date\n31;Theft;\n")
     claims(200, 1).to_csv(tmp_path / "next.csv", index=False)
@@ -47,6 +47,7 @@ def test_the_form_agrees_with_a_file_and_the_study_runs_again(visitor, tmp_path)
     )
 
     tab(visitor, "One claim").choose("Cause", "Theft")
+    assert "Averaged over Age" in visitor.text
     page.get_by_role("spinbutton", name="Age").fill("31")
     page.keyboard.press("Enter")
     assert f"Denied: {from_file['probability Denied'][0]:.1%}" in visitor.settle().text

@@ -1,9 +1,10 @@
 """The dashboard keeps a true state, whatever is done to it during and after training."""
 
 import pytest
+from playwright.sync_api import expect
 
 from claimdash.synthetic import motor_claims
-from tests.modelling.making import statuses
+from tests.modelling.making import costs, statuses
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +34,7 @@ def test_settings_and_results_survive_and_a_changed_cell_ends_them(visitor, tmp_
 
     visitor.go("train").choose("Leave out an input", "Size")
     assert "Size · You left it out." in visitor.text
-    assert "2. Status, 3 inputs" in visitor.train().pick("Set-ups").card("set-ups").text_content()
+    assert "2. Status, without Size" in visitor.train().pick("Set-ups").card("set-ups").text_content()
     assert "3 in," in visitor.go("train").text and "4 in," in visitor.click("Bring back").text
 
     frame.loc[0, "Size"] += 1
@@ -73,3 +74,38 @@ def test_five_browsers_train_at_once_and_each_sees_its_own(visit, tmp_path):
         text = visitor.until_page("compare").text
         assert f"{name}, {900 + seed} rows. Predicting Status" in text
         assert [other for other in visitors if other in text] == [name]
+
+
+def test_the_verdict_offers_to_leave_out_what_it_rests_on(visitor, tmp_path):
+    visitor.upload(saved(statuses(), tmp_path / "claims.csv")).go("train").only_models("Logistic regression")
+    assert "Size alone supplies" in visitor.train().text
+    visitor.click("Leave out Size and train again").card("set-ups").wait_for()
+    assert "without Size" in visitor.settle().card("set-ups").text_content()
+    assert "Size · You left it out." in visitor.go("train").text
+
+
+def test_a_cell_that_is_clicked_again_lists_its_claims_again(visitor, tmp_path):
+    visitor.upload(saved(statuses(), tmp_path / "claims.csv")).go("train").only_models(
+        "Decision tree"
+    ).train()
+    cell = visitor.pick("Confusion matrices").card("confusion").locator(".heatmap-label").first
+    chooser = visitor.page.get_by_role("combobox", name="List the claims in a cell")
+    for _ in range(2):
+        cell.click(force=True)
+        expect(chooser).to_have_value("Decision tree: Denied called Denied")
+        visitor.settle().choose("List the claims in a cell", "Decision tree: Paid called Paid")
+
+
+def test_as_published_sets_other_choices_aside(visitor, tmp_path):
+    visitor.upload(saved(statuses(200), tmp_path / "claims.csv")).go("train").page.get_by_text(
+        "More settings"
+    ).click()
+    visitor.type("Keep the top inputs", 1).page.get_by_text("As published").click()
+    results = visitor.settle().train().text
+    assert "As published" in results and "top 1" not in results
+
+
+def test_a_file_with_no_input_shows_a_way_on(visitor, tmp_path):
+    frame = costs()[["Cost"]].assign(**{"Claim No": [f"K{n}" for n in range(600)]})
+    assert "Join a file" in visitor.upload(saved(frame, tmp_path / "claims.csv")).go("train").text
+    assert "1 in," in visitor.click("Bring back").text

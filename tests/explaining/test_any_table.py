@@ -86,4 +86,4 @@ def test_explanations_and_decisions(seed):
     ]
     assert all("nan" not in chart.title for chart in charts)
     assert len(worklist.worklist(run, model, review)) == review.capacity
-    assert all(np.isfinite(claim.what_if(label, name, None)).all() for name in run.study.inputs)
+    assert all(np.isfinite(claim.what_if(label, name, None)).all() for name in run.plan.inputs)

@@ -132,7 +132,7 @@ def test_each_format_has_the_scores_that_json_has(written):
             assert found == (
                 pytest.approx(expected) if written.path.suffix == ".xlsx" else score.show(expected)
             )
-    assert written.printed["verdict"]["text"] in written.text
+    assert written.printed["verdict"]["text"] in " ".join(written.text.split())
 
 
 def test_each_format_has_headers_and_classes_as_typed(written):

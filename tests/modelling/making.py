@@ -41,3 +41,22 @@ def run_of(frame, target, models=QUICK, **choices):
     table = from_frame(frame)
     choices = choices if "time" in choices else {"folds": 3} | choices
     return train(table, plan_study(table, target, models=models, **choices))
+
+
+def book(seed, strength=1.0):
+    """A few categories and maybe numbers. The outcome is a decision for even seeds, or else a cost."""
+    random = np.random.default_rng(seed)
+    rows, signal, columns = int(random.integers(500, 900)), 0.0, {}
+    for name in ["Cause", "Region", "Cover", "Channel"][: random.integers(2, 5)]:
+        count = random.integers(2, 9)
+        codes = random.integers(count, size=rows)
+        columns[name] = [f"{name} {chr(65 + code)}" for code in codes]
+        signal = signal + random.normal(0, 0.5, count)[codes]
+    for name in ["Vehicle Age", "Distance"][: random.integers(3)]:
+        columns[name] = random.integers(30, size=rows)
+        signal = signal + (columns[name] - 15) / 20
+    if seed % 2:
+        outcome = (800 * np.exp(strength * signal / 2) * random.gamma(2, size=rows) + 1).round(2)
+        return pd.DataFrame(columns).assign(Cost=outcome), "Cost"
+    declined = strength * signal + random.logistic(size=rows) > random.uniform(0.8, 2)
+    return pd.DataFrame(columns).assign(Status=np.where(declined, "Declined", "Settled")), "Status"

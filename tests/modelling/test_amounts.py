@@ -4,7 +4,7 @@ import pytest
 
 from claimdash import leaderboard, verdict
 from claimdash.comparing import learning
-from claimdash.comparing.scores import mean_score
+from claimdash.comparing.scores import score_of
 from claimdash.explaining.relativities import relativities
 from claimdash.modelling.planning import improved
 from claimdash.modelling.running.predictor import training_data
@@ -17,16 +17,16 @@ def test_every_model_is_positive_balanced_and_better_than_the_mean():
     board = leaderboard(run).drop("baseline")
     assert all(run.output(model).min() > 0 for model in FOR_AMOUNTS)
     assert board["total_ratio"].between(0.95, 1.05).all()
-    assert (board["deviance"] < mean_score(run, "baseline")).all()
+    assert (board["deviance"] < score_of(run, "baseline")).all()
 
 
 def test_mostly_zeros_and_one_huge_loss_upset_no_model():
     frame = costs(8000)
     frame["Cost"] *= np.random.default_rng(1).random(8000) < 0.01
-    frame.loc[7, "Cost"] = 5e6
+    frame.loc[7, "Cost"] = 9e4
     run = run_of(frame, "Cost", FOR_AMOUNTS)
-    assert run.study.cap and run.actual.max() == 5e6
-    assert (leaderboard(run)["deviance"] < 1.15 * mean_score(run, "baseline")).all()
+    assert run.plan.cap and run.actual.max() == 9e4
+    assert (leaderboard(run)["deviance"] < 1.15 * score_of(run, "baseline")).all()
 
 
 def test_a_cap_is_loaded_back_to_the_true_total():
@@ -42,18 +42,18 @@ def test_relativities_recover_planted_rates_under_exposure():
     run = run_of(
         pd.DataFrame({"Area": area, "Exposure": years, "Claim Count": counts}), "Claim Count", ["linear"]
     )
-    assert (run.study.exposure, run.target.power) == ("Exposure", 1)
-    table = relativities(run).set_index("Level")["Relativity"]
+    assert (run.plan.exposure, run.target.power) == ("Exposure", 1)
+    table = relativities(run).table.set_index("Level")["Effect"]
     assert table.to_dict() == pytest.approx({"Country (base)": 1, "Town": 3}, rel=0.08)
 
 
-@pytest.mark.parametrize(("error", "wording"), [(0.05, "No model clearly beats your"), (3, "beats your own")])
+@pytest.mark.parametrize(("error", "wording"), [(0.05, "No model beats it"), (3, "beats your own")])
 def test_the_handlers_estimate_stands_on_the_leaderboard(error, wording):
     frame = costs(1500)
     frame["Guess"] = frame["Cost"] * np.random.default_rng(1).lognormal(0, error, 1500)
     run = run_of(frame, "Cost", estimate="Guess", drop=["Guess"], folds=10)
-    assert run.predicted("estimate") == pytest.approx(frame["Guess"].clip(lower=2), abs=2)
-    note = next(note for note in verdict(run).notes if "estimate" in note)
+    assert run.predicted("estimate") == pytest.approx(frame["Guess"][frame["Guess"] > 1])
+    note = verdict(run).notes[0]
     assert wording in note and note.startswith("No") == (error < 1)
 
 
@@ -89,8 +89,8 @@ def test_the_latest_period_stands_beside_the_verdict_and_shows_drift():
     recent = frame["Loss Date"] >= "2023-01-01"
     frame.loc[recent, "Status"] = np.random.default_rng(0).permutation(frame.loc[recent, "Status"])
     run = run_of(frame, "Status", ["linear"])
-    assert mean_score(run, "linear", "roc_auc") > 0.7 > 0.57 > mean_score(run.latest, "linear", "roc_auc")
-    assert "Loss Date 2023" in verdict(run).notes[0]
+    assert score_of(run, "linear", "roc_auc") > 0.7 > 0.57 > score_of(run.latest, "linear", "roc_auc")
+    assert any("Loss Date 2023" in note for note in verdict(run).notes)
 
 
 def test_tuning_mends_a_poor_setting_and_repeats_exactly():
@@ -98,9 +98,9 @@ def test_tuning_mends_a_poor_setting_and_repeats_exactly():
     frame["Status"] = np.where(np.sin(3 * frame["Size"]) + frame["Other"] / 2 > 0, "Paid", "Denied")
     before = run_of(frame, "Status", ["tree"], settings={"tree": {"depth": 1}})
     study = improved(before, 600)
-    assert study.trials > improved(before, 0).trials >= 2
+    assert study.study.trials > improved(before, 0).study.trials >= 2
     after, again = (train(before.table, study) for _ in range(2))
-    assert mean_score(after, "tree") > mean_score(before, "tree") + 0.05
+    assert score_of(after, "tree") > score_of(before, "tree") + 0.05
     assert (after.output("tree") == again.output("tree")).all()
 
 

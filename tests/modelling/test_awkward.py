@@ -13,9 +13,8 @@ from claimdash.comparing.outlook import outlook
 from claimdash.comparing.scores import predictions
 from claimdash.modelling import catalogue
 from claimdash.modelling.catalogue import MODELS
-from claimdash.modelling.running import resources, workers
+from claimdash.modelling.running import workers
 from claimdash.modelling.running.job import Job
-from claimdash.modelling.study import Study
 from claimdash.reading import from_frame
 from tests.modelling.making import FOR_CLASSES, run_of, statuses
 
@@ -75,7 +74,7 @@ def test_every_model_trains_on_awkward_columns(published):
     run = run_of(
         frame, "Status", FOR_CLASSES, fold_column="Part", keep=list(frame), group=None, published=published
     )
-    assert {"Garage", "Paid [gross], ETB"} <= set(run.study.inputs)
+    assert {"Garage", "Paid [gross], ETB"} <= set(run.plan.inputs)
     assert [result.error for result in run.results.values()] == [None] * len(FOR_CLASSES)
 
 
@@ -104,7 +103,7 @@ def test_a_failing_model_keeps_its_row_and_spares_the_rest(monkeypatch):
 
 
 def test_work_that_would_not_fit_in_memory_is_refused(monkeypatch):
-    monkeypatch.setattr(resources, "free_memory", lambda: 600_000)
+    monkeypatch.setattr(workers, "free_memory", lambda: 600_000)
     run = run_of(statuses(), "Status", ["tree", "svm"])
     assert run.trained == ["tree"] and "GB of memory" in run.results["svm"].error
 
@@ -138,12 +137,5 @@ def test_adding_a_model_trains_only_that_model(monkeypatch):
     study = plan_study(first.table, "Status", models=["linear", "tree", "bayes"], folds=3)
     second = train(first.table, study, [first])
     assert worked == ["bayes"] * 3 and (second.output("tree") == first.output("tree")).all()
-    train(first.table, dataclasses.replace(study, settings={"tree": {"depth": 2}}), [second])
+    train(first.table, study.asking(settings={"tree": {"depth": 2}}), [second])
     assert worked[3:] == ["tree"] * 3
-
-
-def test_a_study_turns_into_json_and_back():
-    study = plan_study(
-        from_frame(statuses()), "Status", drop=["Branch"], later=("Size",), settings={"svm": {"C": 3.0}}
-    )
-    assert Study.from_json(study.to_json()) == study

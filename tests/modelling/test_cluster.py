@@ -58,12 +58,12 @@ def assert_same(run, local):
 
 
 def test_a_cluster_gives_the_local_predictions(cluster, local, monkeypatch):
-    monkeypatch.setattr("claimdash.modelling.running.resources.turn", None)  # Nothing may be fitted here.
+    monkeypatch.setattr("claimdash.turns.turn", None)  # Nothing may be fitted here.
     assert_same(train(local.table, local.study, cluster=cluster[0]), local)
 
 
 def test_cancel_stops_a_cluster_run(cluster, local):
-    training = Training(local.table, local.study)
+    training = Training(local.table, local.plan)
     assert training.finish(cluster[0], lambda _: training.cancel.set()).cancelled
     assert len(training.done) < len(training.parts) / 2
 
@@ -75,7 +75,7 @@ def test_a_worker_that_ends_midway_loses_nothing(cluster, local):
         if len(training.done) == len(training.parts) // 2:
             workers[0].kill()
 
-    assert_same(Training(local.table, local.study).finish(address, end_a_worker), local)
+    assert_same(Training(local.table, local.plan).finish(address, end_a_worker), local)
     assert workers[0].poll() is not None
 
 

@@ -1,11 +1,12 @@
 import io
 import json
+from dataclasses import replace
 
 import pandas as pd
 import pytest
 
 from claimdash import plan_study, read
-from claimdash.cli import main
+from claimdash.cli import main, study_options
 from claimdash.project import file as project
 from tests.modelling.making import claims
 
@@ -47,7 +48,7 @@ def test_json_and_predictions_agree_with_the_file(file, tmp_path, capsys):
         {
             "target": "Status",
             "moment": "arrival",
-            "later": (),
+            "later": ("Branch",),
             "before": ("Loss Date", "2023-01-01"),
             "folds": 2,
         },
@@ -69,10 +70,10 @@ def test_json_and_predictions_agree_with_the_file(file, tmp_path, capsys):
 )
 def test_a_studys_command_line_repeats_it(file, tmp_path, choices):
     study, saved = plan_study(read(file), models=["tree"], **choices), str(tmp_path / "p.claimdash")
-    assert main(["compare", file, *study.command_words(), "--save", saved]) == 0
-    assert project.load(saved).runs[0].study == study
+    assert main(["compare", file, *study_options.words(study.pinned()), "--save", saved]) == 0
+    assert project.load(saved).runs[0].plan == replace(study, study=study.pinned())
     assert main(["compare", file, "--like", saved, "--save", saved]) == 0
-    assert project.load(saved).runs[0].study == study
+    assert project.load(saved).runs[0].plan == replace(study, study=study.pinned())
 
 
 @pytest.mark.parametrize(
@@ -82,7 +83,7 @@ def test_a_studys_command_line_repeats_it(file, tmp_path, choices):
         (["--target", "Nope"], 'no column "Nope"'),
         (["--target", "Status", "--models", "magic"], "forest"),
         (["--target", "Cost", "--bands", "a,b"], "--bands"),
-        (["--target", "Status", "--time", "Loss Date", "--holdout", "0.2"], "only one"),
+        (["--target", "Status", "--time", "Loss Date", "--holdout", "0.2"], "only one way"),
         (["--target", "Status", "--predictions", "{file}"], "input files"),
         (["--target", "Status", "--save", "{file}/no/p.claimdash"], "folder"),
     ],

@@ -6,18 +6,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from claimdash import final_model, leaderboard, plan_study, train, verdict
+from claimdash import final_model, leaderboard, plan_study, train, turns, verdict
 from claimdash.charts.comparing import compare
-from claimdash.comparing.method import caption
-from claimdash.comparing.scores import mean_score
+from claimdash.comparing.method import caption, method
+from claimdash.comparing.scores import score_of
 from claimdash.modelling.catalogue import MODELS
-from claimdash.modelling.running import resources, workers
+from claimdash.modelling.folds import Folds
+from claimdash.modelling.running import fitting, workers
 from claimdash.modelling.running.fitting import Part, data_of, work
 from claimdash.modelling.running.predictor import fold_model
 from claimdash.modelling.running.runner import Training
 from claimdash.modelling.sample import sample_of
 from claimdash.reading import from_frame
-from tests.modelling.making import FOR_AMOUNTS, FOR_CLASSES, costs, run_of, statuses
+from tests.modelling.making import FOR_AMOUNTS, FOR_CLASSES, QUICK, costs, run_of, statuses
 
 
 def with_everything(frame):
@@ -77,7 +78,7 @@ def test_shuffled_labels_score_at_chance_with_tuning_and_a_blend():
     frame = with_everything(statuses(1500))
     frame["Status"] = np.random.default_rng(1).permutation(frame["Status"])
     run = run_of(frame, "Status", ["linear", "boosting", "tree", "ensemble"], trials=3, folds=5)
-    assert all(abs(mean_score(run, model, "roc_auc") - 0.5) < 0.05 for model in run.models)
+    assert all(abs(score_of(run, model, "roc_auc") - 0.5) < 0.05 for model in run.models)
     assert verdict(run).best == "baseline"
 
 
@@ -88,7 +89,7 @@ def test_selection_among_noise_columns_finds_nothing():
         frame.assign(Status=random.choice(["Paid", "Denied"], 300)), "Status", top_inputs=10, folds=5
     )
     assert len(fold_model(run, "linear", 0).fits["linear"].encoder.inputs) == 10
-    assert mean_score(run, "linear", "roc_auc") < 0.58
+    assert score_of(run, "linear", "roc_auc") < 0.58
     assert verdict(run).text.startswith("No model clearly beats the baseline")
 
 
@@ -102,8 +103,44 @@ def test_the_validated_recipe_is_the_one_that_predicts():
         run, results={m: dataclasses.replace(r, fits={}) for m, r in run.results.items()}
     )
     assert fold_model(refitted, "forest", 0).predict_proba(held_out) == pytest.approx(run.output("forest"))
-    final = final_model(run, "forest").fits["forest"].estimator.estimator
-    assert type(final) is type(fold_model(run, "forest", 0).fits["forest"].estimator.estimator)
+
+
+@pytest.mark.parametrize(("make", "target"), [(statuses, "Status"), (costs, "Cost")])
+def test_the_final_model_on_a_folds_rows_is_that_folds_model(make, target, monkeypatch):
+    """The same tuned settings, blend and cut-off, and so the same predictions."""
+    frame = with_everything(make()).assign(Part=[np.nan] * 500 + [1] * 100)
+    if target == "Status":
+        frame.loc[np.random.default_rng(0).random(600) < 0.7, "Status"] = "Denied"
+    choices = {
+        "fold_column": "Part",
+        "trials": 3,
+        "top_inputs": 4,
+        "settings": {"tree": {"depth": 1}, "linear": {"freedom": 0.003}},
+    }
+    run = run_of(frame, target, ["linear", "tree", "ensemble"], **choices)
+    split = Folds.split
+    monkeypatch.setattr(Folds, "split", lambda folds, fold, inner=False: split(folds, 0, inner))
+    for model in run.trained:
+        final, tested = final_model(run, model), run.results[model]
+        assert final.predict_proba(run.table.frame.iloc[run.rows]) == pytest.approx(run.output(model))
+        assert (final.weights, final.cutoff) == (tested.blends[0], tested.cutoffs[0])
+        for member, fit in final.fits.items():
+            assert fit.settings == run.results[member].settings[0]
+            assert repr(fit.estimator) == repr(run.results[member].fits[0].estimator)
+    assert any(run.results[model].settings[0] != run.study.settings.get(model, {}) for model in QUICK)
+
+
+def test_the_blend_weighs_the_tuned_models(monkeypatch):
+    asked, fit = [], fitting.fit
+    monkeypatch.setattr(fitting, "fit", lambda *given: asked.append(given[1::2]) or fit(*given))
+    frame = statuses().drop(columns="Loss Date")
+    frame["Status"] = np.where(np.sin(3 * frame["Size"]) > 0, "Paid", "Denied")
+    choices = {"trials": 4, "holdout": 0.2, "settings": {"tree": {"depth": 1}}, "keep": ["Size"]}
+    run = run_of(frame, "Status", [*QUICK, "ensemble"], **choices)
+    tuned = [(model, run.results[model].settings[0]) for model in QUICK]
+    assert sorted(asked[-2:], key=str) == tuned and tuned[1][1]["depth"] > 1
+    said = " ".join(method(run))
+    assert "Tuning changed" in said and "The blend is" in said
 
 
 def test_a_baseline_always_stands_beside_the_models():
@@ -117,9 +154,9 @@ def test_a_column_that_was_brought_back_is_named_in_every_caption():
     frame = statuses().assign(
         Letter=lambda f: f["Status"].str[0] + "-letter", **{"Claim Number": np.arange(600)}
     )
-    assert set(run_of(frame, "Status").study.left_out) == {"Letter", "Claim Number"}
+    assert set(run_of(frame, "Status").plan.left_out) == {"Letter", "Claim Number"}
     run = run_of(frame, "Status", keep=["Letter"])
-    assert mean_score(run, "tree") == 1
+    assert score_of(run, "tree") == 1
     assert all("Includes Letter" in chart.caption for chart in compare.charts(run))
     assert any("Letter" in note for note in verdict(run).notes)
 
@@ -158,12 +195,12 @@ def test_predictions_are_the_same_at_any_number_of_workers(monkeypatch):
     study = plan_study(table, "Status", models=FOR_CLASSES, folds=2)
     runs = []
     for count in (1, 4):
-        for module in (workers, resources):
+        for module in (workers, turns):
             monkeypatch.setattr(module, "cpu_count", lambda count=count: count)
         runs.append(train(table, study))
     assert runs[0].models == list(study.models)
     assert all((runs[0].output(model) == runs[1].output(model)).all() for model in study.models)
-    other_seed = train(table, dataclasses.replace(study, seed=1, models=("baseline",)))
+    other_seed = train(table, study.asking(seed=1, models=("baseline",)))
     assert (other_seed.fold != runs[0].fold).any()
 
 

@@ -7,7 +7,7 @@ from sklearn.model_selection import train_test_split
 
 from claimdash import leaderboard, plan_study, train, verdict
 from claimdash.comparing import confusion
-from claimdash.comparing.scores import mean_score
+from claimdash.comparing.scores import score_of
 from claimdash.modelling.metrics import gini
 from claimdash.reading import from_frame
 from claimdash.synthetic import contest
@@ -19,7 +19,7 @@ def run_on(table, target, **choices):
 
 def test_tsa_dispositions(real_table):
     run = run_on(real_table("tsa-2007-2009.xls"), "Disposition", models=["boosting"])
-    assert run.used == 44_262 and set(run.study.left_out) == {"Claim Number", "Status", "Close Amount"}
+    assert run.used == 44_262 and set(run.plan.left_out) == {"Claim Number", "Status", "Close Amount"}
     board = leaderboard(run)
     assert board.loc["baseline", "accuracy"] == pytest.approx(0.743, abs=5e-4)
     assert board.loc["boosting", "accuracy"] >= 0.765 and board.loc["boosting", "roc_auc"] >= 0.79
@@ -27,29 +27,31 @@ def test_tsa_dispositions(real_table):
 
 def test_motor_fraud(real_table):
     run = run_on(real_table("carclaims.csv"), "FraudFound", models=["boosting"])
-    assert list(run.study.left_out) == ["PolicyNumber"]
-    assert mean_score(run, "boosting", "roc_auc") >= 0.835
+    assert list(run.plan.left_out) == ["Sex", "MaritalStatus", "PolicyNumber"]
+    assert score_of(run, "boosting", "roc_auc") >= 0.835
     assert confusion.matrix(run, "boosting")[1, 1] >= 923 / 3
-    assert "accura" not in verdict(run).text and "94% accurate and tells you nothing" in verdict(run).notes[1]
-    assert mean_score(run.latest, "boosting") == pytest.approx(0.74, abs=0.03)
+    assert (
+        "accura" not in verdict(run).text and "94% accurate and tells you nothing" in verdict(run).notes[-1]
+    )
+    assert score_of(run.latest, "boosting") == pytest.approx(0.74, abs=0.03)
 
 
 def test_motor_claim_costs(real_table):
     run = run_on(real_table("datacar.csv"), "claimcst0", exposure="exposure")
-    assert {"clm", "numclaims"} <= set(run.study.left_out)
-    assert mean_score(run, "baseline", "gini") == 0
-    deviance = leaderboard(run)["deviance"] / mean_score(run, "baseline")
+    assert {"clm", "numclaims"} <= set(run.plan.left_out)
+    assert score_of(run, "baseline", "gini") == 0
+    deviance = leaderboard(run)["deviance"] / score_of(run, "baseline")
     assert deviance["linear"] < 1 and deviance["boosting"] < 1 and deviance.max() < 1.05
 
 
 def test_injury_costs_do_not_learn_that_recent_claims_are_cheap(real_table):
     table = real_table("aus-injury.csv")
     run = run_on(table, "AggClaim", time="FinDate")
-    assert run.study.undated == ("AccDate", "ReportDate") and "AccMth" in run.study.left_out
+    assert run.plan.undated == ("AccDate", "ReportDate") and "AccMth" in run.plan.left_out
     dated = run_on(table, "AggClaim", time="FinDate", keep=["AccDate", "ReportDate", "AccMth", "ReportMth"])
     for model in run.trained:
-        assert mean_score(run, model) < min(mean_score(dated, model), mean_score(run, "baseline"))
-        assert mean_score(run, model, "total_ratio") > mean_score(dated, model, "total_ratio")
+        assert score_of(run, model) < min(score_of(dated, model), score_of(run, "baseline"))
+        assert score_of(run, model, "total_ratio") > score_of(dated, model, "total_ratio")
     assert "of the actual total" in verdict(run_on(table, "AggClaim", models=["linear"], folds=2)).notes[0]
 
 
@@ -67,4 +69,4 @@ def test_the_contests_shape_comes_near_the_true_means():
     frame, means = contest(1_000_000)
     run = run_on(from_frame(frame), "Claim_Amount", time="Calendar_Year", models=["two_stages"])
     assert run.fold_names == ("2007",)
-    assert mean_score(run, "two_stages", "gini") >= 0.85 * gini(run.actual, means[run.rows])
+    assert score_of(run, "two_stages", "gini") >= 0.85 * gini(run.actual, means[run.rows])

@@ -101,7 +101,7 @@ def test_format_1_opens_and_predicts():
     assert (len(opened.table), opened.table.reading.date_order) == (120, "dmy")
     assert opened.table.findings[0].rows["row"].tolist() == [5]
     assert (opened.report.title, opened.report.notes) == ("Synthetic claims", {"summary": "A note."})
-    assert [run.study.target for run in opened.runs] == ["Cost", "Status"]
+    assert [run.plan.target for run in opened.runs] == ["Cost", "Status"]
     for run in opened.runs:
         assert verdict(run).text
         new = scoring.read_new(run, [as_file(claims(5, 1))])

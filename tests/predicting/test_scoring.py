@@ -10,7 +10,7 @@ import pytest
 from sklearn.metrics import accuracy_score
 
 from claimdash.cli import main
-from claimdash.comparing.scores import mean_score
+from claimdash.comparing.scores import score_of
 from claimdash.deciding import worklist
 from claimdash.decisions import Filter
 from claimdash.errors import ClaimdashError
@@ -18,7 +18,7 @@ from claimdash.explaining import reasons
 from claimdash.export import predictions
 from claimdash.modelling.planning import plan_study
 from claimdash.modelling.running.runner import train
-from claimdash.predicting import drift, ranges, scoring
+from claimdash.predicting import drift, ranges, scoring, typed
 from claimdash.project import file as project
 from claimdash.reading import Upload
 from tests.predicting.claims import as_file, as_table, claims
@@ -44,13 +44,13 @@ def test_one_claim_gets_one_prediction_by_every_route(request, tmp_path, task, m
     column = "probability Denied" if task == "classes" else "prediction"
     among = score(run, as_file(new), model)[1].loc[7]
     alone = score(run, as_file(new.iloc[[7], ::-1], sep=";"), model)[1].loc[0]
-    typed = scoring.typed_claim(run, {"Loss Date": dt.date(2023, 4, 3), "Cause": "Theft", "Age": 31.0})
+    form = typed.answer(run, model, {"Loss Date": dt.date(2023, 4, 3), "Cause": "Theft", "Age": 31.0})
     project.save(tmp_path / "p", run.table, [run])
     new.to_csv(tmp_path / "new.csv", index=False)
     paths = [str(tmp_path / name) for name in ("p", "new.csv", "o.csv", "m.joblib")]
     assert main(["predict", *paths[:2], "--out", paths[2], "--model", model, "--pipeline", paths[3]]) == 0
     pipeline = joblib.load(paths[3])
-    others = [alone, scoring.predictions(run, model, typed).loc[0], pd.read_csv(paths[2]).loc[7]]
+    others = [alone, form.result, pd.read_csv(paths[2]).loc[7]]
     assert [each[column] for each in others] == pytest.approx([among[column]] * 3, rel=1e-5)
     assert alone["reason 1"] == among["reason 1"] != ""
     for frame, row in ((new, 7), (new.iloc[[7]], 0)):
@@ -103,11 +103,11 @@ def test_payments_are_added_up_as_in_training_and_every_row_is_answered():
         return whole, pd.concat([whole.assign(Paid=whole["Paid"] / 2)] * 2)
 
     table = as_table(payments(200, 0)[1], one_row="sum", filters=(Filter("Age", low="30"),))
-    run = train(table, plan_study(table, "Status", models=["linear"], folds=2))
+    run = train(table, plan_study(table, "Status", models=["linear"], folds=2, moment="review"))
     whole, halves = payments(20, 1)
     new, result = score(run, as_file(halves))
     expected = score(run, as_file(whole))[1]["probability Paid"]
-    assert "Paid" in run.study.inputs
+    assert "Paid" in run.plan.inputs
     assert result["probability Paid"].tolist() == pytest.approx([*expected] * 2)
     (outside,) = [each for each in drift.findings(new, run, "linear") if each.code == "outside_filter"]
     assert len(outside.rows) == (whole["Age"] < 30).sum()
@@ -131,7 +131,7 @@ def test_the_real_score_stands_beside_the_latest_period_s(classes, model):
     outcome = drift.outcome(new, classes, model)
     assert (outcome.key, outcome.rows, outcome.trained_on) == ("accuracy", 300, 50)
     assert outcome.real == pytest.approx(accuracy_score(fresh["Status"], result["prediction"][:300]))
-    assert outcome.promised == mean_score(drift.latest_test(classes, model), model)
+    assert outcome.promised == score_of(drift.latest_test(classes, model), model)
     assert "latest period" in str(outcome)
     assert drift.outcome(score(classes, as_file(fresh.drop(columns="Status")))[0], classes, model) is None
 
@@ -180,3 +180,22 @@ def test_the_command_line_refuses_plainly(classes, tmp_path, monkeypatch, capsys
     assert main(["predict", "p", "new.csv", *extra]) == 2
     assert cause in capsys.readouterr().err
     assert (tmp_path / "new.csv").read_bytes() == data
+
+
+def test_a_form_averages_over_what_is_left_open_and_names_odd_values(classes):
+    frame, thefts = classes.table.frame, typed.answer(classes, "boosting", {"Cause": "Theft"})
+    denied = (frame["Status"][frame["Cause"] == "Theft"] == "Denied").mean()
+    assert thefts.result["probability Denied"] == pytest.approx(denied, abs=0.04)
+    assert thefts.reasons[0].startswith("Cause is Theft (+") and not thefts.cautions
+    cautions = typed.answer(classes, "boosting", {"Cause": "Meteor", "Age": -4.0}).cautions
+    assert len(cautions) == 2 and "Meteor" in cautions[0] and "Age is -4" in cautions[1]
+
+
+def test_a_claim_with_no_exposure_is_listed_and_gets_no_amount():
+    frame = claims(300, 0).drop(columns="Status").assign(Exposure=np.resize([0.5, 1, 0.25], 300))
+    table = as_table(frame)
+    run = train(table, plan_study(table, "Cost", models=["linear"], folds=2, exposure="Exposure"))
+    new, result = score(run, as_file(frame.head(4).assign(Exposure=[1, None, -1, 0])))
+    assert result["prediction"].isna().tolist() == [False, True, True, False]
+    (found,) = [each for each in drift.findings(new, run, "linear") if each.code == "no_exposure"]
+    assert found.rows["row"].tolist() == [3, 4] and "without 2" in scoring.summary(new, run, "linear", result)

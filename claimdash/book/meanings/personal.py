@@ -1,12 +1,13 @@
-"""Columns that hold personal data, told by their values and, failing that, by their names."""
+"""Columns that hold personal data or a protected trait, told by their values or else their names."""
 
 import re
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
 from claimdash.book.meanings.draft import Draft
-from claimdash.book.values import codes, draw, sample, sampled_distinct, sampled_values
+from claimdash.book.values import codes, draw, label_counts, sample, sampled_distinct, sampled_values
 from claimdash.table import Table
 from claimdash.vocabulary import names, terms
 from claimdash.vocabulary.hints import plain
@@ -26,6 +27,24 @@ def find(draft: Draft) -> None:
         test = _in_numbers if draft.table.kinds[name] == "number" else _in_labels
         if what := test(draft.table, name):
             draft.give(name, "personal", f"It holds {what}.")
+
+
+def find_traits(draft: Draft) -> None:
+    """Sex, marital status, religion, ethnicity and nationality, by their values or their name."""
+    table = draft.table
+    for name in draft.free("category", "number"):
+        labels = label_counts(table, name).head(20) if table.kinds[name] == "category" else pd.Series()
+        for trait, hint in names.TRAITS.items():
+            if (name in hint and not names.is_money(name)) or _show(trait, labels):
+                draft.give(name, "protected", f"It shows {trait}.")
+
+
+def _show(trait: str, counts: pd.Series) -> bool:
+    if trait == "sex" and {"M", "F"} <= set(map(str.upper, counts.index)) <= {"M", "F", "U", "X"}:
+        return True
+    found = [label for label in counts.index if trait in terms.TRAITS and label in terms.TRAITS[trait]]
+    telling = any(label not in terms.TRAIT_LOOKALIKES for label in found)
+    return len(found) > 1 and telling and bool(counts[found].sum() > 0.4 * counts.sum())
 
 
 def _in_numbers(table: Table, name: str) -> str | None:

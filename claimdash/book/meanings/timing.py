@@ -6,12 +6,13 @@ from claimdash.book.book import COVER, EXPECTED, LATE_DATES
 from claimdash.book.chronology import sampled_days, usual_order
 from claimdash.book.ledger import money_sums
 from claimdash.book.meanings.draft import Draft
-from claimdash.book.values import codes, forms_runs, numbers, rank_correlation, sample
+from claimdash.book.values import codes, forms_runs, numbers, rank_correlation, sample, zero_share
 from claimdash.table import Table, cached
 from claimdash.vocabulary import names
 
 RESTATES = 0.97
 ROWS = 1500
+OFTEN_NIL = 0.02
 RUNNING = (
     "paid",
     "payment",
@@ -24,6 +25,7 @@ RUNNING = (
     "status",
     "stage",
     "decision",
+    "fraud",
     "as_at",
 )
 
@@ -45,9 +47,23 @@ def _running(draft: Draft) -> set[str]:
         for name in rule.columns
     }
     later = {later for earlier, later in usual_order(draft.table) if book.meaning(earlier) == "report_date"}
-    return {*book.having(*RUNNING), *summed, *later} - set(
+    # Nobody claims nothing, so a cost that is often nil is what was paid.
+    costs = [n for n in book.having("cost") if n in names.COST or zero_share(draft.table, n) > OFTEN_NIL]
+    costs += [name for name in book.having("amount") if _follows_the_status(draft, name)]
+    return {*book.having(*RUNNING), *summed, *later, *costs} - set(
         book.having(*COVER, *EXPECTED, "cover_date", "origin_date", "loss_date")
     )
+
+
+def _follows_the_status(draft: Draft, name: str) -> bool:
+    """An amount of no known meaning that claims of one status never have, while many of another do."""
+    rows = draft.table.frame.iloc[sample(draft.table)]
+    for outcome in draft.book.having("status", "stage", "decision"):
+        held = rows[name].fillna(0).ne(0).groupby(rows[outcome]).agg(["mean", "size"])
+        shares = held["mean"][held["size"] >= 20]
+        if shares.min() <= OFTEN_NIL and shares.max() >= 0.3:
+            return True
+    return False
 
 
 def _at_the_end(draft: Draft) -> dict[str, str]:

@@ -6,7 +6,7 @@ from claimdash import wording
 from claimdash.book.understanding import book_of
 from claimdash.charts.comparing.scores import colours
 from claimdash.comparing import amounts
-from claimdash.comparing.method import caption
+from claimdash.comparing.method import beyond_arrival, caption
 from claimdash.explaining.relativities import relativities as rating_table
 from claimdash.modelling.run import Run, ranking
 from claimdash.plotting import draw, theme
@@ -15,26 +15,27 @@ from claimdash.table import cached
 from claimdash.wording import Format
 
 TOP = 20
+FEW_ROWS = 30
 
 
 def _format(run: Run) -> Format:
-    return "money" if run.study.target in book_of(run.table).money else "number"
+    return "money" if run.plan.target in book_of(run.table).money else "number"
 
 
 def _rows(run: Run) -> str:
-    return "exposure" if run.study.exposure else "rows"
+    return "exposure" if run.plan.exposure else "rows"
 
 
 @cached
 def lorenz(run: Run) -> Chart:
-    x, y = f"Share of {_rows(run)}, highest predictions first", f"Share of {run.study.target}"
+    x, y = f"Share of {_rows(run)}, highest predictions first", f"Share of {run.plan.target}"
     curves = {run.name(m): amounts.lorenz(run, m) for m in ranking(run) if m != "baseline"}
     tidy = pd.concat(
         [pd.DataFrame({"Model": n, x: xs, y: ys}) for n, (xs, ys) in curves.items()], ignore_index=True
     )
     leader = run.name(run.trained[0])
     held = curves[leader][1][TOP]
-    title = f"The {TOP}% of {_rows(run)} that {leader} ranks highest hold {held:.0%} of {run.study.target}"
+    title = f"The {TOP}% of {_rows(run)} that {leader} ranks highest hold {held:.0%} of {run.plan.target}"
     figure = draw.lines(
         tidy,
         x,
@@ -54,23 +55,27 @@ def lift(run: Run, model: str) -> Chart:
     level = f"Tenths of {_rows(run)}, lowest predictions first"
     numbers = amounts.lift(run, model).rename(columns={"Tenth": level})
     low, high = (wording.number(value, _format(run)) for value in numbers["Actual"].iloc[[0, -1]])
-    title = f"{run.name(model)}: actual {run.study.target} runs from {low} in its lowest tenth to {high}"
+    title = (
+        f"{run.name(model)}: actual {run.plan.target} is {low} in its lowest tenth and {high} in its highest"
+    )
     return _side_by_side(run, model, f"lift:{model}", title, numbers)
 
 
 @cached
 def actual_against_expected(run: Run, model: str, column: str) -> Chart:
     numbers = amounts.actual_against_expected(run, model, column)
-    worst = numbers.loc[((numbers["Actual"] - numbers["Predicted"]).abs() * numbers["Rows"] ** 0.5).idxmax()]
+    misses, fewest = (numbers["Actual"] - numbers["Predicted"]).abs(), min(FEW_ROWS, numbers["Rows"].max())
+    worst = numbers.loc[misses[numbers["Rows"] >= fewest].idxmax()]
     predicted, actual = (wording.number(worst[name], _format(run)) for name in ("Predicted", "Actual"))
     where = f"{column} is {worst['Level']}"
     title = f"{run.name(model)} is furthest off where {where}: {predicted} predicted, {actual} actual"
+    title += wording.among_large(fewest, misses.idxmax() != worst.name)
     named = numbers.rename(columns={"Level": column if column not in numbers else f"{column} (level)"})
     return _side_by_side(run, model, f"expected:{model}", title, named)
 
 
 def _side_by_side(run: Run, model: str, key: str, title: str, numbers: pd.DataFrame) -> Chart:
-    level, average, format = numbers.columns[0], f"Average {run.study.target}", _format(run)
+    level, average, format = numbers.columns[0], f"Average {run.plan.target}", _format(run)
     tidy = numbers.melt(level, ["Actual", "Predicted"], "Amount is", average)
     shades = {"Actual": theme.MUTED, "Predicted": theme.model_colour(model)}
     figure = draw.bars(tidy, level, average, series="Amount is", format=format, colours=shades)
@@ -93,18 +98,32 @@ def errors(run: Run, model: str) -> Chart:
 
 @cached
 def relativities(run: Run) -> Chart:
-    numbers = rating_table(run)
-    effect = numbers.columns[-1]
-    top = numbers.loc[numbers[effect].idxmax()]
-    size = (
-        f"multiplies it by {top[effect]:.2f}" if run.target.power else f"adds {wording.number(top[effect])}"
-    )
-    title = f"The GLM's largest effect on {run.study.target}: {top['Input']} at {top['Level']} {size}"
+    found, multiplies = rating_table(run), run.target.power > 0
+    effect = "Relativity" if multiplies else "Difference"
+    numbers = found.table.drop(columns="clear").rename(columns={"Effect": effect})
+    title = f"No input has a clear effect on {run.plan.target} in a GLM"
+    for top in numbers[found.table["clear"]].head(1).itertuples():
+        size = (
+            f"multiplies it by {wording.figures(top[4], 3)}"
+            if multiplies
+            else f"adds {wording.number(top[4])}"
+        )
+        title = f"The largest clear effect on {run.plan.target}: {top.Input}, {top.Level}, {size}"
+    rows = "all" if found.rows == run.used else "a sample of"
     notes = (
-        f"{run.table.caption}. GLM ({run.target.loss}) fitted on all {run.used:,} rows used. "
-        "Each level is set against its input's base, with the other inputs held still. "
-        "Thin levels are shrunk toward the average."
+        f"{run.table.caption}. An ordinary GLM ({run.target.loss}) on {rows} {found.rows:,} rows "
+        "used, without the "
+        "leaderboard's shrinking. Each level is set against its input's commonest, with the "
+        "other inputs held "
+        "still. Low and High are a 95% interval."
     )
+    notes += " A blank repeats what other inputs say." * bool(numbers[effect].hasnans)
+    formats: dict[str, Format] = dict.fromkeys(numbers.columns[3:], "score" if multiplies else "number")
     return Chart(
-        "relativities", title, notes, numbers, None, {effect: "score" if run.target.power else "number"}
+        "relativities",
+        title,
+        f"{notes} {beyond_arrival(run.plan)}".strip(),
+        numbers,
+        None,
+        formats | {"Claims": "count"},
     )

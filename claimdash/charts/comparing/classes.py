@@ -6,12 +6,12 @@ import pandas as pd
 from claimdash.charts.comparing.scores import colours
 from claimdash.comparing import confusion
 from claimdash.comparing.method import caption
-from claimdash.comparing.scores import SCORES, mean_score
+from claimdash.comparing.scores import SCORES, score_of
 from claimdash.modelling.run import Run
 from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart
 from claimdash.table import cached
-from claimdash.wording import Format, listing
+from claimdash.wording import Format, among_large, listing
 
 AVERAGES = ("accuracy", "precision_macro", "recall_macro", "f1_macro")
 MOST_MATRIX_CELLS = 200
@@ -70,7 +70,9 @@ def per_class(run: Run, model: str) -> Chart:
     tested = numbers.iloc[run.target.scored]
     worst = tested.loc[tested["Recall"].idxmin()]
     title = f'{run.name(model)} is weakest on "{worst["Class"]}", finding {worst["Recall"]:.0%} of them'
+    title += among_large(tested["Claims"].min(), numbers["Recall"].min() < worst["Recall"], "classes")
     notes = " TP: found. FP: false alarms. FN: missed. TN: rightly passed over."
+    notes += " Accuracy against the rest is high for any rare class, even if none of it is found."
     if small := [f'"{run.target.classes[each]}"' for each in run.target.small]:
         notes += f" Too few rows to count in the deciding score: {listing(small)}."
     formats: dict[str, Format] = {
@@ -82,12 +84,15 @@ def per_class(run: Run, model: str) -> Chart:
 @cached
 def averages(run: Run) -> Chart:
     models = [*run.trained, "baseline"]
-    wide = pd.DataFrame({run.name(m): [mean_score(run, m, key) for key in AVERAGES] for m in models})
+    wide = pd.DataFrame({run.name(m): [score_of(run, m, key) for key in AVERAGES] for m in models})
     wide.insert(0, "Score", [SCORES[key].name for key in AVERAGES])
-    best = wide.iloc[-1, 1:].astype(float)
-    title = f"{best.idxmax()} has the highest F score, {best.max():.1%}"
-    tidy = wide.melt("Score", var_name="Model", value_name="Mean over folds")
-    figure = draw.bars(tidy, "Score", "Mean over folds", series="Model", format="share", colours=colours(run))
+    scored = wide.iloc[-1, 1:].astype(float)
+    best = list(scored.index[scored == scored.max()])
+    title = f"{listing(best)} {'has' if len(best) == 1 else 'have'} the highest F score, {scored.max():.1%}"
+    tidy = wide.melt("Score", var_name="Model", value_name="All folds together")
+    figure = draw.bars(
+        tidy, "Score", "All folds together", series="Model", format="share", colours=colours(run)
+    )
     notes = " Precision, recall and F give each class the same weight."
     return Chart(
         "averages", title, caption(run) + notes, wide, figure, dict.fromkeys(wide.columns[1:], "share")
@@ -103,7 +108,13 @@ def curves(run: Run, chosen: int, kind: str) -> Chart:
         if kind == "roc"
         else ("Found (recall)", "Right when named (precision)")
     )
-    area = "AUC" if kind == "roc" else "average precision"
+    area = (
+        "average precision"
+        if kind != "roc"
+        else "AUC"
+        if len(run.target.classes) == 2
+        else "AUC for this class"
+    )
     drawn = {model: confusion.curve(run, model, chosen, kind) for model in run.trained}
     names = {model: f"{run.name(model)} ({drawn[model][2]:.3f})" for model in drawn}
     tidy = pd.concat(
@@ -125,7 +136,9 @@ def curves(run: Run, chosen: int, kind: str) -> Chart:
         if kind == "roc"
         else [draw.Reference(float(np.mean(run.actual == chosen)), "Guessing", "y")],
     )
-    notes = f" All folds together, with the {area} in brackets."
+    notes = (
+        f" {'The mean of the folds' if kind == 'roc' else 'All folds together'}, with the {area} in brackets."
+    )
     notes += f" Drawn from one row in {confusion.curve_step(run)}." * (confusion.curve_step(run) > 1)
     title = title if len(tidy) else f'"{label}" cannot be told from the rest in these test rows'
     return Chart(f"{kind}:{chosen}", title, caption(run) + notes, tidy, figure, {x: "share", y: "share"})

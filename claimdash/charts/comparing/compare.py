@@ -2,18 +2,18 @@
 
 from claimdash.charts.comparing import amounts, classes, scores
 from claimdash.comparing.confusion import class_of_interest
-from claimdash.comparing.verdict import verdict
 from claimdash.modelling.run import Run
 from claimdash.plotting.chart import Chart
 
 
 def charts(run: Run) -> list[Chart]:
-    leader = verdict(run).leader
-    if leader is None:
+    if not run.trained:
         return [scores.leaderboard(run)]
+    leader = run.trained[0]
     shown = [scores.leaderboard(run), scores.by_fold(run, run.target.deciding)]
     if not run.target.classes:
-        return [*shown, amounts.lorenz(run), amounts.lift(run, leader), amounts.errors(run, leader)]
+        shown += [amounts.lorenz(run), amounts.lift(run, leader), amounts.errors(run, leader)]
+        return [*shown, amounts.relativities(run)] if "linear" in run.models else shown
     return [
         *shown,
         classes.matrices(run, classes.leading(run)),

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from claimdash.comparing import learning, scores
-from claimdash.comparing.method import caption, setup_words
-from claimdash.comparing.scores import SCORES, mean_score
-from claimdash.comparing.verdict import score_words, verdict
+from claimdash.comparing.method import caption, how_scored
+from claimdash.comparing.scores import SCORES, score_of, score_words
+from claimdash.comparing.set_ups import comparable, names
+from claimdash.comparing.verdict import verdict
 from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.run import Run, ranking
 from claimdash.plotting import draw, theme
@@ -31,12 +33,15 @@ def leaderboard(run: Run) -> Chart:
     numbers = board[["name", *(key for key in keys if key in board), "seconds"]].dropna(axis=1, how="all")
     headings = {"name": "Model", "spread": "Spread (±)", "seconds": "Time"}
     numbers = numbers.rename(columns=headings | {key: score.name for key, score in SCORES.items()})
-    standing = dict.fromkeys(found.tied_with, "Too close to call" if found.has_skill else "No clear gain")
-    if found.has_skill:
+    leads = found.best not in (None, "baseline")
+    standing = dict.fromkeys(found.tied_with, "Too close to call" if leads else "No clear gain")
+    if leads:
         standing[str(found.best)] = "Leads" if found.tied_with else "Best"
     numbers["Standing"] = [run.results[model].error or standing.get(model, "") for model in board.index]
-    if not found.has_skill:
-        title = "No model clearly beats the baseline" if found.leader else "No model finished"
+    if not leads:
+        title = "No model clearly beats the baseline" if run.trained else "No model finished"
+        if any(each.code == "cannot_learn" and each.severity == "serious" for each in run.findings):
+            title = "The models could not learn"
     else:
         leaders = listing([run.name(model) for model in (str(found.best), *found.tied_with)])
         title = (
@@ -45,7 +50,7 @@ def leaderboard(run: Run) -> Chart:
             else f"{leaders} has the best {score_words(run)}"
         )
     formats: dict[str, Format] = {**FORMATS, "Spread (±)": deciding.format, "Time": "seconds"}
-    spread = " Scores are means over the folds; spread is one standard deviation." * (len(run.fold_names) > 1)
+    spread = f" {how_scored(run)} Spread is one standard deviation between folds." * (len(run.fold_names) > 1)
     return Chart("leaderboard", title, caption(run) + spread, numbers.reset_index(drop=True), None, formats)
 
 
@@ -56,9 +61,9 @@ def by_fold(run: Run, key: str, zoomed: bool = False) -> Chart:
     wide = wide.rename_axis("Period" if run.study.validation == "time" else "Fold").reset_index()
     fold = wide.columns[0]
     tidy = wide.melt(fold, var_name="Model", value_name=score.name)
-    leader = verdict(run).leader or "baseline"
+    leader = ranking(run)[0]
     own = wide[run.name(leader)]
-    title = f"{score.name} of {run.name(leader)} is {score.show(own.mean())}"
+    title = f"{score.name} of {run.name(leader)} is {score.show(score_of(run, leader, key))}"
     if own.isna().all():
         title = f"{score.name} cannot be worked out, as the test rows all have one outcome"
     elif len(own) > 1:
@@ -95,37 +100,39 @@ def so_far(done: pd.DataFrame) -> Chart:
 
 
 def set_ups(run: Run, runs: Sequence[Run]) -> Chart:
-    """Every run that has this run's target and deciding score."""
-    score = SCORES[run.target.deciding]
+    """Every run that was tested on this run's claims, by its score."""
+    score, named = SCORES[run.target.deciding], dict(zip(names(runs), runs, strict=True))
     lines = [
-        (f"{number}. {setup_words(other)}", other.name(model), mean_score(other, model))
-        for number, other in enumerate(runs, 1)
-        if _comparable(other, run)
+        (name, other.name(model), score_of(other, model))
+        for name, other in named.items()
+        if comparable(other, run)
         for model in other.models
     ]
     tidy = pd.DataFrame(lines, columns=["Set-up", "Model", score.name])
-    best = tidy.sort_values(score.name, ascending=not score.more_is_better).iloc[0]
-    winner = f"{best['Model']} in set-up {best['Set-up'].split('.')[0]}"
-    title = f"The best {score_words(run)} is {score.show(best[score.name])}: {winner}"
+    name, model, best = tidy.sort_values(score.name, ascending=not score.more_is_better, kind="stable").iloc[
+        0
+    ]
+    title = f"The best {score_words(run)} is {score.show(best)}: {model} in set-up {name.split('.')[0]}"
+    if hindsight := [*named[name].plan.kept, *named[name].plan.running]:
+        title += f", which is shown {listing(hindsight, 3)}"
+    if np.isnan(best):
+        title = f"{score.name} cannot be worked out, as the test rows all have one outcome"
     figure = draw.bars(tidy, "Model", score.name, series="Set-up", format=score.format, horizontal=True)
-    note = "Set-ups can differ in rows and folds, and the best of many tries is partly luck."
+    note = "The best of many tries is partly luck."
+    if apart := [name.split(".")[0] for name, other in named.items() if not comparable(other, run)]:
+        note += (
+            f" Not ranked with these, since the outcome, the test or its claims differ: {listing(apart, 12)}."
+        )
     return Chart("set-ups", title, f"{run.table.caption}. {note}", tidy, figure, FORMATS)
-
-
-def _comparable(one: Run, other: Run) -> bool:
-    ones, others = (
-        (r.target.name, r.target.classes, r.target.deciding, r.study.exposure) for r in (one, other)
-    )
-    return ones == others
 
 
 @cached
 def learning_curve(run: Run, model: str) -> Chart:
     score = SCORES[run.target.deciding]
-    names = {"rows": "Training rows", "training": "Claims it trained on", "held_out": "Unseen claims"}
-    wide = learning.learning_curve(run, model).rename(columns=names)
+    headings = {"rows": "Training rows", "training": "Claims it trained on", "held_out": "Unseen claims"}
+    wide = learning.learning_curve(run, model).rename(columns=headings)
     tidy = wide.melt("Training rows", var_name="Scored on", value_name=score.name)
-    shades = {names["training"]: theme.MUTED, names["held_out"]: theme.model_colour(model)}
+    shades = {headings["training"]: theme.MUTED, headings["held_out"]: theme.model_colour(model)}
     figure = draw.lines(
         tidy,
         "Training rows",

@@ -1,5 +1,6 @@
 """Charts of one column: alone, and against the outcome."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -183,12 +184,14 @@ def outcome_by(table: Table, name: str, target: str) -> Chart:
     build = _mix_by if task_of(table, target) == "classification" else _average_by
     numbers, figure, lead, what, format = build(table, name, parts, target)
     column = numbers.columns[0]
-    solid = numbers[(numbers["Rows"] >= min(FEW_ROWS, numbers["Rows"].median())) & numbers[lead].notna()]
+    fewest = int(min(FEW_ROWS, numbers["Rows"].median()))
+    solid = numbers[(numbers["Rows"] >= fewest) & numbers[lead].notna()]
     title = f"{target} by {name}"
     if solid[lead].nunique() > 1:
         ends = solid.loc[[solid[lead].idxmin(), solid[lead].idxmax()]]
         low, high = (f'{wording.number(row[lead], format)} for "{row[column]}"' for _, row in ends.iterrows())
         title = f"By {name}, {what} runs from {low} to {high}"
+        title += wording.among_large(fewest, np.ptp(solid[lead]) < np.ptp(numbers[lead].dropna()))
     caption = f"{table.caption}."
     caption += f" Rows with no {target} are not counted." if table.frame[target].hasnans else ""
     if few := (numbers["Rows"] < FEW_ROWS).sum():

@@ -8,6 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances, silhouette_score
 from threadpoolctl import threadpool_limits
 
+from claimdash import turns
 from claimdash.book import values
 from claimdash.exploring.association import association
 from claimdash.exploring.patterns import columns
@@ -193,7 +194,8 @@ def _tries(points: np.ndarray) -> dict[int, tuple[np.ndarray, float]]:
     distinct = len(np.unique(points[:SCORE_ROWS], axis=0))
     tries = {}
     for count in COUNTS[: distinct - 1]:
-        model = KMeans(count, n_init=4, tol=1e-3, random_state=0).fit(points)
+        with turns.turn(4 * points.nbytes), turns.one_thread():
+            model = KMeans(count, n_init=4, tol=1e-3, random_state=0).fit(points)
         labels = model.labels_[:SCORE_ROWS]
         if len(set(labels)) > 1:
             tries[count] = (model.labels_, float(silhouette_score(distances, labels, metric="precomputed")))

@@ -25,6 +25,7 @@ MOST_CONDITIONS = 260
 MOST_WORK = 150_000_000_000  # Rows times the cube of the conditions.
 MOST_TRIED = 3_000
 MOST_RULES = 20
+MOST_VALUES = 30
 FEWEST_HITS = 8
 FALSE_ALARM = 0.001  # The chance that any rule at all is reported from columns that have nothing in common.
 
@@ -71,7 +72,7 @@ def find_rules(table: Table, target: str | None = None) -> Rules:
     outcome = target or roles.likely_target(table)
     names = columns.usable(table, outcome)
     search, check = _halves(table, target)
-    if target is not None and len(names) > columns.MOST_COLUMNS // 2:
+    if target is not None and len(names) > 15:
         names = _most_telling(search.head(columns.SAMPLE_ROWS), names, target)
     chosen = ([outcome] if outcome else []) + columns.without_copies(table, names)
     conditions = _conditions(search, chosen)
@@ -112,14 +113,21 @@ def _halves(table: Table, target: str | None) -> tuple[pd.DataFrame, pd.DataFram
 
 
 def _most_telling(rows: pd.DataFrame, names: list[str], target: str) -> list[str]:
-    codes = {name: coarse_codes(rows[name], 6) for name in [*names, target]}
-    return sorted(names, key=lambda name: -gain(codes[name], codes[target]))
+    """By information gain beyond chance, with enough levels to see one trade among thirty."""
+    outcome = coarse_codes(rows[target], 6)
+    shuffled = np.random.default_rng(0).permutation(outcome)
+    codes = {
+        name: coarse_codes(rows[name], MOST_VALUES if rows[name].dtype == "category" else 6) for name in names
+    }
+    return sorted(names, key=lambda name: gain(codes[name], shuffled) - gain(codes[name], outcome))
 
 
 def _conditions(rows: pd.DataFrame, names: list[str]) -> list[Condition]:
     found: list[Condition] = []
     for name in names:
-        own = candidates(rows[name], 12 if len(names) > 15 else 30)
+        own = candidates(
+            rows[name], 12 if len(names) > 15 and len(found) > MOST_CONDITIONS / 3 else MOST_VALUES
+        )
         if len(found) + len(own) > MOST_CONDITIONS:
             break
         found += own

@@ -38,15 +38,28 @@ class Calibrated(BaseEstimator):
     """Sharpens or softens a model's probabilities, and shifts each class's, on rows that it did not see.
 
     `floor` is the least chance that the model can vouch for. On a small file it is then refitted on all rows.
+    With `keeps_classes` nothing is shifted, so the likeliest class is that of the model on all rows.
     """
 
-    def __init__(self, estimator: Any, floor: float = 1e-3, most_rows: int = MOST_CALIBRATION_ROWS) -> None:
-        self.estimator, self.floor, self.most_rows = estimator, floor, most_rows
+    def __init__(
+        self,
+        estimator: Any,
+        floor: float = 1e-3,
+        most_rows: int = MOST_CALIBRATION_ROWS,
+        keeps_classes: bool = False,
+    ) -> None:
+        self.estimator, self.floor, self.most_rows, self.keeps_classes = (
+            estimator,
+            floor,
+            most_rows,
+            keeps_classes,
+        )
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.classes_, codes = np.unique(y, return_inverse=True)
         cut = _cut(len(X), self.most_rows)
-        self.estimator_ = clone(self.estimator).fit(X[:cut], codes[:cut])
+        first = slice(min(cut, REFIT_BELOW) if self.keeps_classes else cut)
+        self.estimator_ = clone(self.estimator).fit(X[first], codes[first])
         logs, truth = self._logs(X[cut:]), np.eye(len(self.classes_))[codes[cut:]]
 
         def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
@@ -58,9 +71,9 @@ class Calibrated(BaseEstimator):
             return 2 * moved @ moved - (fitted * truth).sum(), slope
 
         start = np.append(1.0, np.zeros(len(self.classes_)))
-        bounds = [(0.01, 5)] + [(None, None)] * len(self.classes_)
+        bounds = [(0.01, 5)] + [(0, 0) if self.keeps_classes else (None, None)] * len(self.classes_)
         self.parameters_ = minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-6}).x
-        if len(X) < REFIT_BELOW:
+        if len(X) < REFIT_BELOW or self.keeps_classes:
             self.estimator_.fit(X, codes)
         return self
 

@@ -8,7 +8,10 @@ from typing import Self
 
 import numpy as np
 from scipy import linalg
+from scipy.special import softmax
 from sklearn.base import BaseEstimator
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.svm import SVC
 
 LANDMARKS = 224
 BATCH = 4096
@@ -72,6 +75,23 @@ class KernelClassifier(KernelMachine):
         # The squared hinge estimates 2p - 1. A soft floor in place of a clip keeps the order of rows.
         shares = np.logaddexp(0, SHARPNESS * (margins + 1)) + 1e-300
         return shares / shares.sum(axis=1, keepdims=True)
+
+
+class ExactClassifier(BaseEstimator):
+    """scikit-learn's SVC for each class against the rest, as the status study has it."""
+
+    def __init__(self, C: float = 1.0, width: float = 1.0) -> None:
+        self.C, self.width = C, width
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        gamma = self.width / (X.shape[1] * float(X.var()) or 1.0)
+        self.machines_ = OneVsRestClassifier(SVC(C=self.C, gamma=gamma)).fit(X, y)
+        self.classes_ = self.machines_.classes_
+        return self
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        margins = self.machines_.decision_function(X)
+        return softmax(np.column_stack([-margins, margins]) if margins.ndim == 1 else margins, axis=1)
 
 
 class KernelRegressor(KernelMachine):

@@ -1,6 +1,7 @@
 """The unit of work: one model fitted on one training part, and asked about rows that it did not see."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -13,17 +14,17 @@ from claimdash.modelling.features.inputs import Input, Values, derive, values_of
 from claimdash.modelling.features.rates import Outcome
 from claimdash.modelling.features.selection import most_informative
 from claimdash.modelling.models.estimators import probabilities
-from claimdash.modelling.running.resources import one_thread
+from claimdash.modelling.plan import Plan
 from claimdash.modelling.running.tuning import best_settings
-from claimdash.modelling.sample import Sample
-from claimdash.modelling.study import Settings, Study
+from claimdash.modelling.sample import Sample, can_learn
+from claimdash.modelling.study import Settings
 from claimdash.modelling.target import Target
 from claimdash.table import Table
+from claimdash.turns import one_thread
 
 MOST_RATED_CLASSES = 4
 BATCH = 200_000
 BALANCING_ROWS = 100_000
-FEWEST_TO_LEARN = 10
 LEAST_SHARE_OF_MEAN = 1e-3
 KEPT_FOLDS = 3
 
@@ -38,13 +39,17 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """All that a worker needs. `values` and `estimate` have a row for each row of the sample."""
+    """All that a worker needs. `values` and `estimate` have a row for each row of the sample.
 
-    study: Study
+    `tuned` has the settings that a model's fold ended on, so that its inner part is of the same model.
+    """
+
+    plan: Plan
     sample: Sample
     inputs: tuple[Input, ...]
     values: Values
     estimate: np.ndarray | None
+    tuned: Mapping[Part, Settings] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
@@ -91,14 +96,18 @@ class Done(NamedTuple):
     merit: float = np.nan
 
 
-def data_of(table: Table, study: Study, sample: Sample) -> Data:
-    inputs = derive(table.frame, table.kinds, study.inputs, study.published)
-    inputs = tuple(each for each in inputs if not (each.form == "date" and each.name in study.undated))
+def data_of(table: Table, plan: Plan, sample: Sample) -> Data:
+    inputs = derive(table.frame, table.kinds, plan.inputs, plan.study.published)
+    inputs = tuple(each for each in inputs if not (each.form == "date" and each.name in plan.undated))
     values = values_of(inputs, table.frame)
     if len(sample.rows) < len(table):
         values = _take(values, sample.rows)
-    estimate = table.frame[study.estimate].to_numpy()[sample.rows] / sample.weight if study.estimate else None
-    return Data(study, sample, inputs, values, estimate)
+    estimate = (
+        table.frame[plan.study.estimate].to_numpy()[sample.rows] / sample.weight
+        if plan.study.estimate
+        else None
+    )
+    return Data(plan, sample, inputs, values, estimate)
 
 
 def work(data: Data, part: Part) -> Done:
@@ -106,12 +115,10 @@ def work(data: Data, part: Part) -> Done:
     try:
         with one_thread():
             train, test = data.sample.folds.split(part.fold, part.inner)
-            fitted = fit(data, part.model, train, 0 if part.inner else data.study.trials)
+            fitted = fit(data, part.model, train, data.tuned.get(part._replace(inner=False)))
             output = fitted.predict(data.values, test)
         if part.model == "estimate" and data.estimate is not None:
-            output = np.where(np.isnan(data.estimate[test]), output, data.estimate[test])
-            if fitted.target.power:
-                output = np.maximum(output, LEAST_SHARE_OF_MEAN * fitted.prior)
+            output = data.estimate[test]
         if not np.isfinite(output).all():
             raise ValueError("some of its predictions were not numbers")
     except Exception as error:  # noqa: BLE001 - one failing model must not end the others
@@ -122,31 +129,33 @@ def work(data: Data, part: Part) -> Done:
     return Done(part, output, seconds, fitted.settings, fitted if keep else None, merit=merit)
 
 
-def fit(data: Data, model: str, train: np.ndarray, trials: int = 0) -> Fit:
-    """Nothing outside the `train` rows is read."""
+def fit(data: Data, model: str, train: np.ndarray, settings: Settings | None = None) -> Fit:
+    """With these settings, or else the study's, tuned if it says so. Nothing outside `train` is read."""
     target, entry = data.sample.target, MODELS[model]
     y, weight = data.sample.actual[train], data.sample.weight[train]
     prior = _prior(target, y, weight)
     train, y, weight = train[: entry.most_rows], y[: entry.most_rows], weight[: entry.most_rows]
-    if entry.build is None or not _can_learn(target, y):
+    if entry.build is None or not can_learn(y):
         return Fit(target, prior)
-    settings = data.study.settings.get(model, {})
-    if trials and entry.settings:
-        settings = _tuned(data, model, train, trials)
+    study = data.plan.study
+    if settings is None and study.trials and entry.settings:
+        settings = _tuned(data, model, train, study.trials)
+    elif settings is None:
+        settings = study.settings.get(model, {})
     return _learn(data, model, train, settings, prior)
 
 
 def _learn(data: Data, model: str, train: np.ndarray, settings: Settings, prior: np.ndarray) -> Fit:
-    study, target, entry = data.study, data.sample.target, MODELS[model]
+    plan, target, entry = data.plan, data.sample.target, MODELS[model]
     y, weight = data.sample.actual[train], data.sample.weight[train]
-    if entry.build is None or not _can_learn(target, y):
+    if entry.build is None or not can_learn(y):
         return Fit(target, prior)
     fitted = Fit(target, prior, settings=settings)
     if target.classes:
         outcome = _class_outcome(target, y)
         noise = outcome.noise
     else:
-        y = _capped(y, weight, study.cap)
+        y = _capped(y, weight, plan.cap)
         outcome = _amount_outcome(target, y, weight)
         weight = weight / weight.mean()
         mean = float(np.average(y, weights=weight))
@@ -155,11 +164,13 @@ def _learn(data: Data, model: str, train: np.ndarray, settings: Settings, prior:
         noise = max(1.0, (spread / fitted.scale) ** 2)
         y = (y - fitted.shift) / fitted.scale
     values = _take(data.values, train)
-    inputs = most_informative(data.inputs, values, y, study.top_inputs, bool(target.classes))
-    fitted.encoder = Encoder(inputs, "published" if study.published else entry.view)
+    inputs = most_informative(data.inputs, values, y, plan.study.top_inputs, bool(target.classes))
+    fitted.encoder = Encoder(inputs, "published" if plan.study.published else entry.view)
     X = fitted.encoder.fit_transform(values, outcome)
     del values
-    shape = Shape(len(X), X.shape[1], len(target.classes), target.power, noise, study.seed)
+    shape = Shape(
+        len(X), X.shape[1], len(target.classes), target.power, noise, plan.study.seed, plan.standard
+    )
     fitted.estimator = entry.build(shape, **settings)
     with config_context(assume_finite=True, skip_parameter_validation=True):
         if target.classes:
@@ -182,9 +193,9 @@ def _tuned(data: Data, model: str, train: np.ndarray, trials: int) -> Settings:
         losses = sample.target.losses(sample.actual[rows], fitted.predict(data.values, rows))
         return float(np.average(losses, weights=sample.weight[rows]))
 
-    choices = {name: setting.choices for name, setting in MODELS[model].settings_for(data.study.task).items()}
-    start = data.study.settings.get(model, {})
-    return best_settings(learn, loss, train, start, choices, trials, data.study.seed)
+    choices = {name: setting.choices for name, setting in MODELS[model].settings_for(data.plan.task).items()}
+    start = data.plan.study.settings.get(model, {})
+    return best_settings(learn, loss, train, start, choices, trials, data.plan.study.seed)
 
 
 def _prior(target: Target, y: np.ndarray, weight: np.ndarray) -> np.ndarray:
@@ -193,12 +204,6 @@ def _prior(target: Target, y: np.ndarray, weight: np.ndarray) -> np.ndarray:
     mean = np.average(y, weights=weight)
     # A deviance needs a prediction above zero, even if no training row had a claim.
     return np.asarray(mean if mean or not target.power else 1e-9)
-
-
-def _can_learn(target: Target, y: np.ndarray) -> bool:
-    """The first three quarters are what a model has left after its own hold-out."""
-    first = y[: len(y) * 3 // 4]
-    return len(y) >= FEWEST_TO_LEARN and first.min() < first.max()
 
 
 def _class_outcome(target: Target, y: np.ndarray) -> Outcome:

@@ -5,27 +5,25 @@ from collections.abc import Mapping
 import numpy as np
 from scipy.optimize import minimize
 
+from claimdash.modelling.plan import Plan
 from claimdash.modelling.running.fitting import Part
 from claimdash.modelling.sample import Sample
-from claimdash.modelling.study import Study
 from claimdash.modelling.target import Target
 
 PULL_TO_EQUAL = 2.0
 
 
-def members(study: Study, model: str) -> list[str]:
+def members(plan: Plan, model: str) -> list[str]:
     if model != "ensemble":
         return [model]
-    return [each for each in study.models if each not in ("baseline", "estimate", "ensemble")]
+    return [each for each in plan.models if each not in ("baseline", "estimate", "ensemble")]
 
 
-def parts(study: Study, target: Target, model: str, fold: int | None) -> list[Part]:
+def parts(plan: Plan, target: Target, model: str, fold: int | None) -> list[Part]:
     """The fits that one model's answer for one fold rests on."""
     inner = model == "ensemble" or (target.rare is not None and model != "baseline")
     return [
-        Part(each, fold, is_inner)
-        for each in members(study, model)
-        for is_inner in (False, True)[: 1 + inner]
+        Part(each, fold, is_inner) for each in members(plan, model) for is_inner in (False, True)[: 1 + inner]
     ]
 
 

@@ -10,9 +10,9 @@ import pandas as pd
 
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.catalogue import MODELS, model_name
+from claimdash.modelling.plan import Plan
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.runner import Training
-from claimdash.modelling.study import Study
 from claimdash.table import Table
 
 State = Literal["running", "done", "cancelled", "failed"]
@@ -28,14 +28,14 @@ class Job:
     def __init__(
         self,
         table: Table,
-        studies: Sequence[Study],
+        plans: Sequence[Plan],
         on_run: Callable[[Run], None],
         earlier: Sequence[Run] = (),
         cluster: str | None = None,
     ) -> None:
         self.state: State = "running"
         self.error = ""
-        self._queue = [Training(table, study, earlier) for study in studies]
+        self._queue = [Training(table, plan, earlier) for plan in plans]
         self._effort = sum(map(_effort_left, self._queue))
         self._on_run, self._lock, self._started = on_run, threading.Lock(), time.monotonic()
         threading.Thread(target=self._train, args=(cluster,), name="training", daemon=True).start()
@@ -58,7 +58,7 @@ class Job:
         rows = [
             {
                 "model": part.model,
-                "Model": model_name(part.model, training.study.task),
+                "Model": model_name(part.model, training.plan.task),
                 "fold": part.fold,
                 "Fold": training.sample.folds.names[part.fold],
                 "key": training.sample.target.deciding,

@@ -10,10 +10,9 @@ import pandas as pd
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.features.inputs import Input, Values, values_of
 from claimdash.modelling.run import Run
-from claimdash.modelling.running.fitting import Data, Fit, Part, data_of, fit
+from claimdash.modelling.running.fitting import Data, Fit, Part, data_of
 from claimdash.modelling.running.inner import blend, decide, parts
-from claimdash.modelling.running.resources import one_thread
-from claimdash.modelling.running.workers import each_done
+from claimdash.modelling.running.workers import each_done, fit_in_turn
 from claimdash.modelling.sample import sample_of
 from claimdash.modelling.target import Target
 from claimdash.table import cached
@@ -45,16 +44,26 @@ class Predictor:
         return self.output(self.values(frame))
 
     def predict(self, frame: pd.DataFrame) -> np.ndarray:
-        """Class labels, or amounts for each row's own exposure (one unit where it has none)."""
+        """Class labels, or amounts for each row's own exposure (NaN where it has none)."""
         output = self.output(self.values(frame))
         if self.target.classes:
             return self.classes_[self.target.choose(output, self.cutoff)]
-        return output * frame[self.exposure].fillna(1).clip(lower=0).to_numpy() if self.exposure else output
+        return output * self.exposures(frame)
+
+    def exposures(self, frame: pd.DataFrame) -> np.ndarray:
+        if self.exposure is None:
+            return np.ones(len(frame))
+        return frame[self.exposure].where(frame[self.exposure] >= 0).to_numpy(float)
 
 
 @cached
 def training_data(run: Run) -> Data:
-    return data_of(run.table, run.study, sample_of(run.table, run.study))
+    """With the run's own folds: one that was opened from a project may have been split by other rules."""
+    sample = sample_of(run.table, run.plan)
+    fold = sample.folds.fold.copy()
+    fold[sample.rows.searchsorted(run.rows)] = run.fold
+    folds = dataclasses.replace(sample.folds, fold=fold, names=run.fold_names)
+    return data_of(run.table, run.plan, dataclasses.replace(sample, target=run.target, folds=folds))
 
 
 @cached
@@ -63,14 +72,14 @@ def final_model(run: Run, model: str) -> Predictor:
     if model not in run.trained and model != "baseline":
         raise ClaimdashError(f'No trained model is called "{model}". Choose from: {", ".join(run.trained)}.')
     data = training_data(run)
-    wanted = [part for part in parts(run.study, run.target, model, None) if part.model in run.models]
+    wanted = [part for part in parts(run.plan, run.target, model, None) if part.model in run.models]
     done = {each.part: each for each in each_done(data, wanted)}
     if errors := [each.error for each in done.values() if each.error]:
         raise ClaimdashError(f"{run.name(model)} could not be fitted on all rows: {errors[0]}")
     inner = {part.model: np.asarray(done[part].output) for part in wanted if part.inner}
     weights, cutoff = decide(data.sample, None, inner) if inner else ({model: 1.0}, None)
     fits = {each: fitted for each in weights if (fitted := done[Part(each, None)].fit)}
-    return Predictor(run.target, data.inputs, fits, weights, cutoff, run.study.exposure)
+    return Predictor(run.target, data.inputs, fits, weights, cutoff, run.plan.exposure)
 
 
 @cached
@@ -79,15 +88,12 @@ def fold_model(run: Run, model: str, fold: int) -> Predictor:
     data, result = training_data(run), run.results[model]
     fits = {each: run.results[each].fits.get(fold) or refit(run, each, fold) for each in result.blends[fold]}
     return Predictor(
-        run.target, data.inputs, fits, result.blends[fold], result.cutoffs[fold], run.study.exposure
+        run.target, data.inputs, fits, result.blends[fold], result.cutoffs[fold], run.plan.exposure
     )
 
 
 def refit(run: Run, model: str, fold: int, most_rows: int | None = None) -> Fit:
     """With the settings that the fold ended on, from its first `most_rows` training rows."""
     data = training_data(run)
-    study = dataclasses.replace(run.study, settings={model: run.results[model].settings[fold]})
-    with one_thread():
-        return fit(
-            dataclasses.replace(data, study=study), model, data.sample.folds.split(fold)[0][:most_rows]
-        )
+    train = data.sample.folds.split(fold)[0][:most_rows]
+    return fit_in_turn(data, model, train, run.results[model].settings[fold])

@@ -9,7 +9,9 @@ import numpy as np
 from claimdash.book.roles import time_column
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.catalogue import MODELS
-from claimdash.modelling.run import CANCELLED, Result, Run, merits
+from claimdash.modelling.plan import Plan
+from claimdash.modelling.planning import plan_of
+from claimdash.modelling.run import CANCELLED, LATEST_CANCELLED, Result, Run, merits
 from claimdash.modelling.running.fitting import Done, Part, data_of
 from claimdash.modelling.running.inner import blend, decide, members, parts
 from claimdash.modelling.running.workers import each_done
@@ -21,33 +23,34 @@ from claimdash.table import Table
 class Training:
     """The fits of one study, as they come in. Models that an earlier run has fitted alike are not redone."""
 
-    def __init__(self, table: Table, study: Study, earlier: Sequence[Run] = ()) -> None:
-        self.table, self.study, self.earlier = table, study, [run for run in earlier if run.table is table]
-        self.sample: Sample = sample_of(table, study)
+    def __init__(self, table: Table, plan: Plan, earlier: Sequence[Run] = ()) -> None:
+        self.table, self.plan, self.earlier = table, plan, [run for run in earlier if run.table is table]
+        self.sample: Sample = sample_of(table, plan)
         self.folds = range(len(self.sample.folds.names))
         self.done: dict[Part, Done] = {}
         self.cancel = threading.Event()
-        wanted = (p for m in study.models for f in self.folds for p in parts(study, self.sample.target, m, f))
+        wanted = (p for m in plan.models for f in self.folds for p in parts(plan, self.sample.target, m, f))
         self.parts = list(dict.fromkeys(wanted))
         for run in self.earlier:
             self._reuse(run)
 
     def finish(self, cluster: str | None = None, on_done: Callable[["Training"], None] | None = None) -> Run:
         waiting = [part for part in self.parts if part not in self.done]
-        for done in each_done(data_of(self.table, self.study, self.sample), waiting, self.cancel, cluster):
+        tuned = {part: done.settings for part, done in self.done.items()}
+        data = dataclasses.replace(data_of(self.table, self.plan, self.sample), tuned=tuned)
+        for done in each_done(data, waiting, self.cancel, cluster):
             self.done[done.part] = done
             if on_done:
                 on_done(self)
-        run = self.run()
-        return dataclasses.replace(run, latest=self._latest(run, cluster))
+        return self._with_latest(self.run(), cluster)
 
     def run(self) -> Run:
         """The run as it stands. Models with folds still to come count as cancelled."""
         sample, done = self.sample, dict(self.done)
-        held = np.flatnonzero(sample.folds.fold >= 0)
+        held = sample.folds.held
         return Run(
             self.table,
-            self.study,
+            self.plan,
             sample.target,
             len(sample.rows),
             sample.folds.names,
@@ -56,19 +59,20 @@ class Training:
             sample.folds.groups[held],
             sample.actual[held],
             sample.weight[held],
-            {model: self._result(model, done, sample.folds.fold[held]) for model in self.study.models},
+            {model: self._result(model, done, sample.folds.fold[held]) for model in self.plan.models},
             sample.findings,
+            no_latest=LATEST_CANCELLED if self._latest_column() and self.cancel.is_set() else "",
         )
 
     def _result(self, model: str, done: dict[Part, Done], fold_of_row: np.ndarray) -> Result:
         errors = {part.model: each.error for part, each in done.items() if each.error}
-        working = [each for each in members(self.study, model) if each not in errors]
+        working = [each for each in members(self.plan, model) if each not in errors]
         if not working:
             return Result(error=errors.get(model, "None of the models to blend finished"))
         needed = [
             p
             for f in self.folds
-            for p in parts(self.study, self.sample.target, model, f)
+            for p in parts(self.plan, self.sample.target, model, f)
             if p.model in working
         ]
         if any(part not in done for part in needed):
@@ -107,14 +111,17 @@ class Training:
         entry = MODELS[model]
         largest = np.count_nonzero(self.sample.folds.fold != self.folds[-1])
         sampled = entry.most_rows and largest > entry.most_rows
-        notes = [entry.approximation, f"trains on a sample of {entry.most_rows:,} rows" if sampled else ""]
+        shortcut = "" if self.plan.standard else entry.approximation
+        if model == "forest" and self.plan.study.published and not self.plan.standard:
+            shortcut = "fewer than 100 trees, each on a sample"
+        notes = [shortcut, f"trains on a sample of {entry.most_rows:,} rows" if sampled else ""]
         return "; ".join(filter(None, notes))
 
     def _reuse(self, run: Run) -> None:
         for model in run.models:
             result = run.results[model]
             # A run opened from a file has no fits, and newer libraries might not repeat its predictions.
-            if result.fits and self.study.predicts_alike(run.study, model):
+            if result.fits and self.plan.predicts_alike(run.plan, model):
                 seconds = result.seconds / (len(self.folds) + len(result.inner))
                 for fold, rows in enumerate(run.fold_rows()):
                     part, output = Part(model, fold), run.output(model)[rows]
@@ -123,26 +130,40 @@ class Training:
                 for fold, output in enumerate(result.inner):
                     self.done[Part(model, fold, True)] = Done(Part(model, fold, True), output, seconds)
 
-    def _latest(self, run: Run, cluster: str | None) -> Run | None:
-        """Random folds flatter, so the leading model is also trained on the past and tested on the latest."""
-        if self.study.validation == "time" or self.cancel.is_set() or not run.trained:
-            return None
-        if (column := time_column(self.table, self.study.target)) is None:
-            return None
-        leader = run.trained[0]
-        models = dict.fromkeys(["baseline", *members(self.study, leader), leader])
-        study = dataclasses.replace(
-            self.study, models=tuple(models), time=column, folds=1, holdout=None, fold_column=None
-        )
+    def _latest_column(self) -> str | None:
+        return None if self.plan.study.time else time_column(self.table, self.plan.target)
+
+    def _with_latest(self, run: Run, cluster: str | None) -> Run:
+        """Random folds flatter, so the best model is also trained on the past and tested on the latest."""
+        column = self._latest_column()
+        if column is None or self.cancel.is_set() or not run.trained:
+            return run
         try:
-            training = Training(self.table, study, [run.latest for run in self.earlier if run.latest])
-        except ClaimdashError:  # The dated rows are too few, or all in one period.
-            return None
+            plan = tested_with(self.plan.asking(time=column, folds=1), run.trained[0])
+            training = Training(self.table, plan, [each.latest for each in self.earlier if each.latest])
+        except ClaimdashError as error:
+            return dataclasses.replace(run, no_latest=str(error).partition(". ")[0].rstrip(".") + ".")
+        sample = training.sample
+        reasons = [each.message for each in sample.findings if each.code in ("thin_periods", "cannot_learn")]
+        if sample.target.classes and np.ptp(sample.actual[sample.folds.held]) == 0:
+            reasons.append(f"Its claims all have one {plan.target}.")
+        if reasons:
+            return dataclasses.replace(run, no_latest=reasons[0])
         training.cancel = self.cancel
         latest = training.finish(cluster)
-        return latest if leader in latest.models else None
+        if failure := latest.results[run.trained[0]].error:
+            why = LATEST_CANCELLED if failure == CANCELLED else f"{failure.rstrip('.')}."
+            return dataclasses.replace(run, no_latest=why)
+        return dataclasses.replace(run, latest=latest)
 
 
-def train(table: Table, study: Study, earlier: Sequence[Run] = (), cluster: str | None = None) -> Run:
+def tested_with(plan: Plan, model: str) -> Plan:
+    """With only this model, and what it rests on."""
+    return plan.asking(models=tuple(dict.fromkeys(["baseline", *members(plan, model), model])))
+
+
+def train(table: Table, study: Plan | Study, earlier: Sequence[Run] = (), cluster: str | None = None) -> Run:
     """Train every model of the study on every fold. Those in an `earlier` run are not trained again."""
-    return Training(table, study, earlier).finish(cluster)
+    return Training(table, study if isinstance(study, Plan) else plan_of(table, study), earlier).finish(
+        cluster
+    )

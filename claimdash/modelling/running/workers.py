@@ -3,14 +3,18 @@
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
+from dataclasses import replace
 
+import numpy as np
 from joblib import Parallel, cpu_count, delayed, parallel_config
 
+from claimdash import turns
 from claimdash.errors import ClaimdashError
+from claimdash.memory import free_memory
 from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.features.encoding import widest
-from claimdash.modelling.running import resources
-from claimdash.modelling.running.fitting import Data, Done, Part, work
+from claimdash.modelling.running.fitting import Data, Done, Fit, Part, fit, work
+from claimdash.modelling.study import Settings
 
 CONNECT_SECONDS = 4
 
@@ -19,18 +23,31 @@ def each_done(
     data: Data, parts: Sequence[Part], cancel: threading.Event | None = None, cluster: str | None = None
 ) -> Iterator[Done]:
     """Results as they finish. Once cancelled, no new part starts."""
-    cancel = cancel or threading.Event()
-    if cluster:
-        yield from _on_cluster(data, parts, cancel, cluster)
-        return
+    cancel, tuned = cancel or threading.Event(), dict(data.tuned)
+    # An inner part waits for the settings that tuning gives its fold.
+    waiting = [part for part in parts if part.inner and data.plan.study.trials]
+    for wave in filter(None, ([part for part in parts if part not in waiting], waiting)):
+        own = replace(data, tuned=dict(tuned))
+        for done in _on_cluster(own, wave, cancel, cluster) if cluster else _here(own, wave, cancel):
+            tuned[done.part] = done.settings
+            yield done
+
+
+def fit_in_turn(data: Data, model: str, train: np.ndarray, settings: Settings) -> Fit:
+    """One fit outside a training run, which waits for a core and for memory like any other."""
+    with turns.turn(memory_needed(data, model)), turns.one_thread():
+        return fit(data, model, train, settings)
+
+
+def _here(data: Data, parts: Sequence[Part], cancel: threading.Event) -> Iterator[Done]:
     failed: set[str] = set()
 
     def local(part: Part) -> Done | None:
         memory = memory_needed(data, part.model)
-        with resources.turn(memory):
+        with turns.turn(memory):
             if cancel.is_set() or part.model in failed:
                 return None
-            if memory > (free := resources.free_memory()):
+            if memory > (free := free_memory()):
                 error = f"It needs about {memory / 1e9:.1f} GB of memory, and {free / 1e9:.1f} GB is free"
                 return Done(part, None, 0.0, error=error)
             return work(data, part)
@@ -49,7 +66,7 @@ def memory_needed(data: Data, model: str) -> float:
     outputs = 40 * rows * (2 + len(data.sample.target.classes))
     if entry.build is None:
         return outputs
-    columns = widest(data.inputs, "published" if data.study.published else entry.view, rows)
+    columns = widest(data.inputs, "published" if data.plan.study.published else entry.view, rows)
     return outputs + rows * (4 * len(data.inputs) + entry.bytes_a_cell * columns + entry.bytes_a_row)
 
 

@@ -4,7 +4,6 @@ import asyncio
 import functools
 import os
 import socket
-import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
@@ -13,7 +12,6 @@ from urllib.parse import quote
 
 import click
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import FileResponse, Response
@@ -25,10 +23,10 @@ from claimdash.errors import ClaimdashError
 from claimdash.export.cards import ASSETS
 from claimdash.ui.server.guard import Guard, secret_for
 from claimdash.ui.server.home import HOME
+from claimdash.ui.server.internals import keep_uploads_in_memory
 from claimdash.ui.workspace import WORKSPACES
 
-# Starlette would write an upload above 1 MB to a temporary file.
-MultiPartParser.spool_max_size = sys.maxsize
+keep_uploads_in_memory()
 
 
 def launch(host: str, port: int | None, browser: bool, cluster: str | None) -> None:

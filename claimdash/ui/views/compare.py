@@ -1,17 +1,19 @@
 """The views of the Compare page, below its verdict."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import streamlit as st
 
 from claimdash.charts.comparing import amounts, classes, scores
 from claimdash.comparing import confusion
+from claimdash.comparing.method import chosen_words
 from claimdash.comparing.scores import SCORES, score_keys
-from claimdash.modelling.planning import improved
+from claimdash.modelling.planning import improved, plan_of
 from claimdash.modelling.run import Run
 from claimdash.ui import card
-from claimdash.ui.views import training
+from claimdash.ui.views import train_inputs, training
 from claimdash.ui.widgets import steps
+from claimdash.ui.widgets.text import plain
 from claimdash.ui.workspace import current, keep
 
 BUDGETS = {"Half a minute": 30, "2 minutes": 120, "10 minutes": 600}
@@ -60,11 +62,14 @@ def matrices(run: Run) -> None:
         )
     chart = classes.matrices(run, tuple(models) or classes.leading(run), fold, shares)
     cells = list(chart.numbers[["Model", "Actual", "Predicted"]].itertuples(index=False))
+    key = f"cell:{id(run)}:{models}"
+    card.show(chart, lambda place: st.session_state.update({key: place}))
     picked = st.selectbox(
         "List the claims in a cell",
         range(len(cells)),
-        card.show(chart, clickable=True),
+        None,
         lambda place: "{}: {} called {}".format(*cells[place]),
+        key,
         placeholder="Click a cell above, or choose one here",
         width=560,
     )
@@ -105,7 +110,7 @@ def actual_and_predicted(run: Run) -> None:
     with _controls():
         model = _model(run)
         column = keep(
-            st.selectbox, "By", run.study.inputs, key="expected_by", default=run.study.inputs[0], width=280
+            st.selectbox, "By", run.plan.inputs, key="expected_by", default=run.plan.inputs[0], width=280
         )
     card.show(amounts.actual_against_expected(run, model, column))
     card.show(amounts.errors(run, model))
@@ -133,7 +138,18 @@ def improve(run: Run) -> None:
 
 
 def set_ups(run: Run) -> None:
+    for sentence in chosen_words(run):
+        st.markdown(plain(sentence))
     card.show(scores.set_ups(run, current().runs))
+
+
+def offer_to_leave_out(run: Run, columns: Sequence[str]) -> None:
+    with st.container(horizontal=True):
+        for name in columns if len(run.plan.inputs) > 1 else ():
+            if st.button(plain(f"Leave out {name} and train again"), disabled=current().training):
+                train_inputs.move(run.plan.target, name, "keep", "drop")
+                training.start([plan_of(run.table, run.study.changed(drop=[name]))], "Set-ups")
+                steps.go("train")
 
 
 def _model(run: Run) -> str:

@@ -73,7 +73,7 @@ def show_claim(run: Run, model: str) -> None:
     claim = claims.Claim(run, model, place)
     card.show(explain.one_claim(claim, label))
     st.subheader("What if one value were different?")
-    names = [name for name in ranked_factors(run, model) if name in run.study.inputs]
+    names = [name for name in ranked_factors(run, model) if name in run.plan.inputs]
     which, value, answer = st.columns([2, 2, 3], vertical_alignment="bottom")
     with which:
         column = keep(st.selectbox, "Change", names, key="what_if", default=names[0])

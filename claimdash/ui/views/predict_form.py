@@ -5,15 +5,15 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from claimdash.explaining import reasons
 from claimdash.exploring import columns
+from claimdash.modelling.features.inputs import BLANK
 from claimdash.modelling.run import Run
-from claimdash.predicting import drift, scoring
+from claimdash.predicting import drift, scoring, typed
 from claimdash.table import Table
 from claimdash.ui.views.explain import choose_model, warn_if_no_skill
 from claimdash.ui.widgets.text import plain
 from claimdash.ui.workspace import keep
-from claimdash.wording import amount
+from claimdash.wording import amount, listing
 
 FIELDS_ABREAST = 3
 
@@ -31,11 +31,16 @@ def show(run: Run) -> None:
     with answer:
         model = choose_model(run)
         with st.container(border=True):
-            if all(value in (None, "") for value in values.values()):
-                st.markdown("Fill in what you know about the claim. Anything left empty counts as missing.")
+            given = {
+                name: None if value == BLANK else value
+                for name, value in values.items()
+                if value not in (None, "")
+            }
+            if not given:
+                st.markdown("Fill in what you know. The rest is averaged over past claims like this one.")
             else:
                 with st.spinner("Predicting…"):
-                    _show_answer(run, model, scoring.typed_claim(run, values))
+                    _show_answer(run, model, typed.answer(run, model, given), run.plan.exposure not in given)
 
 
 def _field(table: Table, name: str) -> Any:
@@ -50,7 +55,7 @@ def _field(table: Table, name: str) -> Any:
             return keep(
                 st.selectbox,
                 label,
-                columns.commonest(table, name),
+                [*columns.commonest(table, name), *[BLANK] * table.frame[name].hasnans],
                 key=key,
                 default=None,
                 index=None,
@@ -59,9 +64,16 @@ def _field(table: Table, name: str) -> Any:
     return keep(st.text_input, label, key=key, default="")
 
 
-def _show_answer(run: Run, model: str, claim: pd.DataFrame) -> None:
-    result = scoring.predictions(run, model, claim).iloc[0]
-    title = plain(f"Predicted {run.target.name}")
+def _show_answer(run: Run, model: str, answer: typed.Answer, per_unit: bool) -> None:
+    result, exposure = answer.result, run.plan.exposure
+    title = plain(
+        f"Predicted {run.target.name}" + (f" for one unit of {exposure}" if exposure and per_unit else "")
+    )
+    for caution in answer.cautions:
+        st.warning(plain(caution))
+    if pd.isna(result[scoring.PREDICTION]):
+        st.warning(plain(f"{exposure} cannot be negative."))
+        return
     if run.target.classes:
         st.metric(title, plain(result[scoring.PREDICTION]))
         chances = {label: result[scoring.chance_name(label)] for label in run.target.classes}
@@ -71,8 +83,11 @@ def _show_answer(run: Run, model: str, claim: pd.DataFrame) -> None:
         st.metric(title, amount(result[scoring.PREDICTION]))
         st.markdown(plain(f"Likely range: {amount(result[scoring.LOW])} to {amount(result[scoring.HIGH])}"))
         st.caption(plain(drift.range_meaning(run, model)))
-    words = reasons.reasons(run, model, claim).words().iloc[0]
-    st.markdown("\n".join(f"- {plain(reason)}" for reason in words if reason))
+    st.markdown("\n".join(f"- {plain(reason)}" for reason in answer.reasons))
+    if answer.averaged_over:
+        st.caption(
+            plain(f"Averaged over {listing(answer.averaged_over, 4)}, as they are in similar past claims.")
+        )
     st.caption(plain(" ".join(scoring.reading_the_answer(run, model))))
     for finding in scoring.refit_findings(run, model):
         st.warning(plain(f"{finding.message} {finding.remedy}"))

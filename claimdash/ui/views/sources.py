@@ -6,7 +6,6 @@ from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from claimdash import reading
 from claimdash.book import opening
@@ -16,6 +15,7 @@ from claimdash.reading import Upload
 from claimdash.table import Table, find_name
 from claimdash.ui import workspace
 from claimdash.ui.server.home import SAMPLES
+from claimdash.ui.server.internals import forget_upload
 from claimdash.ui.widgets.text import plain
 
 PROJECT_ENDING = ".claimdash"
@@ -43,10 +43,8 @@ def receive(
         except ClaimdashError as error:
             st.session_state[error_key] = str(error)
         st.session_state[round_key] += 1
-        # Streamlit would keep every upload until the tab is closed.
-        context: Any = get_script_run_ctx()
         for file in files:
-            context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+            forget_upload(file.file_id)
         st.rerun()
 
 
@@ -74,7 +72,7 @@ def open_files(uploads: Sequence[Upload]) -> None:
     space.open(opened.table, opened.runs)
     space.uploads, space.report = [], opened.report
     if opened.runs:
-        space.settings["target"] = opened.runs[-1].study.target
+        space.settings["target"] = opened.runs[-1].plan.target
 
 
 def use(table: Table, uploads: Sequence[Upload]) -> None:

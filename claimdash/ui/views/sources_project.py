@@ -58,13 +58,13 @@ def show_repeat(table: Table) -> None:
 
         appended, joined = sources.sort_files(uploads, table)
         new = reading.read(*appended, join=joined, like=table)
-        study = replan(new, run.study)
-        sample_of(new, study)  # Any refusal comes while the old results are still open.
+        plan = replan(new, run.plan)
+        sample_of(new, plan)  # Any refusal comes while the old results are still open.
         space = workspace.current()
         space.open(new)
         space.uploads = [*appended, *filter(None, [joined])]
-        space.settings["target"] = study.target
-        training.start([study])
+        space.settings["target"] = plan.target
+        training.start([plan])
         steps.go("train")
 
     sources.receive("**Run the same study on this month's file**", "repeat", repeat)

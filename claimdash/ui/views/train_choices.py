@@ -8,20 +8,20 @@ from claimdash.book import roles
 from claimdash.book.chronology import year_columns
 from claimdash.book.understanding import book_of
 from claimdash.checks import maturity
-from claimdash.leakage.inputs import MISSING_CUTOFF, running_figures
+from claimdash.leakage.inputs import MISSING_CUTOFF, running_figures, why_before_the_outcome
 from claimdash.modelling.catalogue import MODELS, model_name
+from claimdash.modelling.plan import Plan
 from claimdash.modelling.planning import LARGE_LOSS_CAP, offered_models, thirds
-from claimdash.modelling.sample import MOST_FOLDS
-from claimdash.modelling.study import Study
+from claimdash.modelling.study import MOST_FOLDS
 from claimdash.table import Table
 from claimdash.ui.widgets.text import plain
-from claimdash.ui.workspace import current, keep
+from claimdash.ui.workspace import keep
 from claimdash.wording import day
 
 Choices = dict[str, Any]
 
 VALIDATIONS = ("Folds", "Hold-out", "Later periods")
-MOMENTS = {"review": "At a review", "arrival": "On the day it comes in"}
+MOMENTS = {"arrival": "On the day it comes in", "review": "At a review"}
 
 
 def form(table: Table, target: str) -> Choices:
@@ -43,8 +43,7 @@ def form(table: Table, target: str) -> Choices:
 
 def moment(table: Table, target: str) -> Choices:
     """Asked only where the file has running figures."""
-    running = running_figures(table, target)
-    if not running:
+    if not running_figures(table, target) or why_before_the_outcome(table, target):
         return {}
     chosen = keep(
         st.segmented_control,
@@ -52,11 +51,10 @@ def moment(table: Table, target: str) -> Choices:
         list(MOMENTS),
         format_func=MOMENTS.get,
         key="moment",
-        default="review",
+        default="arrival",
         help="Figures such as the amount paid so far are known at a review, but not when a claim comes in.",
     )
-    later = current().settings.get(f"later:{target}", running)
-    return {"moment": chosen, "later": None if later == running else tuple(later)}
+    return {"moment": chosen}
 
 
 def validation(table: Table, target: str) -> Choices:
@@ -95,7 +93,7 @@ def mature_periods(table: Table, target: str) -> Choices:
     return {"before": (name, start.date().isoformat())} if wanted else {}
 
 
-def models(table: Table, usual: Study) -> Choices:
+def models(table: Table, usual: Plan) -> Choices:
     offered = offered_models(table, usual)
     offered.sort(key=lambda model: model not in usual.models)
     chosen = []
@@ -109,7 +107,7 @@ def models(table: Table, usual: Study) -> Choices:
     return {"models": chosen}
 
 
-def amounts(table: Table, usual: Study) -> Choices:
+def amounts(table: Table, usual: Plan) -> Choices:
     if usual.task != "regression":
         return {}
     numbers = [None, *(name for name in book_of(table).measures if name != usual.target)]
@@ -138,7 +136,7 @@ def amounts(table: Table, usual: Study) -> Choices:
     return {"exposure": exposure, "estimate": estimate, "cap": LARGE_LOSS_CAP if capped else None}
 
 
-def expert(table: Table, usual: Study, chosen: list[str]) -> Choices:
+def expert(table: Table, usual: Plan, chosen: list[str]) -> Choices:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         cutoff = keep(
             st.slider,
@@ -162,15 +160,6 @@ def expert(table: Table, usual: Study, chosen: list[str]) -> Choices:
             help="By information gain, worked out again inside each fold.",
         )
         seed = keep(st.number_input, "Seed", 0, 2**31 - 1, key="seed", default=0, width=140)
-    if running := running_figures(table, usual.target):
-        others = [name for name in table.columns() if name != usual.target]
-        keep(
-            st.multiselect,
-            "Not yet known on the day a claim comes in",
-            others,
-            key=f"later:{usual.target}",
-            default=running,
-        )
     settings = {model: own for model in chosen if (own := _settings(model, usual))}
     return {
         "missing_cutoff": None if cutoff == MISSING_CUTOFF else cutoff,
@@ -180,7 +169,7 @@ def expert(table: Table, usual: Study, chosen: list[str]) -> Choices:
     }
 
 
-def _settings(model: str, usual: Study) -> Choices:
+def _settings(model: str, usual: Plan) -> Choices:
     chosen = {}
     with st.container(horizontal=True, gap="medium"):
         for name, setting in MODELS[model].settings_for(usual.task).items():

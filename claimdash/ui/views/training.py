@@ -5,26 +5,26 @@ from collections.abc import Sequence
 import streamlit as st
 
 from claimdash.charts.comparing.scores import so_far
+from claimdash.modelling.plan import Plan
 from claimdash.modelling.running.job import Job
-from claimdash.modelling.study import Study
 from claimdash.ui import card, workspace
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.text import plain
 from claimdash.ui.workspace import WAITING
 
 
-def start(studies: Sequence[Study], then_show: str | None = None) -> None:
-    """Train these studies in turn. `then_show` is the view of Compare to open afterwards."""
+def start(plans: Sequence[Plan], then_show: str | None = None) -> None:
+    """Train these in turn. `then_show` is the view of Compare to open afterwards."""
     space = workspace.current()
     if space.training or space.table is None:
         return
     space.settings["compare_view"], st.session_state[WAITING] = then_show, True
-    alike = [run for run in space.runs if [run.study] == list(studies)]
+    alike = [run for run in space.runs if [run.plan] == list(plans) and not run.cancelled]
     if alike and all(result.fits or model == "ensemble" for model, result in alike[-1].results.items()):
         space.run, space.job = alike[-1], None
         return
     # A new table gets a new list of runs, so a job that ends late can't add to the wrong one.
-    space.job = Job(space.table, studies, space.runs.append, space.runs, workspace.cluster_address())
+    space.job = Job(space.table, plans, space.runs.append, space.runs, workspace.cluster_address())
 
 
 def show_ending() -> None:

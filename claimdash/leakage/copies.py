@@ -1,0 +1,75 @@
+"""Copies of rows, which a model could learn by heart: equal in all that it sees, and not by chance."""
+
+import numpy as np
+import pandas as pd
+
+from claimdash.book.sequence import occurrences
+from claimdash.book.values import codes, equal_rows, is_whole, sample, sampled_values
+from claimdash.table import Table
+
+MOST_TIMES = 10
+FEWEST_KINDS = 20
+# More rows alike than this are a kind of claim, whose outcome a model may fairly learn.
+LARGEST_SHARE, LARGEST_SET = 0.03, 60
+
+
+def copy_ids(
+    table: Table, columns: list[str], rows: np.ndarray, outcome: np.ndarray, kinds: np.ndarray
+) -> np.ndarray:
+    """A number for each of the rows, equal for those that must share a fold.
+
+    `outcome` has their codes, and `kinds` the classes in which to look: one may have been oversampled alone.
+    Rows that are alike stay together whatever their outcome, or a model would learn the opposite of it.
+    """
+    columns = [name for name in columns if not _numbers_the_rows(table, name)] or columns
+    alike = pd.factorize(equal_rows(table, columns, rows))[0]
+    apart = np.arange(len(rows))
+    if alike.max() + 1 == len(rows):
+        return apart
+    same = pd.factorize(alike * (outcome.max() + 1) + outcome)[0]
+    if len(columns) > 1 and any(
+        _outcomes_repeat(own, alike, same, outcome)
+        and _beyond_chance(table, columns, rows[own], same[own], outcome[own])
+        for own in (kinds == kind for kind in np.unique(kinds))
+    ):
+        small = np.bincount(alike)[alike] <= max(LARGEST_SET, LARGEST_SHARE * len(rows))
+        return np.where(small, alike, len(rows) + apart)
+    if (times := _times_over(np.bincount(same))) > 1:
+        return same * len(rows) + occurrences(same) // times
+    return apart
+
+
+def _numbers_the_rows(table: Table, name: str) -> bool:
+    """A count, a label or a time of export that no two rows share would hide every copy."""
+    column = table.frame[name]
+    if table.kinds[name] == "number" and not is_whole(sampled_values(table, name)):
+        return False
+    return column.iloc[sample(table)].is_unique and column.is_unique
+
+
+def _outcomes_repeat(own: np.ndarray, alike: np.ndarray, same: np.ndarray, outcome: np.ndarray) -> bool:
+    """Rows that are alike by chance differ in their outcome nearly as often as any two rows do."""
+    with_inputs, with_both, with_outcome = (np.bincount(each)[each[own]] for each in (alike, same, outcome))
+    agreeing = (with_both - 1).sum() / max((with_outcome - 1).sum(), 1)
+    differing = (with_inputs - with_both).sum() / max((len(own) - with_outcome).sum(), 1)
+    return bool(agreeing > 3 * differing)
+
+
+def _beyond_chance(
+    table: Table, columns: list[str], rows: np.ndarray, same: np.ndarray, outcome: np.ndarray
+) -> bool:
+    """Far more rows repeat than when each column is shuffled."""
+    random, keys = np.random.default_rng(0), pd.factorize(outcome)[0]
+    for name in columns:
+        if keys.max() + 1 < len(rows):
+            shuffled = random.permutation(codes(table.frame[name], rows)) + 1
+            keys = pd.factorize(keys * (shuffled.max() + 1) + shuffled)[0]
+    distinct, by_chance = len(np.unique(same)), keys.max() + 1
+    return bool(len(rows) - distinct > 2 * (len(rows) - by_chance) + 4 or 1.5 * distinct + 4 < by_chance)
+
+
+def _times_over(counts: np.ndarray) -> int:
+    """How many times the whole file is there. With few columns, only this arithmetic shows it."""
+    if len(counts) < FEWEST_KINDS or np.ptp(counts) == 0 and counts[0] > MOST_TIMES:
+        return 1
+    return max(times for times in range(1, MOST_TIMES + 1) if np.mean(counts % times == 0) > 0.95)

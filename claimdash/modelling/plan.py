@@ -1,0 +1,63 @@
+"""What a study comes to on one book: its defaults filled in, and the columns that are in and out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
+
+from claimdash.modelling.study import Moment, Study, Task
+
+
+@dataclass(frozen=True)
+class Plan:
+    """With the claims, everything that decides the predictions."""
+
+    study: Study
+    target: str
+    task: Task
+    models: tuple[str, ...]
+    moment: Moment
+    folds: int
+    group: str | None
+    exposure: str | None
+    cap: float | None
+    bands: tuple[float, ...]
+
+    inputs: tuple[str, ...] = ()
+    # Columns with the reason why each is out, and those that the user brought back despite one.
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    kept: Mapping[str, str] = field(default_factory=dict)
+    # Inputs that are not known when a claim comes in. `snapshot` says why they are fair, if they are.
+    running: tuple[str, ...] = ()
+    snapshot: str = ""
+    # Dates that give only their month, weekday and gaps, and not how recent they are.
+    undated: tuple[str, ...] = ()
+    # Amounts of the target that are set aside: a few refunds, or absurd ones.
+    odd_amounts: tuple[float, ...] = ()
+    # Whether the forest and the SVM are the standard ones, with no short cut.
+    standard: bool = False
+
+    def __hash__(self) -> int:
+        return hash((self.study, self.inputs))
+
+    def pinned(self) -> Study:
+        """The study with the defaults that it got here, so that it repeats on other claims."""
+        asked = {each.name for each in fields(Study)}
+        chosen = {name: value for name, value in vars(self).items() if name in asked}
+        if self.study.validation not in ("folds", "time"):
+            chosen["folds"] = None
+        return replace(self.study, **chosen)
+
+    def asking(self, **changes: Any) -> "Plan":
+        """With changes to the study that move no column in or out."""
+        own = {name: value for name, value in changes.items() if name in vars(self)}
+        return replace(self, study=self.study.changed(**changes), **own)
+
+    def predicts_alike(self, other: "Plan", model: str) -> bool:
+        """Whether this model is bound to give the same predictions under both plans."""
+        mine, theirs = (
+            replace(plan, study=plan.pinned()).asking(
+                models=(), settings={model: plan.study.settings.get(model, {})}
+            )
+            for plan in (self, other)
+        )
+        return mine == theirs
