@@ -14,29 +14,29 @@ LARGEST_SHARE, LARGEST_SET = 0.03, 60
 
 
 def copy_ids(
-    table: Table, columns: list[str], rows: np.ndarray, outcome: np.ndarray, kinds: np.ndarray
+    table: Table, columns: list[str], rows: np.ndarray, outcomes: np.ndarray, are_classes: bool
 ) -> np.ndarray:
     """A number for each of the rows, equal for those that must share a fold.
 
-    `outcome` has their codes, and `kinds` the classes in which to look: one may have been oversampled alone.
-    Rows that are alike stay together whatever their outcome, or a model would learn the opposite of it.
+    Each class is searched alone, as one may have been oversampled. So are nil amounts, and the others.
     """
     columns = [name for name in columns if not _numbers_the_rows(table, name)] or columns
-    alike = pd.factorize(equal_rows(table, columns, rows))[0]
-    apart = np.arange(len(rows))
+    alike, apart = pd.factorize(equal_rows(table, columns, rows))[0], np.arange(len(rows))
     if alike.max() + 1 == len(rows):
         return apart
+    outcome, kinds = pd.factorize(outcomes)[0], outcomes if are_classes else outcomes != 0
     same = pd.factorize(alike * (outcome.max() + 1) + outcome)[0]
-    if len(columns) > 1 and any(
-        _outcomes_repeat(own, alike, same, outcome)
-        and _beyond_chance(table, columns, rows[own], same[own], outcome[own])
-        for own in (kinds == kind for kind in np.unique(kinds))
-    ):
-        small = np.bincount(alike)[alike] <= max(LARGEST_SET, LARGEST_SHARE * len(rows))
-        return np.where(small, alike, len(rows) + apart)
-    if (times := _times_over(np.bincount(same))) > 1:
-        return same * len(rows) + occurrences(same) // times
-    return apart
+    copied = np.zeros(len(rows), bool)
+    for own in (kinds == kind for kind in np.unique(kinds) if len(columns) > 1):
+        if _outcomes_repeat(own, alike, same, outcome):
+            copied[own] = _beyond_chance(table, columns, rows[own], same[own], outcome[own])
+    if not copied.any():
+        times = _times_over(np.bincount(same))
+        return same * len(rows) + occurrences(same) // times if times > 1 else apart
+    # Rows that are alike must not be parted by their class, or a model would learn the opposite of it.
+    ids, among = (alike, True) if are_classes or copied[~kinds].any() else (same, copied)
+    small = np.bincount(ids)[ids] <= max(LARGEST_SET, LARGEST_SHARE * len(rows))
+    return np.where(small & among, ids, len(rows) + apart)
 
 
 def _numbers_the_rows(table: Table, name: str) -> bool:

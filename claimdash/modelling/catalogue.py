@@ -25,7 +25,7 @@ from claimdash.modelling.models.svm import LANDMARKS, ExactClassifier, KernelCla
 from claimdash.modelling.study import Task
 
 # Ten folds of the exact SVM take about a minute on two cores.
-MOST_STANDARD_ROWS = 10_000
+MOST_STANDARD_ROWS = 20_000
 
 
 @dataclass(frozen=True)

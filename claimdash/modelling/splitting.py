@@ -22,8 +22,7 @@ def split(
 ) -> Folds:
     study = plan.study
     seen = [*plan.inputs, *filter(None, [plan.exposure])]
-    kinds = outcomes if plan.task == "classification" else outcomes != 0
-    copies = copy_ids(table, seen, rows, pd.factorize(outcomes)[0], kinds)
+    copies = copy_ids(table, seen, rows, outcomes, plan.task == "classification")
     if book_of(table).claim:  # Rows that share even their claim number are no coincidence.
         copies = linked(copies, duplicate_ids(table)[rows])
     groups = linked(copies, *([group_ids(table, plan.group)[rows]] if plan.group else []))
@@ -40,7 +39,7 @@ def split(
     else:
         count = min(wanted, int(groups.max()) + 1)
         fold, names = dealt(strata, groups, count, study.seed), tuple(str(n + 1) for n in range(count))
-    repeats = len(rows) - len(pd.unique(copies))
+    repeats = int(pd.DataFrame({"copy": copies, "outcome": outcomes}).duplicated().sum())
     return Folds(fold, names, shuffled(strata, groups, study.seed), groups, bool(study.time), repeats)
 
 
@@ -61,7 +60,7 @@ def splitting_findings(plan: Plan, folds: Folds) -> Iterator[Finding]:
         yield Finding("fewer_folds", "note", message)
     if validation in ("folds", "holdout") and folds.copies:
         message = (
-            f"Another row is repeated, in all that the models see, by {counted(folds.copies)}. Copies stay "
+            f"In {counted(folds.copies)}, the inputs and the outcome are those of another row. Copies stay "
             "together, so that no model is tested on a row that it has learned."
         )
         yield Finding("copies", "warning" if folds.copies > len(folds.fold) / 20 else "note", message)
@@ -72,7 +71,7 @@ def splitting_findings(plan: Plan, folds: Folds) -> Iterator[Finding]:
             how = filter(
                 None, [plan.group and f"share their {plan.group} with", folds.copies and "are copies of"]
             )
-            message = f"{shared:,} test rows {', or '.join(map(str, how))} rows that the model trained on."
+            message = f"Test rows that {', or '.join(map(str, how))} training rows: {shared:,}."
             yield Finding("groups_overlap", "note", message, column=plan.group)
     if validation == "time":
         trained, tested = (len(rows) for rows in folds.split(len(folds.names) - 1))

@@ -183,11 +183,11 @@ def test_the_command_line_refuses_plainly(classes, tmp_path, monkeypatch, capsys
 
 
 def test_a_form_averages_over_what_is_left_open_and_names_odd_values(classes):
-    frame, thefts = classes.table.frame, typed.answer(classes, "boosting", {"Cause": "Theft"})
+    frame, thefts = classes.table.frame, typed.answer(classes, "linear", {"Cause": "Theft"})
     denied = (frame["Status"][frame["Cause"] == "Theft"] == "Denied").mean()
     assert thefts.result["probability Denied"] == pytest.approx(denied, abs=0.04)
     assert thefts.reasons[0].startswith("Cause is Theft (+") and not thefts.cautions
-    cautions = typed.answer(classes, "boosting", {"Cause": "Meteor", "Age": -4.0}).cautions
+    cautions = typed.answer(classes, "linear", {"Cause": "Meteor", "Age": -4.0}).cautions
     assert len(cautions) == 2 and "Meteor" in cautions[0] and "Age is -4" in cautions[1]
 
 
