@@ -54,7 +54,10 @@ def relativities(run: Run) -> Relativities:
     ]
     places = np.sort(draw(len(sample.rows), max(FEWEST_ROWS, int(MOST_WORK / (len(names) + 1) ** 2))))
     room = max(2, MOST_TERMS // max(len(names), 1))
-    terms = [term for name in names for term in _terms(run.table, name, sample.rows[places], power > 0, room)]
+    date = next((name for name in names if run.table.kinds[name] == "date"), "")
+    terms = [
+        term for name in names for term in _terms(run.table, name, sample.rows[places], power > 0, room, date)
+    ]
     estimated = np.flatnonzero([term.rows is not None for term in terms])
     slopes, errors = np.zeros((2, len(terms)))
     if len(estimated):
@@ -75,8 +78,15 @@ def relativities(run: Run) -> Relativities:
     return Relativities(table.drop(columns=["first", "size"]).reset_index(drop=True), len(places))
 
 
-def _terms(table: Table, name: str, rows: np.ndarray, log_link: bool, room: int) -> Iterator[Term]:
+def _terms(
+    table: Table, name: str, rows: np.ndarray, log_link: bool, room: int, first_date: str
+) -> Iterator[Term]:
     is_code = book_of(table).meaning(name) == "code"
+    if table.kinds[name] == "date" and name != first_date:
+        # Two dates rise together, and as they stand would get large effects that cancel.
+        days = numbers(table.frame[name], rows) - numbers(table.frame[first_date], rows)
+        yield from _of_number(table, f"Days from {first_date} to {name}", days, False)
+        return
     if table.kinds[name] in ("number", "date") and not is_code:
         yield from _of_number(table, name, numbers(table.frame[name], rows), log_link)
         return
@@ -98,15 +108,18 @@ def _flag(name: str, level: str, rows: np.ndarray) -> Term:
 def _of_number(table: Table, name: str, values: np.ndarray, log_link: bool) -> Iterator[Term]:
     """Blanks, and an amount's zeros, are set against the median."""
     known, book = ~np.isnan(values), book_of(table)
-    is_amount = name in book.money or (
-        book.meaning(name) is None and is_skewed(values) and values[known].min() > 0
+    skewed = (
+        log_link and book.meaning(name) in (None, "count") and is_skewed(values) and values[known].min() >= 0
     )
+    is_amount = name in book.money or (skewed and values[known].min() > 0)
     logged = log_link and is_amount and np.sum(values < 0) < 0.05 * np.sum(values > 0)
     usual = values > 0 if logged else known
     if usual.any() and np.ptp(values[usual]) > 0:
         if logged:
             level, scaled = "Twice as much", np.log2(values[usual])
-        elif table.kinds[name] == "date":
+        elif skewed:  # Such as nights in hospital, where the fortieth adds less than the first.
+            level, scaled = "Twice as many (as from 0 to 1, or 1 to 3)", np.log2(1 + values[usual])
+        elif table.kinds.get(name) == "date":
             level, scaled = "A year later", values[usual] / DAYS_A_YEAR
         else:
             step = 10 ** np.floor(np.log10(values[usual].std()))

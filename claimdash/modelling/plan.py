@@ -52,12 +52,14 @@ class Plan:
         own = {name: value for name, value in changes.items() if name in vars(self)}
         return replace(self, study=self.study.changed(**changes), **own)
 
+    def repeats(self, other: "Plan") -> bool:
+        """Whether both come to the same, though one may leave to a default what the other spells out."""
+        return replace(self, study=self.pinned()) == replace(other, study=other.pinned())
+
     def predicts_alike(self, other: "Plan", model: str) -> bool:
         """Whether this model is bound to give the same predictions under both plans."""
         mine, theirs = (
-            replace(plan, study=plan.pinned()).asking(
-                models=(), settings={model: plan.study.settings.get(model, {})}
-            )
+            plan.asking(models=(), settings={model: plan.study.settings.get(model, {})})
             for plan in (self, other)
         )
-        return mine == theirs
+        return mine.repeats(theirs)

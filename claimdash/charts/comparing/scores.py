@@ -114,7 +114,7 @@ def set_ups(run: Run, runs: Sequence[Run]) -> Chart:
     ]
     title = f"The best {score_words(run)} is {score.show(best)}: {model} in set-up {name.split('.')[0]}"
     if hindsight := [*named[name].plan.kept, *named[name].plan.running]:
-        title += f", which is shown {listing(hindsight, 3)}"
+        title += f", which sees {listing(hindsight, 3)}"
     if np.isnan(best):
         title = f"{score.name} cannot be worked out, as the test rows all have one outcome"
     figure = draw.bars(tidy, "Model", score.name, series="Set-up", format=score.format, horizontal=True)

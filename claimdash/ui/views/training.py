@@ -19,9 +19,11 @@ def start(plans: Sequence[Plan], then_show: str | None = None) -> None:
     if space.training or space.table is None:
         return
     space.settings["compare_view"], st.session_state[WAITING] = then_show, True
-    alike = [run for run in space.runs if [run.plan] == list(plans) and not run.cancelled]
-    if alike and all(result.fits or model == "ensemble" for model, result in alike[-1].results.items()):
-        space.run, space.job = alike[-1], None
+    finished = [run for run in space.runs if run.is_whole]
+    space.run = next((run for run in finished[::-1] if run.plan.repeats(plans[-1])), None)
+    plans = [plan for plan in plans if not any(run.plan.repeats(plan) for run in finished)]
+    if not plans:
+        space.job = None
         return
     # A new table gets a new list of runs, so a job that ends late can't add to the wrong one.
     space.job = Job(space.table, plans, space.runs.append, space.runs, workspace.cluster_address())
