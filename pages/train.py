@@ -38,7 +38,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         choices |= train_choices.validation(table, target) | train_choices.moment(table, target)
 summary = st.container()
 choices |= train_choices.mature_periods(table, target)
-usual = plan_study(table, target, keep=table.columns(), **choices)
+usual = plan_study(table, target, keep=[name for name in table.columns() if name != target], **choices)
 choices |= train_choices.amounts(table, usual)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -55,6 +55,7 @@ if not published:
     with st.expander("More settings"):
         choices |= train_choices.expert(table, usual, choices["models"])
 choices |= train_inputs.chosen(target)
+choices["keep"] = [*choices["keep"], *[target] * choices.pop("counts_odd", False)]
 
 with summary:
     plan = plan_study(table, target, **choices)

@@ -120,6 +120,8 @@ def time_column(table: Table, target: str) -> str | None:
         usable = (
             name != target and table.kinds[name] in ("date", "number") and sampled_distinct(table, name) > 1
         )
+        # An export's own time differs by seconds.
+        usable = usable and (table.kinds[name] != "date" or np.ptp(sampled_values(table, name)) >= 28)
         if usable and (dated & known).sum() >= 0.995 * known.sum():
             return name
     return book.arrival if book.arrival != target else None

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from claimdash.book.book import EXPECTED
 from claimdash.book.ledger import gaps, money_sums
 from claimdash.book.understanding import book_of
 from claimdash.book.values import is_whole, numbers, sampled_distinct, sampled_values
@@ -95,7 +96,11 @@ def odd_amounts(table: Table, name: str) -> tuple[float, ...]:
     values = numbers(table.frame[name])
     refunds, costs = values < 0, np.count_nonzero(values > 0)
     few = refunds.sum() <= min(max(2, FEW_REFUNDS * np.count_nonzero(~np.isnan(values))), costs / 4)
-    odd = _absurd(table, name)[0] | np.isin(values, _stand_ins(table, name)) | (refunds & few)
+    # A loss that the first estimate or the sum insured bears out is true, however large.
+    witnesses = [each for each in book_of(table).having(*EXPECTED, "sum_insured") if each != name]
+    absurd = _absurd(table, name)[0].copy()
+    absurd[absurd] = ~(table.frame.loc[absurd, witnesses].max(axis=1) > np.abs(values[absurd]) / 5)
+    odd = absurd | np.isin(values, _stand_ins(table, name)) | (refunds & few)
     return tuple(np.unique(values[odd]).tolist())
 
 
@@ -108,7 +113,10 @@ def _absurd(table: Table, name: str) -> tuple[np.ndarray, float]:
         return np.zeros(len(values), bool), np.nan
     large = ordered[min(int(0.99 * len(ordered)), len(ordered) - 4)]
     top = ordered[-6:]
-    jumps = top[1:][(top[1:] > 10 * top[:-1]) & (top[1:] > 50 * large)]
+    beyond = np.clip(
+        (large / np.median(ordered)) ** 1.5, 50, 1000
+    )  # The heavier the tail, the further it runs.
+    jumps = top[1:][(top[1:] > 10 * top[:-1]) & (top[1:] > beyond * large)]
     return sizes >= jumps.min(initial=1000 * large), large
 
 

@@ -26,6 +26,7 @@ FILE_FLAGS = {
 }
 # The option that a finding's remedy speaks of.
 FLAG_FOR = {
+    "odd_amounts": "--keep, with the target",
     "other_sheets": "--sheet",
     "several_sheets": "--sheet",
     "no_header": "--header-row",

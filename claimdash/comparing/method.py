@@ -44,8 +44,7 @@ def beyond_arrival(plan: Plan) -> str:
         return f"{kept}The models see {figures} as they stood before the outcome: {plan.snapshot}."
     why = "As in the published study" if plan.study.published else "As you asked"
     return (
-        f"{kept}{why}, the models see {figures}, which change while a claim is handled and so may "
-        "already show "
+        f"{kept}{why}, the models see {figures}. What changes while a claim is handled may already show "
         "its outcome. These scores do not hold for claims that have just come in."
     )
 
@@ -99,7 +98,10 @@ def method(run: Run) -> list[str]:
         f"The deciding score, {score_words(run)}, was fixed before training. A lead counts as real only if "
         f"{test} supports it at the 5% level, allowing for the number of models (Holm).",
     ]
-    sentences.append(beyond_arrival(plan) or "The models saw only what is known when a claim comes in.")
+    sentences.append(
+        beyond_arrival(plan)
+        or "Columns that change after a claim comes in, as far as names and values show, were left out."
+    )
     if run.target.rare is not None:
         rare = run.target.classes[run.target.rare]
         sentences.append(

@@ -20,7 +20,7 @@ def outlook(table: Table, plan: Plan) -> tuple[list[str], tuple[Finding, ...]]:
         _outcome(plan, sample),
         f"Models learn from {counted(len(plan.inputs), 'column')} of {len(sample.rows):,} rows: "
         f"{validation_words(plan, sample.folds.names)}.",
-        "" if plan.running or plan.kept else "They see only what is known when a claim comes in.",
+        "" if plan.running or plan.kept else "Each is taken to be known when a claim comes in.",
     ]
     largest = len(sample.folds.split(len(sample.folds.names) - 1)[0])
     sentences += [

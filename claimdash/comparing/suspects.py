@@ -1,9 +1,12 @@
 """Inputs that a result rests on. Each may be fair, or may be filled in only after the outcome."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from claimdash.book.values import draw
 from claimdash.modelling.features.coders import Binned
@@ -32,13 +35,13 @@ def suspects(run: Run, model: str | None) -> tuple[Suspect, ...]:
     """With a model that has skill, also the input that supplies most of it."""
     places = _places(run)
     frame = run.table.frame[list(run.plan.inputs)].iloc[run.rows[places]]
-    # A model's words are many inputs in one, and the check for give-aways reads those.
+    # A text's words are many inputs in one, so none of them is its mainstay.
     kinds = {name: "category" if kind == "text" else kind for name, kind in run.table.kinds.items()}
     levels = {
         each: _levels(each, frame) for each in derive(frame, kinds, run.plan.inputs, run.study.published)
     }
     weight = _weights(run, places)
-    found = _signs(run, frame, levels, run.actual[places], weight)
+    found = _signs(run, frame, run.actual[places], weight)
     if model and len(run.plan.inputs) > 1:
         found += _mainstay(run, model, levels, places, weight)
     first = {each.column: each for each in found[::-1]}
@@ -66,29 +69,49 @@ def _levels(each: Input, frame: pd.DataFrame) -> np.ndarray:
     return values.astype(int) if each.is_category else Binned(values, BANDS).codes(values) + 1
 
 
-def _signs(
-    run: Run, frame: pd.DataFrame, levels: dict[Input, np.ndarray], actual: np.ndarray, weight: np.ndarray
-) -> list[Suspect]:
+def _signs(run: Run, frame: pd.DataFrame, actual: np.ndarray, weight: np.ndarray) -> list[Suspect]:
     """A value that is nearly always right about a rare class, such as "Police charged" about fraud."""
     shares, found = np.bincount(actual, weight) / weight.sum() if run.target.classes else np.zeros(0), []
-    for each, codes in levels.items():
-        for rare in (
-            np.flatnonzero((shares > 0) & (shares < RARE)) if each.form in ("category", "number") else ()
-        ):
-            hits = np.bincount(codes, actual == rare)
-            purity = np.bincount(codes, weight * (actual == rare)) / np.bincount(codes, weight).clip(1e-9)
-            telling = (purity >= NEARLY_ALWAYS) & (hits >= max(FEWEST_SIGNS, hits.sum() / 50))
-            if telling.any():
-                level = np.argmax(hits * telling)
-                cells = frame[each.name][codes == level]
-                ends = cells.iloc[:1] if each.is_category else [cells.min(), cells.max()]
-                value = " to ".join(dict.fromkeys(map(cell, ends)))
-                why = (
-                    f'Where {each.name} is {value}, {run.target.name} is "{run.target.classes[rare]}" for '
-                    f"{purity[level]:.0%} of claims, against {shares[rare]:.0%} overall."
-                )
-                found.append((hits[level] / hits.sum(), Suspect(each.name, why)))
-    return [suspect for _, suspect in sorted(found, key=lambda pair: -pair[0])[:MOST_SIGNS]]
+    rare_ones = np.flatnonzero((shares > 0) & (shares < RARE))
+    for name in frame if len(rare_ones) else ():
+        for seen, words in _signs_of(run, name, frame[name]):
+            for rare in rare_ones:
+                hits = seen.T @ (actual == rare).astype(float)
+                purity = (seen.T @ (weight * (actual == rare))) / (seen.T @ weight).clip(1e-9)
+                telling = (purity >= NEARLY_ALWAYS) & (hits >= max(FEWEST_SIGNS, np.sum(actual == rare) / 50))
+                if telling.any():
+                    sign = int(np.argmax(hits * telling))
+                    why = (
+                        f'Where {name} {words(sign)}, {run.target.name} is "{run.target.classes[rare]}" for '
+                        f"{purity[sign]:.0%} of claims, against {shares[rare]:.0%} overall."
+                    )
+                    found.append((hits[sign] / np.sum(actual == rare), Suspect(name, why)))
+    named = {suspect.column: suspect for _, suspect in sorted(found, key=lambda pair: pair[0])}
+    return list(named.values())[::-1][:MOST_SIGNS]
+
+
+def _signs_of(
+    run: Run, name: str, cells: pd.Series
+) -> Iterator[tuple[sparse.csr_array, Callable[[int], str]]]:
+    """Matrices of rows by signs, each with the words for a sign: a value, a band of numbers, or a word."""
+    kind = run.table.kinds[name]
+    if kind == "text":
+        for each in (each for each in derive(cells.to_frame(), {name: kind}, [name]) if each.form == "words"):
+            yield each.values(cells.to_frame()), partial(_has_word, each)
+    values = [pd.factorize(cells, use_na_sentinel=False)[0]] if kind in ("category", "number") else []
+    values += [Binned(cells.to_numpy(), BANDS).codes(cells.to_numpy()) + 1] if kind == "number" else []
+    for codes in values:
+        seen = sparse.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)))
+        yield seen, partial(_is_within, cells, codes)
+
+
+def _has_word(words: Input, sign: int) -> str:
+    return f'has "{words.levels[sign]}"'
+
+
+def _is_within(cells: pd.Series, codes: np.ndarray, sign: int) -> str:
+    own = cells[codes == sign].sort_values()
+    return "is " + " to ".join(dict.fromkeys(map(cell, own.iloc[[0, -1]])))
 
 
 def _mainstay(

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from claimdash.book.understanding import book_of
 from claimdash.comparing.method import beyond_arrival
 from claimdash.comparing.scores import SCORES, score_of, score_words
 from claimdash.comparing.significance import holm, p_value
@@ -59,6 +60,7 @@ def verdict(run: Run) -> Verdict:
         f"Only {listing([run.name(each) for each in clear])} clearly beat the baseline."
         * (bool(clear) and best not in clear),
         _estimate(run, best, tied),
+        _late_estimate(run),
         beyond_arrival(run.plan),
         *(each.why for each in doubted),
         _offer([each.column for each in doubted]),
@@ -117,6 +119,13 @@ def _estimate(run: Run, best: str, tied: tuple[str, ...]) -> str:
     return f"{run.name(model)} beats {own} (deviance {_figure(run, 'estimate')})."
 
 
+def _late_estimate(run: Run) -> str:
+    name = run.study.estimate
+    if name is None or book_of(run.table).columns[name].known == "arrival" or run.plan.snapshot:
+        return ""
+    return f"{name} is not known when a claim comes in, so its own score rests on hindsight."
+
+
 def _offer(columns: list[str]) -> str:
     if not columns:
         return ""
@@ -128,9 +137,14 @@ def _latest(run: Run) -> str:
     latest, model = run.latest, run.trained[0]
     if latest is None or model not in latest.models:
         return f"There is no test on the latest period. {run.no_latest}" if run.no_latest else ""
+    own = (
+        f", and {_figure(latest, 'estimate')} for {run.name('estimate')}"
+        if "estimate" in latest.models
+        else ""
+    )
     return (
         f"Trained on earlier claims and tested on the latest ({latest.study.time} {latest.fold_names[0]}), "
-        f"{run.name(model)} has {_figures(latest, model)}. That is the better guide to new claims."
+        f"{run.name(model)} has {_figures(latest, model)}{own}. That is the better guide to new claims."
     ) + _total(latest, model, " There it")
 
 

@@ -27,6 +27,7 @@ from claimdash.project.choices import Choices
 from claimdash.table import Finding, Kind, Table, cached
 from claimdash.wording import counted, listing
 
+UNUSED = ("rows_not_used", "odd_amounts", "no_estimate")
 KINDS: dict[Kind, str] = {
     "number": "numbers",
     "date": "dates",
@@ -90,10 +91,11 @@ def _summary(run: Run) -> Iterator[str]:
     tried = [model for model in run.results if model not in ("baseline", "estimate")]
     finished = f", and {len(run.trained) or 'none'} finished" if len(run.trained) < len(tried) else ""
     models = f"{counted(len(tried), 'model')} {'was' if len(tried) == 1 else 'were'} tried{finished}."
+    tested = f", and scores are from {len(run.rows):,}" * (len(run.rows) < run.used)
     yield (
         f"Can {run.plan.target} be predicted from the other columns of {run.table.name}? "
-        f"The test used {'all' if run.used == len(run.table) else f'{run.used:,} of'} its "
-        f"{len(run.table):,} rows. {models if tried else ''}"
+        f"The study used {'all' if run.used == len(run.table) else f'{run.used:,} of'} its "
+        f"{len(run.table):,} rows{tested}. {models if tried else ''}"
     ).strip()
     yield verdict(run).text
     yield from verdict(run).notes
@@ -133,7 +135,7 @@ def _impersonal(table: Table, finding: Finding) -> str:
 
 def _left_out(run: Run) -> Iterator[Block]:
     plan = run.plan
-    unused = [each.message for each in run.findings if each.code == "rows_not_used"]
+    unused = [each.message for each in run.findings if each.code in UNUSED]
     yield from unused or ["Every row was used."]
     for name, reason in plan.kept.items():
         yield f"{name} was brought back as an input, although it would be left out. {reason}"
@@ -180,7 +182,7 @@ def _limits(run: Run, found: Sequence[Finding]) -> Iterator[str]:
         yield "The models were not tested by date. On claims that come in later, expect lower scores."
     elif run.study.validation != "time":
         yield "The folds mix earlier and later claims. For new claims, go by the score on the latest period."
-    yield from (each.message for each in run.findings if each.code != "rows_not_used")
+    yield from (each.message for each in run.findings if each.code not in UNUSED)
     yield from (f"{run.name(model)}: {note}." for model in run.models if (note := run.results[model].caveat))
     if any(each.severity != "note" for each in found):
         yield "The checks on the data raised points to look into. No value was corrected."

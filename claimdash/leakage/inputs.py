@@ -11,7 +11,7 @@ from claimdash.book.understanding import book_of
 from claimdash.book.values import codes, missing_shares, value_labels
 from claimdash.leakage.giveaways import giveaways
 from claimdash.table import Table, cached
-from claimdash.vocabulary.terms import REFUSED
+from claimdash.vocabulary.terms import CLOSED, OPEN, REFUSED
 
 MISSING_CUTOFF = 0.5
 ALL_BUT_SLIPS = 0.99
@@ -84,7 +84,12 @@ def protected(table: Table, target: str) -> dict[str, str]:
     labels = value_labels(table, target)[1] if book.having("protected") else []
     # An unnamed yes or no about claims may well be such a decision.
     flag = book.meaning(target) is None and len(labels) == 2 and book.row != "policy"
-    if not (flag or book.meaning(target) in ("fraud", "decision") or any(each in REFUSED for each in labels)):
+    # So may any status that says more than open or closed.
+    plain = all(each in OPEN or each in CLOSED for each in labels)
+    decides = book.meaning(target) in (
+        ("fraud", "decision") if plain else ("fraud", "decision", "status", "stage")
+    )
+    if not (flag or decides or any(each in REFUSED for each in labels)):
         return {}
     return {
         name: f"{book.columns[name].why} That must have no say in a decision on a claim."

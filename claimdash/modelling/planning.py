@@ -44,7 +44,7 @@ def plan_of(table: Table, study: Study) -> Plan:
     for name in (target, *study.drop, *study.keep, *(study.later or ())):
         table.require(name)
     task = _task(table, study, target)
-    odd = odd_amounts(table, target) if task == "regression" else ()
+    odd = odd_amounts(table, target) if task == "regression" and target not in study.keep else ()
     amounts = table.frame[target][~table.frame[target].isin(odd)] if odd else table.frame[target]
     plan = Plan(
         study,
@@ -190,6 +190,8 @@ def _check_columns(table: Table, plan: Plan) -> None:
 
 
 def _check_numbers(plan: Plan) -> None:
+    if both := set(plan.study.drop) & set(plan.study.keep):
+        raise ClaimdashError(f'"{min(both)}" cannot be both left out and brought back.')
     if plan.folds < 2 and plan.study.validation == "folds":
         raise ClaimdashError(f"Choose 2 to {MOST_FOLDS} folds.")
     for model, settings in plan.study.settings.items():

@@ -89,8 +89,9 @@ def _set_aside(table: Table, target: str, odd: np.ndarray) -> Finding:
     )
     if len(huge):
         parts.append(f"{listing([amount(each) for each in huge], 3)}, far beyond all others")
+        parts[-1] += f" ({min(huge.sum() / table.frame[target].abs().sum(), 0.999):.1%} of the money)"
     message = f"Left out of training and of every score, for {target}: {'; and '.join(parts)}."
-    remedy = "They would decide the result alone. If one is a slip, correct it in the file."
+    remedy = "They would decide the result alone. If they are true, bring them back."
     return Finding("odd_amounts", "warning", message, remedy, target, table.origin[odd])
 
 

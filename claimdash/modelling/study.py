@@ -34,7 +34,8 @@ class Study:
     _: KW_ONLY
     task: Task | None = _option("TASK", "classification or regression, for a column of numbers")
     models: Sequence[str] | None = _option(
-        "ID,ID", "of forest, svm, boosting, linear, tree, neighbours, bayes, neural, two_stages and ensemble"
+        "ID,ID",
+        "any of forest, svm, boosting, linear, tree, neighbours, bayes, neural, two_stages and ensemble",
     )
 
     drop: Sequence[str] = _option("COL", "columns to leave out", ())
@@ -67,7 +68,9 @@ class Study:
     )
     settings: Mapping[str, Settings] = _option("ID.NAME=VALUE", "a model's setting, such as svm.C=3", {})
     trials: Annotated[int, Meta(ge=0)] = _option("N", "how many settings to try for a model, in each fold", 0)
-    seed: Annotated[int, Meta(ge=0, lt=2**31)] = _option("N", "a whole number from 0 up", 0)
+    seed: Annotated[int, Meta(ge=0, lt=2**31)] = _option(
+        "N", "a whole number from 0 to two thousand million", 0
+    )
 
     def __post_init__(self) -> None:
         for each in fields(self):

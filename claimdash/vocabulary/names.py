@@ -44,7 +44,7 @@ STATUS = Hint(
     "*status* sts stat statut etat estado estatus situacao situacion stato durum* *状态* *状態* *статус* "
     "*ሁኔታ*",
     unless=Hint(
-        "marital civil civile famil* employ* policy occupation* smok* driver vehicle licen* "
+        "occupancy resid* marital civil civile famil* employ* policy occupation* smok* driver vehicle licen* "
         "payment pmt cheque "
         "litigat*"
     ),
@@ -68,7 +68,22 @@ EXPOSURE = Hint(
 CURRENCY = Hint("currency ccy curr devise wahrung waehrung moneda moeda valuta *币种*")
 CONVERTED = Hint(f"base reporting home converted settlement_ccy {CURRENCY_CODES.lower()}")
 ESTIMATE = Hint("estim* est expected forecast* predicted *schatz* *schaetz* stima* previs* *估*")
-FIRST = Hint("initial* init inicial* iniziale original orig first fnol opening *erstres* anfang*")
+# What is filled in only as a claim is handled, whatever else it is.
+LATER = Hint(
+    "approved allowed disburs* reimburs* award* agreed ex_gratia written_off write_off ceded invoice* cheque "
+    "ocr rbns psap dcc uitgekeerd utbetal* wyplac* *выплач* labour labor parts paint latest_est* "
+    "current_est* curr_est revised days_open claim_duration of_payments payment_count denial decline_reason "
+    "declinature closure closing_reason reject* repudiat* siu litigat* reopen* re_open*",
+    unless=Hint("prior previous* past repairer garage body"),
+)
+# Money, or a status, that is no part of the claim's own ledger.
+NOT_THE_CLAIM = Hint(
+    "loan* financ* mortgage rent price down monthly policy_fee paid_up indemnity_period replacement rebuild* "
+    "reinstat* population prior_claim* previous_claim* past_claim* premium*"
+)
+FIRST = Hint(
+    "notif* intake day_one initial* init inicial* iniziale original orig first fnol opening *erstres* anfang*"
+)
 INCURRED = Hint(
     "incurred incur inc incd incrd ultimate *aufwand* incurrido incorrido *schadelast* charge_tot* "
     "charge_sinistre *已发生* *発生額*",
@@ -183,12 +198,17 @@ PERSON = Hint(
     "last surname forename given family full vorname nachname prenom apellido* cognome"
 )
 TRAITS = {
-    "sex": Hint("sex sexe sexo sesso gender genero *geschlecht* geslacht male female *性别* *性別*"),
+    "sex": Hint(
+        "*sex* sesso *gender* genero *geschlecht* geslacht male female *性别* *性別*", Hint("*ssex *lesex")
+    ),
     "marital status": Hint(
         "marital* married civil_status etat_civil estado_civil stato_civile familienstand"
     ),
     "religion": Hint("religio* faith *konfession*"),
-    "ethnicity": Hint("ethni* etni* race raza raca caste tribe", Hint("track day event car")),
+    "ethnicity": Hint(
+        "ethni* etni* hispanic latino indigenous race raza raca caste tribe",
+        Hint("track day event car"),
+    ),
     "nationality": Hint(
         "nationalit* nacionalidad* nazionalita citizen* *staatsangeh* country_of_birth birth_country "
         "national_origin"

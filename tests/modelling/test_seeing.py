@@ -128,3 +128,30 @@ def test_an_oversampled_class_is_found_behind_any_numbering(levels):
     odd = np.random.default_rng(0).choice(900_000, len(frame), replace=False)
     folds = copies_in(frame.assign(Seq=odd, Ref=[f"R{n}" for n in range(len(frame))]))
     assert (pd.Series(folds.fold).groupby(frame.index.to_numpy()).nunique() == 1).all()
+
+
+@pytest.mark.parametrize("stamps", [["Batch"], ["Random"], ["Batch", "Random"]])
+def test_copies_are_found_behind_a_batch_or_a_random_number(stamps):
+    frame, random = categories(800, (12,) * 6), np.random.default_rng(1)
+    frame = pd.concat([frame, *[frame[frame["Fraud"] == "Y"]] * 3])
+    added = {"Batch": random.choice(list("PQRSTU"), len(frame)), "Random": random.random(len(frame))}
+    folds = copies_in(frame.assign(**{name: added[name] for name in stamps}))
+    assert (pd.Series(folds.fold).groupby(frame.index.to_numpy()).nunique() == 1).all()
+
+
+def test_names_tell_what_comes_later_from_what_is_no_part_of_the_claim():
+    random = np.random.default_rng(0)
+    later = ["Approved Amount", "Reimbursed", "OCR", "Latest Estimate", "Reserve at 12 months", "Labour"]
+    early = ["Reserve at Notification", "Outstanding Loan", "Price Paid", "Prior Claims Paid", "Rebuild Cost"]
+    amounts = {name: random.lognormal(7, 1, 600).round(2) for name in later + early}
+    assert set(plan_study(from_frame(costs().assign(**amounts)), "Cost").left_out) == set(later)
+
+
+def test_a_telling_word_or_number_is_named():
+    random = np.random.default_rng(0)
+    frame, fraud = statuses(2000).drop(columns="Status"), random.random(2000) < 0.15
+    some, score = fraud & (random.random(2000) < 0.2), random.integers(100, size=2000) * 2
+    notes = [f"hit a wall near exit {n % 700} {'staged' * bool(sure)}" for n, sure in enumerate(some)]
+    frame = frame.assign(Notes=notes, Score=np.where(some, 55, score), Fraud=np.where(fraud, "Y", "N"))
+    said = " ".join(verdict(run_of(frame, "Fraud")).notes)
+    assert 'Notes has "staged"' in said and "Score is 55" in said

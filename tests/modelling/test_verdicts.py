@@ -147,3 +147,16 @@ def test_as_published_is_the_standard_forest_and_the_exact_svm(monkeypatch):
     monkeypatch.setattr(planning, "MOST_STANDARD_ROWS", 500)
     said = caption(run_of(three_ways(), "Status", None, published=True))
     assert "fewer than 100 trees" in said and "kernel approximated" in said
+
+
+def test_a_large_loss_counts_if_its_estimate_bears_it_out_or_the_user_says_so():
+    frame = costs().assign(**{"First Estimate": np.arange(600) * 7.5 + 100})
+    frame.loc[5, "Cost"] = 4e6
+    assert (run_of(frame, "Cost").used, run_of(frame, "Cost", keep=["Cost"]).used) == (599, 600)
+    frame.loc[5, "First Estimate"] = 3e6
+    assert run_of(frame, "Cost").used == 600
+
+
+def test_the_time_of_an_export_is_no_period_to_test_on():
+    stamp = pd.Timestamp("2024-03-01 09:00") + pd.to_timedelta(np.arange(600), "s")
+    assert run_of(statuses().assign(**{"Export Time": stamp}), "Status").latest.study.time == "Loss Date"

@@ -25,6 +25,15 @@ def _as_at(draft: Draft) -> None:
         few = sampled_distinct(draft.table, name) <= max(1, len(draft.table) / 5)
         if name in names.AS_AT and name not in names.POLICY and few:
             draft.give_once(name, "as_at")
+    spans = {
+        name: days for name in draft.table.columns("date") if len(days := sampled_values(draft.table, name))
+    }
+    for name, days in spans.items():
+        latest = all(days[0] >= other[len(other) * 9 // 10] for other in spans.values() if other is not days)
+        if latest and len(days) >= 20 and 0 < np.ptp(days) < 1 and max(map(np.ptp, spans.values())) > 60:
+            draft.give_once(
+                name, "as_at", "Its times all fall on one day, after the others: that of the export."
+            )
 
 
 def _origins(draft: Draft) -> None:

@@ -45,10 +45,12 @@ def _named(name: str) -> str:
     running = (names.PAID, names.RESERVE, names.INCURRED)
     rules = {
         "premium": name in names.PREMIUM,
-        "amount": name in names.OWN_SHARE,
+        "earlier_cost": name in names.HISTORY
+        and (name in names.NOT_THE_CLAIM or not any(name in hint for hint in running))
+        and not (name in names.FIRST and name in names.ESTIMATE),
+        "amount": name in names.OWN_SHARE or name in names.NOT_THE_CLAIM,
         "estimate": name in names.FIRST
         and (name in names.RESERVE or name in names.ESTIMATE or name in names.INCURRED),
-        "earlier_cost": name in names.HISTORY and not any(name in hint for hint in running),
         "recovery": name in names.RECOVERY and name not in names.NET,
         "deductible": name in names.DEDUCTIBLE and name not in names.NET,
         "movement": name in names.MOVEMENT or name in names.HISTORY,

@@ -50,9 +50,19 @@ def _running(draft: Draft) -> set[str]:
     # Nobody claims nothing, so a cost that is often nil is what was paid.
     costs = [n for n in book.having("cost") if n in names.COST or zero_share(draft.table, n) > OFTEN_NIL]
     costs += [name for name in book.having("amount") if _follows_the_status(draft, name)]
-    return {*book.having(*RUNNING), *summed, *later, *costs} - set(
-        book.having(*COVER, *EXPECTED, "cover_date", "origin_date", "loss_date")
-    )
+    early = book.having(*COVER, *EXPECTED, "cover_date", "origin_date", "loss_date")
+    # Such as "Reserve at 12 months", which is no amount by its name.
+    named = [
+        name
+        for name in book.columns
+        if (
+            name in names.LATER
+            or (book.meaning(name) is None and name in book.measures and name in names.RESERVE)
+        )
+        and name not in (*draft.said, *book.identifiers)
+        and not (name in names.FIRST or name in names.NOT_THE_CLAIM or name in names.ASKED)
+    ]
+    return ({*book.having(*RUNNING), *summed, *later, *costs} - set(early)) | set(named)
 
 
 def _follows_the_status(draft: Draft, name: str) -> bool:

@@ -93,7 +93,8 @@ def errors(run: Run, model: str) -> Chart:
     )
     shades = dict.fromkeys(numbers["Prediction"], theme.model_colour(model))
     figure = draw.bars(numbers, "Prediction", "Rows", format="count", horizontal=True, colours=shades)
-    return Chart(f"errors:{model}", title, caption(run, model), numbers, figure, {"Rows": "count"})
+    notes = f" Each miss is for the row's own {run.plan.exposure}." if run.plan.exposure else ""
+    return Chart(f"errors:{model}", title, caption(run, model) + notes, numbers, figure, {"Rows": "count"})
 
 
 @cached
@@ -118,6 +119,8 @@ def relativities(run: Run) -> Chart:
         "still. Low and High are a 95% interval."
     )
     notes += " A blank repeats what other inputs say." * bool(numbers[effect].hasnans)
+    counts = "Policies" if book_of(run.table).row == "policy" else "Claims"
+    numbers = numbers.rename(columns={"Claims": counts})
     formats: dict[str, Format] = dict.fromkeys(numbers.columns[3:], "score" if multiplies else "number")
     return Chart(
         "relativities",
@@ -125,5 +128,5 @@ def relativities(run: Run) -> Chart:
         f"{notes} {beyond_arrival(run.plan)}".strip(),
         numbers,
         None,
-        formats | {"Claims": "count"},
+        formats | {counts: "count"},
     )

@@ -158,8 +158,9 @@ class Training:
 
 
 def tested_with(plan: Plan, model: str) -> Plan:
-    """With only this model, and what it rests on."""
-    return plan.asking(models=tuple(dict.fromkeys(["baseline", *members(plan, model), model])))
+    """With only this model, and what it rests on and is set against."""
+    rivals = ["baseline", *["estimate"] * bool(plan.study.estimate)]
+    return plan.asking(models=tuple(dict.fromkeys([*rivals, *members(plan, model), model])))
 
 
 def train(table: Table, study: Plan | Study, earlier: Sequence[Run] = (), cluster: str | None = None) -> Run:

@@ -8,6 +8,7 @@ from claimdash.book import roles
 from claimdash.book.chronology import year_columns
 from claimdash.book.understanding import book_of
 from claimdash.checks import maturity
+from claimdash.checks.amounts import odd_amounts
 from claimdash.leakage.inputs import MISSING_CUTOFF, running_figures, why_before_the_outcome
 from claimdash.modelling.catalogue import MODELS, model_name
 from claimdash.modelling.plan import Plan
@@ -133,7 +134,15 @@ def amounts(table: Table, usual: Plan) -> Choices:
             default=bool(usual.cap),
             help="Predictions are loaded to make up the total. Scores always use the true amounts.",
         )
-    return {"exposure": exposure, "estimate": estimate, "cap": LARGE_LOSS_CAP if capped else None}
+        counts = bool(odd_amounts(table, usual.target)) and keep(
+            st.toggle, "Count refunds and absurd amounts too", key=f"odd:{usual.target}", default=False
+        )
+    return {
+        "counts_odd": counts,
+        "exposure": exposure,
+        "estimate": estimate,
+        "cap": LARGE_LOSS_CAP if capped else None,
+    }
 
 
 def expert(table: Table, usual: Plan, chosen: list[str]) -> Choices:
