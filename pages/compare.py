@@ -3,22 +3,27 @@ import streamlit as st
 from claimdash.charts.comparing.scores import leaderboard
 from claimdash.comparing import set_ups
 from claimdash.comparing.verdict import verdict
+from claimdash.project.project import Project
 from claimdash.ui import card, workspace
 from claimdash.ui.views import compare as compare_views
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.findings import show_findings
 from claimdash.ui.widgets.text import plain
 
-run, space = steps.need_run(), workspace.current()
-if len(space.runs) > 1:
-    names = set_ups.names(space.runs)
-    space.settings["set_up"] = names[space.runs.index(run)]
-
-    def look_at_chosen() -> None:
-        space.run = space.runs[names.index(space.settings["set_up"])]
-
-    workspace.keep(
-        st.selectbox, "Set-up", names, key="set_up", default=names[-1], on_change=look_at_chosen, width=560
+run, project = steps.need_run(), steps.need_project()
+if len(project.runs) > 1 and project.set_up:
+    names = dict(
+        zip((each.number for each in project.set_ups if each.run), set_ups.names(project.runs), strict=True)
+    )
+    workspace.bind(
+        st.selectbox,
+        "Set-up",
+        list(names),
+        key="set_up",
+        now=project.set_up.number,
+        change=Project.choosing,
+        format_func=names.get,
+        width=560,
     )
 
 found = verdict(run)

@@ -4,20 +4,21 @@ from claimdash import checks
 from claimdash.book import roles, statement
 from claimdash.book.understanding import book_of
 from claimdash.ui import card, workspace
-from claimdash.ui.views import book, sources, sources_project, sources_reading
+from claimdash.ui.views import book, recent, sources, sources_project, sources_reading
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.findings import ask, show_findings
 from claimdash.ui.widgets.text import plain
 from claimdash.wording import counted
 
-space = workspace.current()
-table = space.table
-if table is None:
+project = workspace.current().project
+if project is None:
+    recent.show_recent()
     sources.show_welcome()
     st.stop()
+table, target = project.table, project.study.target
 
 with st.spinner("Checking the claims…"):
-    found = checks.findings(table, space.settings.get("target") or roles.evident_target(table))
+    found = checks.findings(table, target if target in table.kinds else roles.evident_target(table))
 found = tuple(each for each in found if each.code != "giveaway_columns")  # Train says that, beside its cure.
 
 summary, another = st.columns([5, 2], vertical_alignment="center")
@@ -30,11 +31,11 @@ with summary.container(gap="xxsmall"):
 with another:
     sources.receive("Open another file or a project", "open", sources.open_files)
 
-if space.uploads and (answer := ask(found, table)):
-    sources.attempt(sources.correct, table, **answer)
+if answer := ask(found, table):
+    sources.correct(**answer)
 if not any(finding.in_view for finding in found):
     st.success("The checks found nothing wrong with these claims.", icon=":material/check_circle:")
-show_findings(table, [each for each in found if each.in_view and not (each.answers and space.uploads)])
+show_findings(table, [each for each in found if each.in_view and not each.answers])
 if notes := [finding for finding in found if not finding.in_view]:
     with st.expander(f"{counted(len(notes), 'note')} on this file"):
         show_findings(table, notes, key="notes")

@@ -6,7 +6,8 @@ from claimdash.ui.views import explore
 from claimdash.ui.widgets import steps
 from claimdash.ui.workspace import keep
 
-table = claims_of(steps.need_table())
+project = steps.need_project()
+table = claims_of(project.table)
 
 with st.container(horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"):
     sections = list(explore.SECTIONS)
@@ -22,8 +23,8 @@ with st.container(horizontal=True, vertical_alignment="bottom", horizontal_align
         st.selectbox,
         "Outcome",
         possible_targets(table),
-        key="target",
-        default=likely_target(table),
+        key="explore_target",
+        default=project.outcome if project.outcome in possible_targets(table) else likely_target(table),
         width=260,
     )
 

@@ -11,7 +11,8 @@ from claimdash.ui import card
 from claimdash.ui.widgets import steps
 from claimdash.ui.workspace import keep
 
-table = claims_of(steps.need_table())
+project = steps.need_project()
+table = claims_of(project.table)
 outcomes = roles.possible_targets(table)
 views, outcome, setting = st.columns([3, 2, 2], vertical_alignment="bottom")
 with views:
@@ -25,7 +26,8 @@ with views:
     )
 if view != "Odd claims":
     with outcome:
-        target = keep(st.selectbox, "Outcome", outcomes, key="target", default=roles.likely_target(table))
+        usual = project.outcome if project.outcome in outcomes else roles.likely_target(table)
+        target = keep(st.selectbox, "Outcome", outcomes, key="patterns_target", default=usual)
 
 if view == "Groups":
     with setting:

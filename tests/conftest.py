@@ -1,5 +1,6 @@
 import functools
 import os
+import secrets
 from pathlib import Path
 
 import pytest
@@ -19,3 +20,11 @@ def real_table(real_data):
     from claimdash.reading import read
 
     return functools.cache(lambda name: read(real_data / name))
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """No test writes to the user's own folder."""
+    folder = tmp_path_factory.getbasetemp() / "homes" / secrets.token_hex(8)
+    monkeypatch.setenv("CLAIMDASH_HOME", str(folder))
+    return folder

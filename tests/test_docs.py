@@ -57,7 +57,9 @@ def test_a_model_a_check_and_a_chart_each_take_one_place(monkeypatch):
     run = train(table, plan_study(table, models=["extra"], folds=2))
     assert len(set(final_model(run, "extra").predict(table.frame))) > 2
     chart = names["claims_by"](table, "Branch")
-    report.write("report.html", table, run, Choices(added={chart.identity: chart}, unticked=[]))
+    Path("report.html").write_bytes(
+        report.render(report.compose(table, run, Choices(added=(chart,), unticked=())), ".html")
+    )
     written = text(Path("report.html"))
     assert all(words in written for words in ("Extra trees", "has weekends", "Central has the most claims"))
 

@@ -18,7 +18,7 @@ from claimdash.book.join import join as joined
 from claimdash.book.meanings.draft import NO_MEANING
 from claimdash.book.understanding import book_of
 from claimdash.book.values import value_labels
-from claimdash.decisions import FileOptions, OneRow, Options
+from claimdash.decisions import FileOptions, Filter, OneRow, Options
 from claimdash.errors import ClaimdashError
 from claimdash.reading import reader
 from claimdash.reading.formats.files import File, name_of
@@ -41,11 +41,8 @@ def read(
     """
     if not sources:
         raise ClaimdashError("Name at least one file to read.")
-    options = _checked(options or repeatable(like), choices)
-    names = [name_of(each) for each in (*sources, *filter(None, [join]))]
-    if unknown := [name for name in options.files if name not in names]:
-        raise ClaimdashError(f"There are choices for {unknown[0]}, but the files are: {', '.join(names)}.")
-    return arranged(whole_table(sources, join, options, like), like)
+    options = checked([*sources, *filter(None, [join])], options or repeatable(like), choices)
+    return arranged(whole_table(sources, join, options, like), like is None)
 
 
 def whole_table(
@@ -64,7 +61,9 @@ def from_frame(
     frame: pd.DataFrame, name: str = "DataFrame", *, like: Table | None = None, **choices: Any
 ) -> Table:
     """A DataFrame, read as if it were a sheet whose header is in row 1. Its index is ignored."""
-    return arranged(reader.table_of_frame(frame, name, _checked(repeatable(like), choices), like), like)
+    return arranged(
+        reader.table_of_frame(frame, name, checked([], repeatable(like), choices), like), like is None
+    )
 
 
 def repeatable(like: Table | None) -> Options:
@@ -83,7 +82,7 @@ def repeatable(like: Table | None) -> Options:
     return replace(asked, combines=combines, per=asked.per or like.book.claim)
 
 
-def _checked(options: Options, choices: dict[str, Any]) -> Options:
+def checked(files: Sequence[File], options: Options, choices: dict[str, Any]) -> Options:
     known = [each.name for each in fields(Options)]
     if unknown := [name for name in choices if name not in known]:
         raise ClaimdashError(f'There is no reading option "{unknown[0]}". Choose from: {", ".join(known)}.')
@@ -91,6 +90,9 @@ def _checked(options: Options, choices: dict[str, Any]) -> Options:
         options = msgspec.convert(msgspec.to_builtins(vars(options) | choices), Options)
     except (msgspec.ValidationError, TypeError) as error:
         raise ClaimdashError(f"A reading option is wrong: {str(error).replace('`$.', '`')}.") from error
+    names = list(map(name_of, files))
+    if unknown := [name for name in options.files if name not in names]:
+        raise ClaimdashError(f"There are choices for {unknown[0]}, but the files are: {', '.join(names)}.")
     if wrong := [each for each in options.means.values() if each not in (*MEANINGS, NO_MEANING)]:
         raise ClaimdashError(
             f'"{wrong[0]}" is not a meaning. Choose from: {", ".join(MEANINGS)}, {NO_MEANING}.'
@@ -104,12 +106,12 @@ def _checked(options: Options, choices: dict[str, Any]) -> Options:
     return options
 
 
-def arranged(whole: Table, like: Table | None = None) -> Table:
-    """The whole table, with its options for one row a claim and its filters applied."""
+def arranged(whole: Table, strict: bool = True) -> Table:
+    """With its options for one row a claim and its filters applied. Unless `strict`, some may not apply."""
     options = whole.reading.options
-    if like is None:
+    if strict:
         _check_corrections(whole)
-    table = whole if options.one_row == "all" else _one_row(whole, like is None)
+    table = whole if options.one_row == "all" else _one_row(whole, strict)
     table = filtered(table, options.filters)
     digest = hashlib.sha256(repr((table.reading, list(table.kinds.items()))).encode()).hexdigest()
     result = replace(table, digest=digest)
@@ -207,11 +209,13 @@ def _source_names(table: Table) -> set[str | None]:
     }
 
 
-def one_row_choices(whole: Table) -> pd.DataFrame:
-    """The rows and the money that each way to make one row would give, under the table's filters."""
+def one_row_choices(whole: Table, filters: tuple[Filter, ...] = ()) -> pd.DataFrame:
+    """The rows and the money that each way to make one row would give, under these filters."""
     lines = {}
     for how in get_args(OneRow):
-        options = replace(whole.reading.options, one_row=how)
+        options = replace(
+            whole.reading.options, one_row=how, filters=filters or whole.reading.options.filters
+        )
         with suppress(ClaimdashError):  # The filter may leave no row.
             table = arranged(replace(whole, reading=replace(whole.reading, options=options)))
             lines[how] = {"Rows": len(table), **table.frame[list(book_of(whole).money[:4])].sum()}

@@ -11,8 +11,7 @@ from claimdash.deciding.worklist import Review, savings, worklist
 from claimdash.explaining.factors import default_class, outcome_words
 from claimdash.modelling.run import Run
 from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart
-from claimdash.table import cached
+from claimdash.plotting.chart import Chart, repeatable
 from claimdash.wording import Format, number
 
 
@@ -21,7 +20,7 @@ def charts(run: Run) -> list[Chart]:
     return [true_chances(run, model, default_class(run)) for model in run.trained[:1] if run.target.classes]
 
 
-@cached
+@repeatable
 def true_chances(run: Run, model: str, label: int | None) -> Chart:
     bands, style = calibration(run, model, label), outcome_format(run)
     what = f"predictions of {run.target.name}" if label is None else f"chances of {outcome_words(run, label)}"
@@ -51,7 +50,7 @@ def _saves(value: float) -> str:
     return f"{'saves' if value >= 0 else 'loses'} {_money(abs(value))}"
 
 
-@cached
+@repeatable
 def worklist_charts(run: Run, model: str, review: Review) -> tuple[Chart, Chart]:
     """The ways of choosing at the team's capacity, and the saving at every capacity."""
     found = savings(run, model, review)
@@ -99,7 +98,7 @@ def worklist_charts(run: Run, model: str, review: Review) -> tuple[Chart, Chart]
     return ways, Chart("worklist-curve", title, caption, found.curves, figure, formats)
 
 
-@cached
+@repeatable
 def first_to_open(run: Run, model: str, review: Review) -> Chart:
     """The top of the worklist, without the reasons, which take longer."""
     listed = worklist(
@@ -115,7 +114,7 @@ def first_to_open(run: Run, model: str, review: Review) -> Chart:
     return Chart("worklist-top", title, source(run, model), numbers, None, formats, claim_rows=True)
 
 
-@cached
+@repeatable
 def automation_charts(run: Run, model: str, accuracy: float, limit: float = 0.0) -> list[Chart]:
     """The trade between share and accuracy; then, if any claim can be decided, what would slip through."""
     found, asked = automation(run, model, accuracy, limit), f"{100 * accuracy:g}%"

@@ -16,8 +16,7 @@ from claimdash.explaining.tree_rules import tree_rules
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.fitting import KEPT_FOLDS
 from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart
-from claimdash.table import cached
+from claimdash.plotting.chart import Chart, repeatable
 from claimdash.wording import Format, counted, listing
 
 MOST_BARS = 12
@@ -48,7 +47,7 @@ def source(run: Run, model: str) -> str:
     return f"{run.name(model)}, on held-out claims. {caption(run, model)}"
 
 
-@cached
+@repeatable
 def what_matters(run: Run, model: str) -> Chart:
     found, folds = importance(run, model), min(KEPT_FOLDS, len(run.fold_names))
     loss = (
@@ -79,7 +78,7 @@ def what_matters(run: Run, model: str) -> Chart:
     return Chart(f"importance:{model}", title, f"{source(run, model)} {notes}", numbers, figure, formats)
 
 
-@cached
+@repeatable
 def one_input(run: Run, model: str, name: str, label: int | None) -> Chart:
     found, style = effects.effect(run, model, name, label), outcome_format(run)
     value = f"{'Average' if label is None else 'Chance of'} {outcome_words(run, label)}"
@@ -205,7 +204,7 @@ def _verdict_on(run: Run, model: str, name: str, level: pd.Series) -> str:
     return f"where {name} is {level['Level']}: {measure} is {score}, against {overall} overall"
 
 
-@cached
+@repeatable
 def weak_spots(run: Run, model: str) -> Chart:
     found = segments.weakest(run, model)
     if len(found):
@@ -217,7 +216,7 @@ def weak_spots(run: Run, model: str) -> Chart:
     return _segment_chart(run, model, f"weak-spots:{model}", title, found, names)
 
 
-@cached
+@repeatable
 def score_by(run: Run, model: str, name: str) -> Chart:
     found, worst = segments.by_column(run, model, name), segments.worst_levels(run, model, name)
     title = f"No level of {name} is predicted clearly worse than the rest"
@@ -226,7 +225,7 @@ def score_by(run: Run, model: str, name: str) -> Chart:
     return _segment_chart(run, model, f"score-by:{model}:{name}", title, found, found["Level"])
 
 
-@cached
+@repeatable
 def rules_of_the_tree(run: Run) -> Chart:
     found, style = tree_rules(run), outcome_format(run)
     names = {"Predicted": "Chance", "Actual": "Right"} if run.target.classes else {}

@@ -4,16 +4,20 @@ import argparse
 import json
 import shlex
 import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from claimdash.cli import sources, study_options
-from claimdash.cli.output import aligned, check_writable
+from claimdash.cli.output import aligned, check_outputs, write_all
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.study import Study
 
 if TYPE_CHECKING:
     from claimdash.modelling.run import Run
     from claimdash.modelling.running.runner import Training
+    from claimdash.project.project import Project
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--predictions", metavar="OUT.csv|xlsx", help="write each held-out prediction")
     group.add_argument("--report", metavar="OUT", action="append", help="write .html, .docx, .pptx or .xlsx")
     group.add_argument("--save", metavar="OUT.claimdash", help="save a project, which holds the claims")
-    parser.add_argument("--like", metavar="PROJECT", help="run a saved project's study on these files")
+    parser.add_argument("--like", metavar="PROJECT", help="repeat a saved project on these files")
     parser.add_argument(
         "--cluster",
         metavar="ADDRESS",
@@ -36,53 +40,76 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from claimdash.checks import findings
     from claimdash.comparing.scores import predictions
-    from claimdash.export import sheets
-    from claimdash.modelling.planning import plan_study, replan
-    from claimdash.modelling.running.runner import Training
-    from claimdash.project import file as project
+    from claimdash.export import report, sheets
+    from claimdash.project import file, recipes
 
-    written = [options.predictions, options.save, *(options.report or ())]
-    check_writable(written, [*options.files, options.join])
-    if options.report:
-        from claimdash.export import report
-
-        for path in options.report:
-            report.check(path)
-    choices = study_options.choices(options)
-    Study(**choices)  # A mistyped option is refused before the wait for the file.
-    if options.like:
-        saved = project.load(options.like)
-        if not saved.runs:
-            raise ClaimdashError(f"{options.like} holds no study. Train a model in it first.")
-        table = sources.read(options, like=saved.table)
-        plan = replan(table, saved.runs[-1].plan, **choices)
-    elif not options.target:
-        raise ClaimdashError("Say which column to predict, with --target COL.")
-    else:
-        table = sources.read(options)
-        plan = plan_study(table, **choices)
-    sources.tell(table, findings(table))
-    training = Training(table, plan)
-    _warn(training)
-    result = training.finish(options.cluster, _show_progress)
-    print(
-        json.dumps(
-            _summary(result) | {"findings": sources.as_json(table, [*findings(table), *result.findings])},
-            indent=1,
-        )
-        if options.json
-        else _text(result)
+    reports = options.report or ()
+    # A project may be saved over the one that it repeats, since it keeps that one's runs.
+    over = bool(
+        options.like and options.save and Path(options.like).resolve() == Path(options.save).resolve()
     )
-    if options.predictions:
-        held_out, excel = predictions(result), options.predictions.lower().endswith(".xlsx")
-        project.write_whole(
-            options.predictions, sheets.to_xlsx({"Held out": held_out}) if excel else sheets.to_csv(held_out)
+    outputs: list[tuple[str | None, tuple[str, ...]]] = [
+        (options.predictions, (".csv", ".xlsx")),
+        (options.save, (".claimdash",)),
+    ]
+    outputs += [(path, tuple(report.FORMATS)) for path in reports]
+    check_outputs(outputs, [*options.files, options.join, None if over else options.like])
+    for path in reports:
+        report.check(path)
+    project = _trained(_asked(options, over), options.cluster)
+    for sentence in (*project.skipped, *(why for _, why in recipes.made(project)[1])):
+        print(f"Warning: {sentence}", file=sys.stderr)
+    written: dict[str | None, Callable[[], bytes]] = {options.save: lambda: file.to_bytes(project)}
+    if result := project.run:
+        found = sources.as_json(result.table, [*findings(result.table), *result.findings])
+        print(json.dumps(_summary(result) | {"findings": found}, indent=1) if options.json else _text(result))
+        excel = str(options.predictions).lower().endswith(".xlsx")
+        written[options.predictions] = lambda: (
+            sheets.to_xlsx({"Held out": predictions(result)}) if excel else sheets.to_csv(predictions(result))
         )
+    write_all(written | {path: partial(report.to_bytes, project, Path(path).suffix) for path in reports})
     if options.save:
-        project.save(options.save, table, [result])
-        print(f"Saved {options.save}. It contains the claims.", file=sys.stderr)
-    for path in options.report or ():
-        report.write(path, table, result)
+        earlier = ", and the earlier runs with theirs" * any(each.past for each in project.set_ups)
+        print(f"Saved {options.save}. It contains the claims{earlier}.", file=sys.stderr)
+
+
+def _asked(options: argparse.Namespace, keep_runs: bool) -> "Project":
+    """With its set-ups waiting to be trained, and the one to show chosen."""
+    from claimdash.project import file
+    from claimdash.project.project import Project
+    from claimdash.project.repeat import repeated, with_past
+
+    changes, reading = study_options.choices(options), sources.choices(options)
+    study = Study(**changes)  # A mistyped option is refused before the wait for the file.
+    if not options.like:
+        if not study.target:
+            raise ClaimdashError("Say which column to predict, with --target COL.")
+        return Project.opened(options.files, options.join, **reading).expecting(study)
+    saved = file.load(options.like)
+    project = repeated(saved, options.files, options.join, **reading)
+    shown = next((each for each in project.set_ups if each.number == project.chosen), None)
+    if shown is None and not study.target and (options.predictions or not (options.report or options.save)):
+        raise ClaimdashError(f"{options.like} holds no study. Train a model in it first, or give --target.")
+    if shown and (changes or "filters" in reading):
+        filters = project.filters if "filters" in reading else shown.filters
+        project = project.expecting(shown.study.changed(**changes), filters)
+    elif study.target:
+        project = project.expecting(study)
+    return with_past(project, saved) if keep_runs else project
+
+
+def _trained(project: "Project", cluster: str | None) -> "Project":
+    from claimdash.checks import findings
+    from claimdash.modelling.running.runner import Training
+    from claimdash.project.repeat import ready
+
+    sources.tell(project.table, findings(project.table))
+    project, work = ready(project, must=project.chosen)
+    for table, plan in work:
+        training = Training(table, plan, project.runs)
+        _warn(training)
+        project = project.with_run(training.finish(cluster, _show_progress))
+    return project
 
 
 def _warn(training: "Training") -> None:

@@ -1,9 +1,10 @@
 """What the subcommands print and write."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from claimdash.errors import ClaimdashError
+from claimdash.project.writing import draft_for, write_whole
 
 
 def aligned(lines: Sequence[Sequence[str]], numeric: Sequence[bool]) -> str:
@@ -15,11 +16,38 @@ def aligned(lines: Sequence[Sequence[str]], numeric: Sequence[bool]) -> str:
     return "\n".join(layout.format(*line).rstrip() for line in lines)
 
 
-def check_writable(outputs: Sequence[str | None], inputs: Sequence[str | None]) -> None:
-    """Before any long work, so that neither the wait nor an input file is lost."""
-    read = [Path(name) for name in inputs if name and Path(name).exists()]
-    for path in map(Path, filter(None, outputs)):
-        if path.exists() and any(map(path.samefile, read)):
-            raise ClaimdashError(f"{path} is one of the input files. Write to another name.")
+def check_outputs(outputs: Sequence[tuple[str | None, Sequence[str]]], inputs: Sequence[str | None]) -> None:
+    """Each path with the endings that it may have. Before any long work, so that no wait or file is lost."""
+    taken = {Path(name).resolve(): "one of the input files" for name in inputs if name}
+    for path, endings in ((Path(name), endings) for name, endings in outputs if name):
+        target = path.resolve()
+        for other, what in taken.items():
+            if other == target or (other.exists() and target.exists() and other.samefile(target)):
+                raise ClaimdashError(f"{path} is {what}. Write to another name.")
+        taken[target] = "named for two outputs"
         if path.is_dir() or not path.parent.is_dir():
             raise ClaimdashError(f"{path} cannot be written: it is a folder, or its folder does not exist.")
+        if path.suffix.lower() not in endings:
+            raise ClaimdashError(f"{path} must end in {' or '.join(endings)}.")
+        if any(each.exists() and not each.stat().st_mode & 0o222 for each in (target, target.parent)):
+            raise ClaimdashError(f"{path} cannot be written: it, or its folder, is read-only.")
+        try:
+            if target.exists():
+                target.open("ab").close()  # On Windows this fails if Excel has it open.
+            (draft := draft_for(target)).touch()
+            draft.unlink()
+        except OSError as error:
+            raise ClaimdashError(f"{path} cannot be written: {error.strerror}.") from error
+
+
+def write_all(outputs: Mapping[str | None, Callable[[], bytes]]) -> None:
+    """One that fails does not cost the others."""
+    errors = []
+    for path, make in outputs.items():
+        try:
+            if path:
+                write_whole(path, make())
+        except ClaimdashError as error:
+            errors.append(str(error) if str(path) in str(error) else f"{path} was not written. {error}")
+    if errors:
+        raise ClaimdashError(" ".join(errors))

@@ -2,10 +2,9 @@
 
 import argparse
 import sys
-from pathlib import Path
 
 from claimdash.cli import sources
-from claimdash.cli.output import check_writable
+from claimdash.cli.output import check_outputs, write_all
 from claimdash.errors import ClaimdashError
 
 
@@ -15,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", required=True, metavar="OUT.csv|xlsx", help="your sheet, with the predictions added"
     )
-    parser.add_argument("--model", metavar="ID", help="default: the best of the latest run")
+    parser.add_argument("--model", metavar="ID", help="default: the project's choice, or its best")
     parser.add_argument("--all-reasons", action="store_true", help="for every claim, even with a slow model")
     parser.add_argument(
         "--pipeline", metavar="OUT.joblib", help="also export the fitted pipeline, for Python"
@@ -24,31 +23,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    ending = Path(options.out).suffix.lower()
-    if ending not in (".csv", ".xlsx"):
-        raise ClaimdashError(f"{options.out} must end in .csv or .xlsx.")
-    check_writable([options.out, options.pipeline], [options.project, options.join, *options.files])
+    outputs = [(options.out, (".csv", ".xlsx")), (options.pipeline, (".joblib", ".pkl"))]
+    check_outputs(outputs, [options.project, options.join, *options.files])
 
-    from claimdash.deciding import worklist
     from claimdash.explaining import reasons
     from claimdash.export import predictions
     from claimdash.predicting import drift, scoring
-    from claimdash.project import file as project
+    from claimdash.project import file
 
-    runs = [each for each in project.load(options.project).runs if each.trained]
+    project = file.load(options.project)
+    runs = [each for each in (*project.runs, project.run) if each and each.trained]
     if not runs:
         raise ClaimdashError(f"{options.project} holds no trained model. Train one, and save it again.")
     latest = runs[-1]
-    model = options.model or latest.trained[0]
+    model = options.model or project.model_of(latest)
     if model not in latest.trained:
         raise ClaimdashError(f'The project has no model "{model}". Choose from: {", ".join(latest.trained)}.')
     new = scoring.read_new(latest, options.files, options.join, **sources.choices(options))
     print(f"Fitting {latest.name(model)} on {latest.used:,} claims, and predicting…", file=sys.stderr)
-    review = worklist.default_review(latest)
+    review = project.review_of(latest)
     result = scoring.scored(new, latest, model, review, options.all_reasons)
-    project.write_whole(options.out, predictions.scored_sheet(new, result, excel=ending == ".xlsx"))
-    if options.pipeline:
-        project.write_whole(options.pipeline, predictions.pipeline_file(latest, model))
+    excel = options.out.lower().endswith(".xlsx")
+    write_all(
+        {
+            options.out: lambda: predictions.scored_sheet(new, result, excel),
+            options.pipeline: lambda: predictions.pipeline_file(latest, model),
+        }
+    )
 
     print(scoring.summary(new, latest, model, result), *scoring.legend(new, latest, model, review), sep="\n")
     if not (options.all_reasons or model in reasons.QUICK_MODELS) and len(new.claims) > reasons.SLOW_CLAIMS:

@@ -23,6 +23,8 @@ def _marks(run: Run, peers: Sequence[Run]) -> list[str]:
     lacking = [name for name in run.table.columns() if name in usual and name not in plan.inputs]
     marks = [
         plan.target,
+        run.table.name if any(other.table.name != run.table.name for other in peers) else "",
+        " and ".join(map(str, run.table.reading.options.filters)),
         f"with {listing(list(plan.kept), 3)}" if plan.kept else "",
         "as published" if run.study.published else "at a review" if plan.running else "",
         f"without {listing(lacking, 3)}" if lacking else "",
@@ -47,7 +49,7 @@ def _choices(run: Run) -> dict[str, str]:
             "holdout": f"{study.holdout or 0:.0%} held out",
             "folds": f"{len(run.fold_names)} folds",
         }[study.validation],
-        "before": f"before {study.before[1]}" if study.before else "",
+        "before": f"before {plan.before[1]}" if plan.before else "",
         "group": f"grouped by {plan.group}" if plan.group else "",
         "exposure": f"per {plan.exposure}" if plan.exposure else "",
         "estimate": f"against {study.estimate}" if study.estimate else "",
@@ -64,5 +66,5 @@ def _choices(run: Run) -> dict[str, str]:
 
 def comparable(one: Run, other: Run) -> bool:
     """The same score, of the same outcome, on the same claims. A test on later periods is a harder one."""
-    ones, others = ((run.target, run.plan.exposure, run.study.time) for run in (one, other))
+    ones, others = ((run.target, run.plan.exposure, run.study.time, run.table.digest) for run in (one, other))
     return ones == others and np.array_equal(one.rows, other.rows)

@@ -1,6 +1,7 @@
 """Which claims to open first, and what that would have saved on the held-out claims."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -171,3 +172,15 @@ def worklist(run: Run, model: str, review: Review, with_reasons: bool = True) ->
     if with_reasons:
         parts.append(held_out_words(run, model, top, review.label).reset_index(drop=True))
     return pd.concat([*parts, run.table.claims(run.rows[top]).reset_index(allow_duplicates=True)], axis=1)
+
+
+def review_with(run: Run, outcome: str | None = None, money: str | None = None, **given: Any) -> Review:
+    """The default review with the user's values, where those suit this run. `money` is "" for a sum."""
+    review = replace(
+        default_review(run), **{name: value for name, value in given.items() if value is not None}
+    )
+    if outcome in run.target.classes:
+        review = replace(review, label=run.target.classes.index(outcome))
+    if money in ("", *money_options(run)):
+        review = replace(review, money=money or None)
+    return replace(review, capacity=min(review.capacity, len(run.rows)))

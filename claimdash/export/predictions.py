@@ -13,22 +13,34 @@ from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import Predictor, final_model
 from claimdash.predicting.scoring import EVERY_ROW, HIGH, LOW, PREDICTION, NewClaims, needed
 from claimdash.reading import from_frame
-from claimdash.reading.original import original
+from claimdash.reading.original import number_formats, original
 from claimdash.table import Table
 
 
 def scored_sheet(new: NewClaims, result: pd.DataFrame, excel: bool) -> bytes:
-    own = original(new.files, new.sheet, typed=excel)
-    formats = {
-        name: "#,##0.00" if name in (PREDICTION, LOW, HIGH) else "0.0%"
+    """One workbook's sheets stay apart. Sources that are put together are told by a last column."""
+    own, layouts = original(new.files, new.sheet, typed=excel), new.sheet.reading.layouts
+    sources = new.sheet.origin["source"].to_numpy()
+    apart = excel and len(new.files) == 1
+    if len(layouts) > 1 and not apart:
+        result = result.assign(source=sources)
+    names = {name: _unused(name, set(own)) for name in result}
+    both, layout = pd.concat([own, result.rename(columns=names)], axis=1), layouts[0]
+    if not excel:
+        # A file with semicolons is for a spreadsheet that writes a decimal comma.
+        decimal = layout.decimal or ("," if layout.separator == ";" else ".")
+        return sheets.to_csv(both, layout.separator or ",", decimal)
+    formats: dict[str, str | np.ndarray] = {
+        names[name]: "#,##0.00" if name in (PREDICTION, LOW, HIGH) else "0.0%"
         for name in result.select_dtypes(float)
     }
-    names = {name: _unused(name, set(own)) for name in result}
-    both = pd.concat([own, result.rename(columns=names)], axis=1)
-    if not excel:
-        return sheets.to_csv(both)
-    title = new.sheet.reading.layouts[0].sheet or "Claims"
-    return sheets.to_xlsx({title: both}, {names[name]: pattern for name, pattern in formats.items()})
+    formats = number_formats(new.files, new.sheet, own) | formats
+    rows = (
+        {each.sheet or "Claims": sources == each.source for each in layouts}
+        if apart
+        else {"Claims": slice(None)}
+    )
+    return sheets.to_xlsx({name: both.reset_index(drop=True)[mine] for name, mine in rows.items()}, formats)
 
 
 def _unused(name: str, taken: set[str]) -> str:

@@ -10,8 +10,9 @@ from claimdash.export.document import Document, Progress
 from claimdash.export.sections import sections
 from claimdash.export.sheets import XLSX_TYPE
 from claimdash.modelling.run import Run
-from claimdash.project.choices import Choices
-from claimdash.project.file import write_whole
+from claimdash.project import recipes
+from claimdash.project.choices import TITLE, Choices
+from claimdash.project.project import Project
 from claimdash.table import Table
 
 OFFICE = "application/vnd.openxmlformats-officedocument"
@@ -45,7 +46,7 @@ def compose(table: Table, run: Run | None = None, choices: Choices | None = None
     today = datetime.date.today()
     about = (choices.style.organisation, choices.style.sentence(table.caption), f"{today.day} {today:%B %Y}")
     return Document(
-        title=choices.title.strip() or default_title(table, run),
+        title=choices.marked(TITLE) or default_title(table, run),
         subtitle=" · ".join(filter(None, about)),
         sections=[
             replace(section, blocks=choices.blocks(section))
@@ -54,6 +55,10 @@ def compose(table: Table, run: Run | None = None, choices: Choices | None = None
         style=choices.style,
         title_of=choices.title_of,
     )
+
+
+def of_project(project: Project) -> Document:
+    return compose(project.table, project.run, recipes.made(project)[0])
 
 
 def render(document: Document, ending: str, progress: Progress = lambda share: None) -> bytes:
@@ -69,21 +74,11 @@ def check(path: str | Path) -> None:
         raise ClaimdashError(
             f'A report\'s name must end in {", ".join(FORMATS)}, and "{path.name}" does not.'
         )
-    if not path.parent.is_dir():
-        raise ClaimdashError(f'There is no folder "{path.parent}" to write the report in.')
     if kind.needs_browser:
         from claimdash.export.pictures import find_browser
 
         find_browser()
 
 
-def write(
-    path: str | Path,
-    table: Table,
-    run: Run | None = None,
-    choices: Choices | None = None,
-    progress: Progress = lambda share: None,
-) -> None:
-    """Write the report in the format that the path's ending names."""
-    check(path)
-    write_whole(Path(path), render(compose(table, run, choices), Path(path).suffix.lower(), progress))
+def to_bytes(project: Project, ending: str) -> bytes:
+    return render(of_project(project), ending.lower())

@@ -27,7 +27,7 @@ from claimdash.project.choices import Choices
 from claimdash.table import Finding, Kind, Table, cached
 from claimdash.wording import counted, listing
 
-UNUSED = ("rows_not_used", "odd_amounts", "no_estimate")
+UNUSED = ("filtered", "rows_not_used", "odd_amounts", "no_estimate")
 KINDS: dict[Kind, str] = {
     "number": "numbers",
     "date": "dates",
@@ -39,6 +39,7 @@ KINDS: dict[Kind, str] = {
 
 def sections(table: Table, run: Run | None, choices: Choices) -> list[Section]:
     """Every section on offer, in order. Those that are unticked are left empty."""
+    table = run.table if run and run.plan.target not in table.kinds else table
     target = roles.likely_target(table) if run is None else run.plan.target
     target = None if target in book_of(table).personal and run is None else target
     found = checks.findings(table, None if run is None else target)
@@ -63,9 +64,9 @@ def sections(table: Table, run: Run | None, choices: Choices) -> list[Section]:
             offer("use", "Putting it to use", lambda: _charts(run, decide.charts))
         offer("limits", "Limits", lambda: _limits(run, found))
     shown = {block.identity for section in offered for block in section.blocks if isinstance(block, Chart)}
-    if added := [chart for identity, chart in choices.added.items() if identity not in shown]:
+    if added := [each for each in choices.added if isinstance(each, Chart) and each.identity not in shown]:
         offer("added", "Further charts", lambda: added)
-    offer("audit", "How to repeat this", lambda: audit(table, run))
+    offer("audit", "How to repeat this", lambda: audit(run.table if run else table, run))
     return offered
 
 
@@ -92,10 +93,11 @@ def _summary(run: Run) -> Iterator[str]:
     finished = f", and {len(run.trained) or 'none'} finished" if len(run.trained) < len(tried) else ""
     models = f"{counted(len(tried), 'model')} {'was' if len(tried) == 1 else 'were'} tried{finished}."
     tested = f", and scores are from {len(run.rows):,}" * (len(run.rows) < run.used)
+    where = " and ".join(map(str, run.table.reading.options.filters))
     yield (
         f"Can {run.plan.target} be predicted from the other columns of {run.table.name}? "
         f"The study used {'all' if run.used == len(run.table) else f'{run.used:,} of'} its "
-        f"{len(run.table):,} rows{tested}. {models if tried else ''}"
+        f"{len(run.table):,} rows{f' where {where}' if where else ''}{tested}. {models if tried else ''}"
     ).strip()
     yield verdict(run).text
     yield from verdict(run).notes
@@ -135,7 +137,7 @@ def _impersonal(table: Table, finding: Finding) -> str:
 
 def _left_out(run: Run) -> Iterator[Block]:
     plan = run.plan
-    unused = [each.message for each in run.findings if each.code in UNUSED]
+    unused = [each.message for each in (*run.table.findings, *run.findings) if each.code in UNUSED]
     yield from unused or ["Every row was used."]
     for name, reason in plan.kept.items():
         yield f"{name} was brought back as an input, although it would be left out. {reason}"

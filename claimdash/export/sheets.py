@@ -1,6 +1,7 @@
 """The one way that frames become CSV or xlsx. Text stays text, and a frame's index is not written."""
 
 import datetime as dt
+import functools
 import io
 import math
 import re
@@ -17,13 +18,15 @@ EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
 XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 # What a spreadsheet would calculate. A lone dash, a signed amount and a phone number are not that.
 FORMULA = re.compile(r"\s*(?:[=@].|[-+](?![-\s]*$|[\s$£€]*[\d.,' ]+(?:[eE][-+]?\d+)?[\s$£€%]*$))", re.DOTALL)
+# A number format for each named column, or for each of its cells by the frame's index.
+Patterns = Mapping[str, str | np.ndarray]
 
 
-def to_csv(frame: pd.DataFrame) -> bytes:
+def to_csv(frame: pd.DataFrame, separator: str = ",", decimal: str = ".") -> bytes:
     """UTF-8. CSV cannot mark a cell as text, so text that would run as a formula gets an apostrophe first."""
     safe = pd.DataFrame({at: _for_csv(column) for at, (_, column) in enumerate(frame.items())})
     header = [_inert(str(name)) for name in frame.columns]
-    text = safe.to_csv(index=False, header=header, lineterminator="\r\n")
+    text = safe.to_csv(index=False, header=header, lineterminator="\r\n", sep=separator, decimal=decimal)
     # Excel needs the byte-order mark to read anything beyond ASCII.
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
@@ -40,7 +43,7 @@ def _for_csv(column: pd.Series) -> pd.Series:
     return column if column.dtype.kind in "biumM" else column.map(_inert, na_action="ignore")
 
 
-def to_xlsx(sheets: Mapping[str, pd.DataFrame], number_formats: Mapping[str, str] | None = None) -> bytes:
+def to_xlsx(sheets: Mapping[str, pd.DataFrame], number_formats: Patterns | None = None) -> bytes:
     output = io.BytesIO()
     with xlsxwriter.Workbook(output, {"in_memory": True}) as workbook:
         for name, frame in sheets.items():
@@ -52,7 +55,7 @@ def write_sheet(
     workbook: xlsxwriter.Workbook,
     name: str,
     frame: pd.DataFrame,
-    number_formats: Mapping[str, str] | None = None,
+    number_formats: Patterns | None = None,
     top_row: int = 0,
 ) -> Worksheet:
     """Add a sheet with a frozen header in `top_row`. Its name is changed only as far as Excel requires."""
@@ -62,25 +65,27 @@ def write_sheet(
         )
     sheet = workbook.add_worksheet(_sheet_name(workbook, name))
     heading = workbook.add_format({"bold": True, "bottom": 1, "bg_color": "#F1F3F5"})
-    day = workbook.add_format({"num_format": "yyyy-mm-dd"})
-    moment = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm"})
+    shown_as = functools.cache(
+        lambda pattern: workbook.add_format({"num_format": pattern}) if pattern else None
+    )
     for at, (label, column) in enumerate(frame.items()):
         pattern = (number_formats or {}).get(str(label))
-        figure = workbook.add_format({"num_format": pattern}) if pattern else None
+        patterns = pattern[frame.index] if isinstance(pattern, np.ndarray) else np.full(len(column), pattern)
         write_text(sheet, top_row, at, str(label), heading)
         present = np.flatnonzero(column.notna())
         values = column.iloc[present].tolist()
-        for row, value in zip((present + top_row + 1).tolist(), values, strict=True):
+        for row, value, own in zip((present + top_row + 1).tolist(), values, patterns[present], strict=True):
             if isinstance(value, str):
                 write_text(sheet, row, at, value)
             elif isinstance(value, bool | np.bool_):
                 sheet.write_boolean(row, at, bool(value))
             elif isinstance(value, int | float | np.number) and math.isfinite(value):
-                sheet.write_number(row, at, value, figure)
+                sheet.write_number(row, at, value, shown_as(own))
             elif isinstance(value, dt.datetime) and value.year >= 1900:
-                sheet.write_datetime(row, at, value, moment if value.time() != dt.time() else day)
+                usual = "yyyy-mm-dd hh:mm" if value.time() != dt.time() else "yyyy-mm-dd"
+                sheet.write_number(row, at, _day_number(value), shown_as(own or usual))
             elif isinstance(value, dt.time):
-                sheet.write_datetime(row, at, value, workbook.add_format({"num_format": "hh:mm:ss"}))
+                sheet.write_datetime(row, at, value, shown_as(own or "hh:mm:ss"))
             else:
                 write_text(sheet, row, at, str(value))
         shown = [f"{value:,.2f}" if isinstance(value, float) else str(value) for value in values[:200]]
@@ -89,6 +94,12 @@ def write_sheet(
     if frame.shape[1]:
         sheet.autofilter(top_row, 0, top_row + len(frame), frame.shape[1] - 1)
     return sheet
+
+
+def _day_number(moment: dt.datetime) -> float:
+    """XlsxWriter takes 1 January 1900 for a time of day. Excel counts a 29 February in that year."""
+    days = (moment.replace(tzinfo=None) - dt.datetime(1899, 12, 30)) / dt.timedelta(days=1)
+    return days - (days < 61)
 
 
 def write_text(sheet: Worksheet, row: int, column: int, text: str, style: object = None) -> None:

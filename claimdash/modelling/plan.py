@@ -21,6 +21,7 @@ class Plan:
     exposure: str | None
     cap: float | None
     bands: tuple[float, ...]
+    before: tuple[str, str] | None = None
 
     inputs: tuple[str, ...] = ()
     # Columns with the reason why each is out, and those that the user brought back despite one.
@@ -43,6 +44,7 @@ class Plan:
         """The study with the defaults that it got here, so that it repeats on other claims."""
         asked = {each.name for each in fields(Study)}
         chosen = {name: value for name, value in vars(self).items() if name in asked}
+        chosen["mature"] = False
         if self.study.validation not in ("folds", "time"):
             chosen["folds"] = None
         return replace(self.study, **chosen)

@@ -13,7 +13,7 @@ from msgspec import UNSET
 from claimdash.book import bands, identity, roles
 from claimdash.book.understanding import book_of
 from claimdash.checks.amounts import odd_amounts
-from claimdash.checks.maturity import calendar_columns
+from claimdash.checks.maturity import calendar_columns, immature_from
 from claimdash.errors import ClaimdashError
 from claimdash.leakage import inputs as leakage
 from claimdash.modelling.catalogue import MODELS, MOST_STANDARD_ROWS
@@ -57,6 +57,7 @@ def plan_of(table: Table, study: Study) -> Plan:
         exposure=_exposure(table, target, task) if study.exposure is UNSET else study.exposure,
         cap=_cap(amounts, task) if study.cap is UNSET else study.cap,
         bands=thirds(amounts) if isinstance(study.bands, str) else tuple(sorted(set(study.bands))),
+        before=study.before or (_first_immature(table, target) if study.mature else None),
         odd_amounts=odd,
         standard=study.published and bool(amounts.count() <= MOST_STANDARD_ROWS),
     )
@@ -84,21 +85,17 @@ def _planning(study: Callable[Options, Study]) -> Callable[Concatenate[Table, Op
 plan_study = _planning(Study)
 
 
-def replan(table: Table, plan: Plan, **changes: Any) -> Plan:
-    """The same choices on another table, such as next month's, where columns are checked afresh."""
-    study, known = plan.pinned(), (*plan.inputs, *plan.left_out, plan.target)
-    for name in set(plan.inputs) - set(changes.get("drop", ())):
-        table.require(name)
-    study = replace(
-        study,
-        drop=[name for name in table.columns() if name in study.drop or name not in known],
-        keep=[name for name in study.keep if name in table.kinds],
-    )
-    if changes.get("target", plan.target) != plan.target or {"task", "bands"} & changes.keys():
-        study = replace(study, task=None, models=None, bands=(), exposure=UNSET, cap=UNSET, estimate=None)
-    if changes.get("published"):
-        study = replace(study, models=None, moment=None, top_inputs=None, settings={}, trials=0)
-    return plan_of(table, study.changed(**changes))
+def repeatable(run: Run) -> Study:
+    """The run's study, for other claims too: a cut-off at the immature periods is worked out afresh."""
+    study = replace(run.study, target=run.plan.target)
+    if study.before and study.before == _first_immature(run.table, run.plan.target):
+        return replace(study, before=None, mature=True)
+    return study
+
+
+def _first_immature(table: Table, target: str) -> tuple[str, str] | None:
+    found = immature_from(table, target)
+    return (found[0], found[1].date().isoformat()) if found else None
 
 
 def improved(run: Run, seconds: float) -> Plan:

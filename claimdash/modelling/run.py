@@ -81,13 +81,6 @@ class Run:
             each.error == CANCELLED for each in self.results.values()
         )
 
-    @property
-    def is_whole(self) -> bool:
-        """Whether training it again would add nothing. A run that was opened from a file has no fits."""
-        return not self.cancelled and all(
-            each.fits or model == "ensemble" for model, each in self.results.items()
-        )
-
     def name(self, model: str) -> str:
         return str(self.study.estimate) if model == "estimate" else model_name(model, self.plan.task)
 

@@ -60,8 +60,8 @@ def _usable_rows(table: Table, plan: Plan) -> tuple[np.ndarray, list[Finding]]:
         reasons[f"{plan.exposure} is blank or not above zero"] = ~(frame[plan.exposure] > 0)
     if study.time:
         reasons[f"{study.time} is blank"] = frame[study.time].isna()
-    if study.before:
-        name, date = study.before
+    if plan.before:
+        name, date = plan.before
         reasons[f"{name} is {date} or later"] = frame[name] >= np.datetime64(date)
     used = np.ones(len(table), bool)
     findings = []
@@ -155,7 +155,7 @@ def _of_amounts(table: Table, plan: Plan, rows: np.ndarray) -> Sample:
 
 def _cautions(table: Table, plan: Plan) -> Iterator[Finding]:
     for each in maturity.findings(table, plan.target):
-        if not plan.study.before or each.code != "immature_periods":
+        if not plan.before or each.code != "immature_periods":
             yield each
     if book_of(table).repeats_claims:
         message = (

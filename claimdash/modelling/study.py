@@ -46,6 +46,7 @@ class Study:
         "SHARE", "from 0 to 1: columns emptier than this are left out"
     )
     before: tuple[str, str] | None = _option("COL=DATE", "a date column, and the first day to leave out")
+    mature: bool = _option("", "leave out the periods that are too recent to be decided", False)
 
     folds: Annotated[int, Meta(ge=1, le=MOST_FOLDS)] | None = _option(
         "K", f"2 to {MOST_FOLDS}, by default 10; or how many later periods to test"
@@ -96,7 +97,16 @@ class Study:
         return next((kind for name, kind in VALIDATIONS.items() if getattr(self, name) is not None), "folds")
 
     def changed(self, **changes: Any) -> "Study":
-        """Another way to test replaces this one, and columns are moved in or out, not listed afresh."""
+        """Another way to test replaces this one, and columns are moved in or out, not listed afresh.
+
+        What suited only the old target, or is no part of the published recipe, goes back to its default.
+        """
+        unsuited: tuple[str, ...] = ()
+        if changes.get("target", self.target) != self.target or {"task", "bands"} & changes.keys():
+            unsuited += ("task", "bands", "exposure", "estimate", "cap", "settings")
+        if changes.get("published"):
+            unsuited += ("models", "moment", "top_inputs", "settings", "trials")
+        changes = {name: getattr(Study(), name) for name in unsuited} | changes
         if VALIDATIONS.keys() & changes.keys():
             changes = dict.fromkeys([*VALIDATIONS, "folds"]) | changes
         elif "folds" in changes:

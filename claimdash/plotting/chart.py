@@ -1,13 +1,31 @@
 """A result as pages, reports and the command line show it."""
 
+import functools
 import hashlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar, cast
 
+import msgspec
 import pandas as pd
 import plotly.graph_objects as go
 
+from claimdash.table import cached
 from claimdash.wording import Format
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+REPEATABLE: dict[str, Callable[..., Any]] = {}
+
+
+@dataclass(frozen=True, eq=False)
+class Made:
+    """The function that gave a chart, the table or run that it was given, and its other arguments as JSON."""
+
+    function: str
+    subject: Any
+    choices: bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,8 +44,37 @@ class Chart:
     figure: go.Figure | None = None
     formats: Mapping[str, Format] = field(default_factory=dict)
     claim_rows: bool = False
+    made: Made | None = field(default=None, repr=False)
+
+    @property
+    def slot(self) -> str:
+        """The same for this chart of next month's claims."""
+        how = None
+        if made := self.made:
+            plan, table = getattr(made.subject, "plan", None), getattr(made.subject, "table", made.subject)
+            how = (made.function, made.choices, table.reading.options.filters, plan and plan.target)
+        return hashlib.sha256(repr((self.key, how)).encode()).hexdigest()[:16]
 
     @property
     def identity(self) -> str:
         """The same for the same finding, so that a reworded title never lands on other numbers."""
         return hashlib.sha256(repr((self.key, self.title, self.caption)).encode()).hexdigest()[:16]
+
+
+def repeatable(function: Function) -> Function:
+    """For a function of a table or a run that gives charts. They are cached, and can be kept as recipes."""
+    name = f"{function.__module__.removeprefix('claimdash.charts.')}.{function.__name__}"
+
+    @cached
+    @functools.wraps(function)
+    def make(subject: Any, *choices: Any, **named: Any) -> Any:
+        given = inspect.signature(function).bind(subject, *choices, **named)
+        given.apply_defaults()
+        found = function(*given.args)
+        made = Made(name, subject, msgspec.json.encode(given.args[1:], enc_hook=lambda scalar: scalar.item()))
+        if isinstance(found, list | tuple):
+            return type(found)(replace(chart, made=made) for chart in found)
+        return found and replace(found, made=made)
+
+    REPEATABLE[name] = make
+    return cast(Function, make)

@@ -65,7 +65,7 @@ def run_from_data(
 
 def _plan_of_format_1(table: Table, saved: dict[str, Any]) -> dict[str, Any]:
     """Format 1 kept the study and its plan as one, and did not name the running figures."""
-    asked = {each.name: saved.get(each.name) for each in dataclasses.fields(Study)}
+    asked = {each.name: saved[each.name] for each in dataclasses.fields(Study) if each.name in saved}
     asked |= {"drop": saved["dropped"], "keep": list(saved["kept"])}
     # Of several ways to test, the first of these counted.
     for name in [name for name in ("fold_column", "time", "holdout") if saved[name]][1:]:

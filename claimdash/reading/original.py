@@ -1,10 +1,13 @@
 """The user's own cells, row for row with the Table that the same files give."""
 
 import datetime as dt
+import warnings
+import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import openpyxl
 import pandas as pd
 
 from claimdash.decisions import Layout
@@ -14,10 +17,9 @@ from claimdash.reading.formats import files
 from claimdash.reading.formats.files import File
 from claimdash.reading.layout import body
 from claimdash.reading.values.dates import ISO
-from claimdash.table import Table
+from claimdash.table import Table, find_name
 
-# Digits that a spreadsheet stores as a number without changing them.
-SAFE_NUMBER = r"^-?(?:0|[1-9]\d{0,14})(?:\.\d+)?$"
+FORMATTED_CELLS = 200_000
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,36 @@ def original(sources: Sequence[File], table: Table, typed: bool) -> pd.DataFrame
         if len(parts) == 1
         else pd.concat(parts, ignore_index=True)
     )
+
+
+def number_formats(sources: Sequence[File], table: Table, own: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Each cell's format in its xlsx workbook. In a long one, later rows take the last that was looked at."""
+    found = {str(name): np.full(len(own), None, object) for name in own}
+    for source in sources:
+        layouts = [
+            each for each in table.reading.layouts if each.file == files.name_of(source) and each.sheet
+        ]
+        with files.open_bytes(source) as stream, warnings.catch_warnings(action="ignore"):
+            if not (
+                layouts
+                and zipfile.is_zipfile(stream)
+                and "xl/workbook.xml" in zipfile.ZipFile(stream).namelist()
+            ):
+                continue
+            book = openpyxl.load_workbook(stream, read_only=True)
+            for layout in layouts:
+                mine = np.flatnonzero(table.origin["source"] == layout.source)
+                numbers = table.origin["row"].to_numpy()[mine]
+                last = int(numbers[: max(1, FORMATTED_CELLS // len(found))][-1])
+                rows = list(book[layout.sheet].iter_rows(max_row=last, max_col=len(found) + 50))
+                headers = rows[layout.header_row - 1] if layout.header_row else ()
+                for at, header in enumerate(headers):
+                    if (name := find_name(found, str(header.value))) is not None:
+                        patterns = np.array([getattr(row[at], "number_format", None) for row in rows], object)
+                        found[name][mine] = patterns[numbers.clip(max=len(rows)) - 1]
+    for patterns in found.values():
+        patterns[patterns == "General"] = None
+    return found
 
 
 def _as_written(grid: Grid, layout: Layout, table: Table) -> _Written:
@@ -90,8 +122,11 @@ def _frame(found: body.Body, table: Table, typed: bool) -> pd.DataFrame:
                 values[timed] = [dt.time.fromisoformat(each) for each in values[timed]]
                 numeric = stored & matches(text, r"^-?[\d.]+(e[-+]?\d+)?$")
             else:
-                numeric = matches(text, SAFE_NUMBER) & (table.kinds.get(name) == "number")
-                numeric &= stored | (found.layout.decimal != ",") | ~matches(text, r"\.")
+                numeric = np.zeros(len(values), bool)
+                if table.kinds.get(name) in ("number", "date"):  # As a spreadsheet would read them.
+                    read = table.frame[name][table.origin["source"] == found.layout.source]
+                    known = read.notna().to_numpy()
+                    values[known], dated = read[known].astype(object), dated & ~known
             values[numeric] = values[numeric].astype(float)
             moments = pd.to_datetime(values[dated], format="ISO8601", errors="coerce")
             values[dated] = np.where(moments.isna(), values[dated], moments.to_pydatetime())

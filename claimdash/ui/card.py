@@ -1,6 +1,7 @@
 """How a page shows a chart, and a list of claims."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from claimdash.book.understanding import book_of
 from claimdash.exploring.columns import holding
 from claimdash.export import cards, sheets
 from claimdash.plotting.chart import Chart
+from claimdash.project import recipes
+from claimdash.project.choices import Choices
 from claimdash.table import Table
 from claimdash.ui import workspace
 from claimdash.wording import counted
@@ -27,7 +30,8 @@ def show(
     `on_pick` gets the position of each mark that is clicked, in the frame that the figure was drawn
     from, or of the row in a table. `place` tells apart two charts with one key on a page.
     """
-    report = workspace.current().report
+    project = workspace.current().project
+    report = project.report if project else Choices()
     key = "card-" + (chart.key + place).encode().hex()
     content = cards.card(chart, report.style)
 
@@ -36,13 +40,13 @@ def show(
 
     def reword() -> None:
         if sent("title") is not None:
-            report.titles[chart.identity] = str(sent("title"))
+            workspace.act(lambda now: replace(now, report=now.report.retitled(chart, str(sent("title")))))
 
     def add() -> None:
         if sent("add"):
-            report.added[chart.identity] = chart
+            workspace.act(lambda now: recipes.added(now, chart))
         elif sent("add") is not None:
-            report.added.pop(chart.identity, None)
+            workspace.act(lambda now: recipes.removed(now, recipes.entry_for(now, chart)))
 
     def pick() -> None:
         if on_pick and sent("pick") is not None:
@@ -55,7 +59,7 @@ def show(
             "key": chart.key,
             "card": content,
             "title": report.title_of(chart),
-            "added": chart.identity in report.added,
+            "added": project is not None and recipes.is_added(project, chart),
             "addable": addable,
             "clickable": on_pick is not None,
         },

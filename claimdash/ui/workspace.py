@@ -4,60 +4,37 @@ import gc
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
-from claimdash.project.choices import Choices
-from claimdash.table import Table
-
-if TYPE_CHECKING:
-    from claimdash.modelling.run import Run
-    from claimdash.modelling.running.job import Job
+from claimdash.errors import ClaimdashError
+from claimdash.project.journal import Journal
+from claimdash.project.project import Project
+from claimdash.project.session import Session
 
 COOKIE = "claimdash"
 KEPT_HOURS = 12
 WAITING = "waiting"  # In a tab's session state while it waits on the Train page.
+REFUSED = "refused"  # The same, for why its last change was refused.
 CHOOSERS = ("selectbox", "radio", "multiselect", "segmented_control", "pills", "select_slider")
 
 
-@dataclass
-class Workspace:
-    table: Table | None = None
-    uploads: list[Any] = field(default_factory=list)
-    runs: list["Run"] = field(default_factory=list)
-    job: "Job | None" = None
-    settings: dict[str, Any] = field(default_factory=dict)
-    report: Choices = field(default_factory=Choices)
-    _chosen: "tuple[Run | None, int]" = (None, 0)
+class Workspace(Session):
+    """Beside the project it holds `views`: what is being looked at, on which no result depends."""
+
+    def __init__(self, cookie: str | None = None) -> None:
+        super().__init__(Journal(cookie) if cookie else None, cluster_address())
+        self._views: tuple[str | None, dict[str, Any]] = (None, {})
 
     @property
-    def run(self) -> "Run | None":
-        """The run being looked at: the latest, unless the user has picked another since it came."""
-        chosen, among = self._chosen
-        if among == len(self.runs) and any(run is chosen for run in self.runs):
-            return chosen
-        return self.runs[-1] if self.runs else None
-
-    @run.setter
-    def run(self, run: "Run | None") -> None:
-        self._chosen = (run, len(self.runs))
-
-    @property
-    def training(self) -> bool:
-        return self.job is not None and self.job.running
-
-    def open(self, table: Table | None, runs: Iterable["Run"] = ()) -> None:
-        """Turn to another table, and drop all that was worked out from the old one."""
-        if self.job is not None:
-            self.job.cancel()
-        self.table, self.runs, self.run, self.job = table, list(runs), None, None
-        self.settings.clear()
-        self.report.added.clear()
-        gc.collect()  # Cached results refer back to their table, and Python would get to such cycles late.
+    def views(self) -> dict[str, Any]:
+        if self._views[0] != (own := self.project.id if self.project else None):
+            self._views = (own, {})
+        return self._views[1]
 
 
 @dataclass
@@ -78,7 +55,7 @@ class Workspaces:
     def get(self, key: str) -> Workspace:
         with self._lock:
             if key not in self._slots:
-                self._slots[key] = _Slot(Workspace(), self._clock())
+                self._slots[key] = _Slot(Workspace(key), self._clock())
             return self._slots[key].workspace
 
     @contextmanager
@@ -125,31 +102,58 @@ def cluster_address() -> str | None:
     return os.environ.get("CLAIMDASH_CLUSTER") or None
 
 
+def act(action: Callable[[Project], Project]) -> None:
+    """For a callback. If the change is refused, the page says why."""
+    try:
+        current().change(action)
+    except ClaimdashError as error:
+        st.session_state[REFUSED] = str(error)
+
+
+def bind(
+    widget: Callable[..., Any],
+    label: str,
+    *args: Any,
+    key: str,
+    now: Any,
+    change: Callable[[Project, Any], Project],
+    **options: Any,
+) -> Any:
+    """Draw a widget that shows something in the project, and changes it."""
+    return _draw(
+        widget,
+        label,
+        args,
+        f"bind-{key}",
+        now,
+        lambda new: act(lambda project: change(project, new)),
+        options,
+    )
+
+
 def keep(widget: Callable[..., Any], label: str, *args: Any, key: str, default: Any, **options: Any) -> Any:
-    """Draw a widget whose value lives in `settings[key]`, through page changes and refreshes."""
-    settings = current().settings
-    value = settings.get(key, default)
+    """Draw a widget that only chooses what to look at. It follows `default` until the user sets it."""
+    views = current().views
+    value = views.get(key, default)
     if widget.__name__ in CHOOSERS:
         offered = list(args[0] if args else options["options"])
         if widget.__name__ == "multiselect" or options.get("selection_mode") == "multi":
             value = [choice for choice in value or () if choice in offered]
         elif not isinstance(default, tuple) and value not in offered:
             value = default
-        if widget.__name__ == "segmented_control" and isinstance(default, str):
-            options.setdefault("required", True)
-    elif isinstance(value, int | float):
-        low, high = (*args, None, None)[:2]
-        low, high = options.get("min_value", low), options.get("max_value", high)
-        if (low is not None and value < low) or (high is not None and value > high):
-            value = default
-    name = f"keep-{key}"
-    then = options.pop("on_change", None)
+    return _draw(widget, label, args, f"keep-{key}", value, lambda new: views.update({key: new}), options)
 
-    def store() -> None:
-        settings[key] = st.session_state[name]
-        if then:
-            then()
 
+def _draw(
+    widget: Callable[..., Any],
+    label: str,
+    args: tuple,
+    name: str,
+    value: Any,
+    then: Callable[[Any], None],
+    options: dict,
+) -> Any:
+    if widget.__name__ == "segmented_control":
+        options.setdefault("required", True)
     st.session_state[name] = value
-    settings[key] = widget(label, *args, key=name, on_change=store, **options)
-    return settings[key]
+    return widget(label, *args, key=name, on_change=lambda: then(st.session_state[name]), **options)

@@ -15,6 +15,7 @@ from claimdash.cli.repeat import option_words
 from claimdash.decisions import Filter
 from claimdash.leakage.inputs import left_out
 from claimdash.project import file as project
+from claimdash.project.project import Project
 from claimdash.reading import Upload, from_frame
 
 
@@ -221,7 +222,7 @@ def test_corrections_are_the_same_in_python_on_the_command_line_and_in_a_project
     assert statement.standing(table).open == (east.Status == "Closed").sum()
     assert main(["profile", str(path), *option_words(table.reading.options), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["meanings"] == book_of(table).meanings
-    assert book_of(project.load(Upload("p", project.to_bytes(table, []))).table) == book_of(table)
+    assert book_of(project.load(Upload("p", project.to_bytes(Project.of(table)))).table) == book_of(table)
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,7 @@ class Server:
         self._log = Path(self._folder.name) / "server.log"
         command = command or [sys.executable, "-m", "claimdash", "--no-browser", f"--port={port}", *arguments]
         with self._log.open("wb") as log:
-            env = os.environ | (env or {})
+            env = os.environ | {"CLAIMDASH_HOME": str(Path(self._folder.name) / "home")} | (env or {})
             self.process = subprocess.Popen(command, cwd=cwd, env=env, stdout=log, stderr=log)
         deadline = time.monotonic() + 120
         while not (found := re.search(r"running at ((\S+?:\d+)/\S*)\s", self.log)):
@@ -143,7 +143,9 @@ class Visitor:
 
     @property
     def text(self):
-        return self.page.get_by_test_id("stMain").inner_text()
+        """The page's, without the project's header."""
+        header = "".join(self.page.locator(".st-key-project").all_inner_texts())
+        return self.page.get_by_test_id("stMain").inner_text().replace(header, "", 1)
 
     def screenshot(self, path, whole=True):
         size = self.page.viewport_size

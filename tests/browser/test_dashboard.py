@@ -76,14 +76,17 @@ def test_no_page_makes_markup_of_the_files_text_or_asks_another_host(seen, analy
     assert [url for url in analyst.requests if not url.startswith((server.url, "blob:", "data:"))] == []
 
 
-def test_the_server_listens_on_loopback_and_writes_and_contacts_nothing(analyst, server, visitor, tmp_path):
+def test_the_server_listens_on_loopback_and_writes_only_choices_and_contacts_nothing(
+    analyst, server, visitor, tmp_path
+):
     project = tmp_path / "pickled.claimdash"
     project.write_bytes(pickle.dumps(SimpleNamespace(claims=1)))
     visitor.upload(project).page.get_by_role("alert").wait_for()
     sockets = psutil.Process(server.process.pid).net_connections()
     assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
     assert re.findall("CONTACTED .*", server.log) == []
-    assert re.findall("(?:UNPICKLED|WROTE) .*", server.log[analyst.log_start :]) == []
+    done = re.findall("(?:UNPICKLED|WROTE) .*", server.log[analyst.log_start :])
+    assert [each for each in done if not re.search(r"home.\w+.\w+\.json\.\w+\.draft$", each)] == []
 
 
 def test_another_browser_sees_nothing_and_a_refresh_loses_nothing(analyst, visit):

@@ -69,7 +69,7 @@ def test_a_meaning_a_way_to_combine_and_a_status_are_each_corrected_in_one_step(
     assert "Paid 40." in visitor.choose("How Payment combines", "The latest").text
     visitor.choose("other column", "Other").choose("What Other means", "Outstanding reserve")
     assert "outstanding 14" in visitor.text
-    assert "0 open. Paid 60." in visitor.click("Undo my corrections").text
+    assert "0 open. Paid 60." in visitor.click("Drop my corrections").text
 
 
 def test_search_a_typed_filter_and_a_row_put_out_reach_the_whole_file(visitor):

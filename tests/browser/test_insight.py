@@ -6,6 +6,7 @@ import pandas as pd
 from claimdash.modelling.planning import plan_study
 from claimdash.modelling.running.runner import train
 from claimdash.project import file as project
+from claimdash.project.project import Project
 from claimdash.reading import read
 from tests.browser.driving import ROOT
 
@@ -28,7 +29,7 @@ def test_each_pattern_lists_its_claims(visitor):
 def test_a_saved_run_is_explained_and_gives_a_worklist(visitor, tmp_path):
     table = read(FRAUD)
     run = train(table, plan_study(table, "Fraud Found", models=["linear"], folds=3))
-    project.save(tmp_path / "fraud.claimdash", table, [run])
+    project.save(tmp_path / "fraud.claimdash", Project.of(table, [run]))
     assert "most for Fraud Found" in visitor.upload(tmp_path / "fraud.claimdash").go("explain").text
     assert "Cause alone moves" in visitor.pick("One column").choose("Column", "Cause").text
     assert "stays at" in visitor.pick("One claim").choose("Change", "Cause").text

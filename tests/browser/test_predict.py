@@ -1,4 +1,5 @@
 import io
+import re
 
 import openpyxl
 import pandas as pd
@@ -6,6 +7,7 @@ import pandas as pd
 from claimdash.modelling.planning import plan_study
 from claimdash.modelling.running.runner import train
 from claimdash.project import file as project
+from claimdash.project.project import Project
 from tests.browser import driving
 from tests.browser.test_data import tab
 from tests.predicting.claims import as_table, claims
@@ -23,7 +25,7 @@ def test_train_save_restart_and_predict_next_year(visit, real_data, tmp_path):
         verdict = visitor.until_page("compare").text
         tab(visitor.go("predict"), "Save and repeat")
         assert "contains the claims" in visitor.text
-        saved.write_bytes(visitor.download(visitor.page.get_by_role("button", name="Save the project")))
+        saved.write_bytes(visitor.download(visitor.page.get_by_role("button", name=re.compile("Save$"))))
         visitor.page.close()
     visitor = visit().open().upload(saved)
     assert visitor.go("compare").text == verdict
@@ -38,12 +40,12 @@ def test_train_save_restart_and_predict_next_year(visit, real_data, tmp_path):
 def test_the_form_agrees_with_a_file_and_the_study_runs_again(visitor, tmp_path):
     table = as_table(claims(300, 0).drop(columns="Cost"))
     run = train(table, plan_study(table, "Status", models=["linear"], folds=2, drop=["Loss Date"]))
-    project.save(tmp_path / "p.claimdash", table, [run])
+    project.save(tmp_path / "p.claimdash", Project.of(table, [run]))
     (tmp_path / "one.csv").write_text("Age;Cause;Loss Date\n31;Theft;\n")
     claims(200, 1).to_csv(tmp_path / "next.csv", index=False)
     page = visitor.upload(tmp_path / "p.claimdash").go("predict").upload(tmp_path / "one.csv").page
     from_file = pd.read_csv(
-        io.BytesIO(visitor.download(page.get_by_role("button", name="As CSV", exact=True)))
+        io.BytesIO(visitor.download(page.get_by_role("button", name="As CSV", exact=True))), sep=";"
     )
 
     tab(visitor, "One claim").choose("Cause", "Theft")

@@ -80,5 +80,5 @@ def test_a_repeated_column_and_a_level_with_no_loss_spoil_nothing(frame, tmp_pat
         and effects["Back"] < 0.001
         and effects["C"] == pytest.approx(1.5, rel=0.1)
     )
-    report.write(tmp_path / "r.xlsx", run.table, run)
+    (tmp_path / "r.xlsx").write_bytes(report.render(report.compose(run.table, run), ".xlsx"))
     assert "Relativities" in openpyxl.load_workbook(tmp_path / "r.xlsx").sheetnames

@@ -31,8 +31,10 @@ from claimdash.modelling.run import CANCELLED, Result
 from claimdash.modelling.running.runner import train
 from claimdash.plotting import theme
 from claimdash.plotting.chart import Chart
-from claimdash.project.choices import Choices
-from claimdash.reading import from_frame, read
+from claimdash.project.choices import Choices, Title
+from claimdash.project.file import load, to_bytes
+from claimdash.project.project import Project
+from claimdash.reading import Upload, from_frame, read
 from tests.awkward_claims import CLASSES, HEADERS, NAMES, TARGET, awkward_claims
 from tests.hard_charts import hard_charts
 
@@ -202,20 +204,20 @@ def chosen():
     )
     charts = [hard_charts()[0], Chart("claims", "Two claims", "", dated, None, {"Paid": "money"}, True)]
     notes = {"summary": "Agreed 1.5 days ago.\n\nSecond\x07 thought."}
-    titles = {charts[0].identity: "My own title"}
+    titles = {charts[0].identity: Title("My own title")}
     return Choices(
         "For the board",
         style,
-        ["method", "patterns"],
+        ("method", "patterns"),
         notes,
-        titles,
-        {chart.identity: chart for chart in charts},
+        titles=titles,
+        added=tuple(charts),
     )
 
 
-def test_choices_shape_the_report_and_survive_json(run):
+def test_choices_shape_the_report_and_survive_saving(run):
     before = chosen()
-    after = Choices.from_json(json.loads(json.dumps(before.to_json(), allow_nan=False)))
+    after = load(Upload("p", to_bytes(replace(Project.of(run.table), report=before)))).report
     document = report.compose(run.table, run, after)
     assert [section.key for section in document.sections][2:6] == ["left-out", "results", "drivers", "use"]
     assert document.sections[0].blocks[0] == "Agreed 1.5 days ago."
@@ -229,9 +231,18 @@ def test_choices_shape_the_report_and_survive_json(run):
 
 
 @pytest.mark.parametrize("saved", [{"style": {"colour": "red}</style>"}}, {"added": [{}]}, {"notes": []}, []])
-def test_damaged_choices_get_our_own_error(saved):
+def test_damaged_choices_get_our_own_error(run, saved):
+    damaged = io.BytesIO()
+    with (
+        zipfile.ZipFile(io.BytesIO(to_bytes(Project.of(run.table)))) as whole,
+        zipfile.ZipFile(damaged, "w") as copy,
+    ):
+        manifest = json.loads(whole.read("project.json"))
+        manifest["choices"]["report"] = saved
+        for name in whole.namelist():
+            copy.writestr(name, json.dumps(manifest) if name == "project.json" else whole.read(name))
     with pytest.raises(ClaimdashError, match="damaged"):
-        Choices.from_json(saved)
+        load(Upload("p", damaged.getvalue()))
 
 
 def test_a_logo_that_is_no_picture_is_refused():
@@ -239,12 +250,11 @@ def test_a_logo_that_is_no_picture_is_refused():
         logo_from(b"<svg/>")
 
 
-def test_without_a_browser_one_message_says_so_and_other_formats_work(run, tmp_path, monkeypatch):
+def test_without_a_browser_one_message_says_so_and_other_formats_work(run, monkeypatch):
     monkeypatch.setattr(pictures.Chromium, "find_browser", lambda **_: None)
     with pytest.raises(ClaimdashError, match="Chrome, Edge or Chromium"):
-        report.write(tmp_path / "report.docx", run.table, run)
-    report.write(tmp_path / "report.HTML", run.table)
-    assert [file.name for file in tmp_path.iterdir()] == ["report.HTML"]
+        report.to_bytes(Project.of(run.table, [run]), ".docx")
+    assert b"</html>" in report.to_bytes(Project.of(run.table), ".HTML")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="The stand-in browser is a shell script")
@@ -255,7 +265,7 @@ def test_a_browser_that_hangs_is_ended_with_a_message(run, tmp_path, monkeypatch
     monkeypatch.setenv("BROWSER_PATH", str(browser))
     monkeypatch.setattr(pictures, "SECONDS_A_STEP", 2)
     with pytest.raises(ClaimdashError, match="no answer"):
-        report.write(tmp_path / "report.pptx", run.table, run)
+        report.to_bytes(Project.of(run.table, [run]), ".pptx")
     with suppress(psutil.NoSuchProcess):
         assert psutil.Process(int((tmp_path / "pid").read_text())).status() == psutil.STATUS_ZOMBIE
 

@@ -119,7 +119,7 @@ def test_cancel_returns_during_a_fit_and_keeps_finished_models(monkeypatch):
     monkeypatch.setitem(MODELS, "forest", dataclasses.replace(MODELS["forest"], build=slow))
     monkeypatch.setattr(workers, "cpu_count", lambda: 1)
     table, runs = from_frame(statuses()), []
-    job = Job(table, [plan_study(table, "Status", models=["linear", "forest"], folds=3)], runs.append)
+    job = Job([(table, plan_study(table, "Status", models=["linear", "forest"], folds=3))], runs.append)
     assert stuck.wait(60) and 0 < job.progress < 1 and len(job.scores()) == 6
     job.cancel()
     assert job.state == "cancelled" and runs[0].trained == ["linear"] and runs[0].cancelled

@@ -78,8 +78,10 @@ def saved(tmp_path_factory):
     ],
 )
 def test_options_change_a_saved_study(saved, tmp_path, words, validation, left_out):
-    assert main(["compare", saved[0], "--like", saved[1], *words, "--save", str(tmp_path / "q")]) == 0
-    plan = project.load(tmp_path / "q").runs[0].plan
+    assert (
+        main(["compare", saved[0], "--like", saved[1], *words, "--save", str(tmp_path / "q.claimdash")]) == 0
+    )
+    plan = project.load(tmp_path / "q.claimdash").run.plan
     assert (plan.study.validation, set(plan.left_out)) == (validation, left_out)
 
 

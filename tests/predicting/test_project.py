@@ -1,8 +1,10 @@
 import dataclasses
 import io
 import json
+import os
 import random
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,13 +17,20 @@ from claimdash.modelling.running import fitting
 from claimdash.predicting import scoring
 from claimdash.project import file as project
 from claimdash.project.choices import Choices
+from claimdash.project.project import Project
 from claimdash.reading import Upload, read
-from tests.predicting import format_1
 from tests.predicting.claims import as_file, claims
+
+FORMAT_1 = Path(__file__).with_name("synthetic-format-1.claimdash")  # Saved by the first release.
 
 
 def reopened(table, runs=(), report=None):
-    return project.load(Upload("p.claimdash", project.to_bytes(table, runs, report)))
+    return project.load(
+        Upload(
+            "p.claimdash",
+            project.to_bytes(dataclasses.replace(Project.of(table, runs), report=report or Choices())),
+        )
+    )
 
 
 @pytest.mark.parametrize("task", ["classes", "amounts"])
@@ -47,10 +56,10 @@ def test_the_table_comes_back_whole():
     assert again.findings[-1].rows.to_numpy().tolist() == [["b.csv", 2]]
 
 
-def test_only_json_and_parquet_are_inside(classes):
-    with zipfile.ZipFile(io.BytesIO(project.to_bytes(classes.table, [classes]))) as archive:
+def test_only_json_parquet_and_the_claim_files_are_inside(classes):
+    with zipfile.ZipFile(io.BytesIO(project.to_bytes(Project.of(classes.table, [classes])))) as archive:
         assert json.loads(archive.read("project.json"))["format"] == 2
-        for name in set(archive.namelist()) - {"project.json"}:
+        for name in set(archive.namelist()) - {"project.json", "files/1"}:
             assert len(pd.read_parquet(io.BytesIO(archive.read(name))))
 
 
@@ -68,22 +77,22 @@ def test_a_failed_write_keeps_the_old_file(classes, tmp_path, monkeypatch):
 
     path = tmp_path / "p.claimdash"
     path.write_bytes(b"old")
-    monkeypatch.setattr(project.os, "fsync", full)
+    monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(ClaimdashError, match="No space left"):
-        project.save(path, classes.table, [classes])
+        project.save(path, Project.of(classes.table, [classes]))
     assert (path.read_bytes(), list(tmp_path.iterdir())) == (b"old", [path])
 
 
 def test_a_newer_project(classes, monkeypatch):
     monkeypatch.setattr(project, "FORMAT", project.FORMAT + 1)
-    data = project.to_bytes(classes.table, [])
+    data = project.to_bytes(Project.of(classes.table))
     monkeypatch.undo()
     with pytest.raises(ClaimdashError, match="newer claimdash"):
         project.load(Upload("p", data))
 
 
 def test_a_damaged_project_is_refused_or_unharmed(classes):
-    whole, chance, refused = project.to_bytes(classes.table, [classes]), random.Random(0), 0
+    whole, chance, refused = project.to_bytes(Project.of(classes.table, [classes])), random.Random(0), 0
     for turn in range(40):
         at = chance.randrange(len(whole))
         data = whole[:at] + (chance.randbytes(4) + whole[at + 4 :] if turn % 4 else b"")
@@ -97,7 +106,7 @@ def test_a_damaged_project_is_refused_or_unharmed(classes):
 
 
 def test_format_1_opens_and_predicts():
-    opened = project.load(format_1.PATH)
+    opened = project.load(FORMAT_1)
     assert (len(opened.table), opened.table.reading.date_order) == (120, "dmy")
     assert opened.table.findings[0].rows["row"].tolist() == [5]
     assert (opened.report.title, opened.report.notes) == ("Synthetic claims", {"summary": "A note."})

@@ -20,6 +20,7 @@ from claimdash.modelling.planning import plan_study
 from claimdash.modelling.running.runner import train
 from claimdash.predicting import drift, ranges, scoring, typed
 from claimdash.project import file as project
+from claimdash.project.project import Project
 from claimdash.reading import Upload
 from tests.predicting.claims import as_file, as_table, claims
 from tests.reading.making import workbook
@@ -45,7 +46,7 @@ def test_one_claim_gets_one_prediction_by_every_route(request, tmp_path, task, m
     among = score(run, as_file(new), model)[1].loc[7]
     alone = score(run, as_file(new.iloc[[7], ::-1], sep=";"), model)[1].loc[0]
     form = typed.answer(run, model, {"Loss Date": dt.date(2023, 4, 3), "Cause": "Theft", "Age": 31.0})
-    project.save(tmp_path / "p", run.table, [run])
+    project.save(tmp_path / "p", Project.of(run.table, [run]))
     new.to_csv(tmp_path / "new.csv", index=False)
     paths = [str(tmp_path / name) for name in ("p", "new.csv", "o.csv", "m.joblib")]
     assert main(["predict", *paths[:2], "--out", paths[2], "--model", model, "--pipeline", paths[3]]) == 0
@@ -77,8 +78,13 @@ def test_a_csv_s_cells_come_back_unchanged(classes):
     rows += [["08", "", "NA", "1,000", "ሰላም"]]
     new, result = score(classes, Upload("n.csv", "\n".join("\t".join(row) for row in rows).encode()))
     written = predictions.scored_sheet(new, result, excel=False).decode("utf-8-sig")
-    assert [row[:5] for row in csv.reader(io.StringIO(written))] == rows
-    assert cells(predictions.scored_sheet(new, result, excel=True))[1][:4] == ["007", "1/2/23", " Fire", 30]
+    assert [row[:5] for row in csv.reader(io.StringIO(written), delimiter="\t")] == rows
+    assert cells(predictions.scored_sheet(new, result, excel=True))[1][:4] == [
+        "007",
+        dt.datetime(2023, 2, 1),
+        " Fire",
+        30,
+    ]
 
 
 def test_the_worklist_and_a_slow_model_s_reasons(classes, monkeypatch):
@@ -175,7 +181,7 @@ def test_next_year_s_real_claims_on_the_command_line(real_data, tmp_path):
 )
 def test_the_command_line_refuses_plainly(classes, tmp_path, monkeypatch, capsys, extra, cause):
     monkeypatch.chdir(tmp_path)
-    project.save("p", classes.table, [classes])
+    project.save("p", Project.of(classes.table, [classes]))
     (tmp_path / "new.csv").write_bytes(data := as_file(claims(5, 1)).data)
     assert main(["predict", "p", "new.csv", *extra]) == 2
     assert cause in capsys.readouterr().err
@@ -199,3 +205,34 @@ def test_a_claim_with_no_exposure_is_listed_and_gets_no_amount():
     assert result["prediction"].isna().tolist() == [False, True, True, False]
     (found,) = [each for each in drift.findings(new, run, "linear") if each.code == "no_exposure"]
     assert found.rows["row"].tolist() == [3, 4] and "without 2" in scoring.summary(new, run, "linear", result)
+
+
+def test_a_predicted_csv_has_the_file_s_separator_and_one_decimal_mark(classes):
+    frame = claims(20, 3)
+    new, result = score(classes, as_file(frame, sep=";", decimal=","))
+    written = pd.read_csv(
+        io.BytesIO(predictions.scored_sheet(new, result, excel=False)), sep=";", decimal=","
+    )
+    assert written["Cost"].tolist() == frame["Cost"].tolist()
+    assert written["probability Paid"].tolist() == pytest.approx(
+        result["probability Paid"].tolist(), abs=1e-4
+    )
+    assert [row[5] for row in cells(predictions.scored_sheet(new, result, excel=True))[1:]] == frame[
+        "Cost"
+    ].tolist()
+
+
+def test_every_month_s_sheet_is_predicted_and_keeps_its_number_formats(classes):
+    months, output = [claims(10, 3), claims(12, 4)], io.BytesIO()
+    with pd.ExcelWriter(output, engine="openpyxl") as writer:
+        for name, frame in zip(("Jan", "Feb"), months, strict=True):
+            frame.to_excel(writer, sheet_name=name, index=False)
+            for cell in writer.sheets[name]["F"][1:]:
+                cell.number_format = f'"{name}" #,##0.0'
+    new, result = score(classes, Upload("months.xlsx", output.getvalue()))
+    book = openpyxl.load_workbook(io.BytesIO(predictions.scored_sheet(new, result, excel=True)))
+    for name, frame in zip(("Jan", "Feb"), months, strict=True):
+        assert [cell.value for cell in book[name]["F"][1:]] == frame["Cost"].tolist()
+        assert {cell.number_format for cell in book[name]["F"][1:]} == {f'"{name}" #,##0.0'}
+    together = pd.read_csv(io.BytesIO(predictions.scored_sheet(new, result, excel=False)))
+    assert together["source"].str.contains("Feb").tolist() == [False] * 10 + [True] * 12

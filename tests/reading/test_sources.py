@@ -6,6 +6,7 @@ import pytest
 
 from claimdash.checks import findings
 from claimdash.cli import sources
+from claimdash.cli.repeat import command
 from claimdash.decisions import Filter, Reading
 from claimdash.errors import ClaimdashError
 from claimdash.reading import Upload, read
@@ -125,7 +126,7 @@ def test_a_reading_survives_json_and_the_command_line(tmp_path, monkeypatch):
     assert msgspec.json.decode(msgspec.json.encode(table.reading), type=Reading) == table.reading
     parser = argparse.ArgumentParser()
     sources.add_arguments(parser)
-    again = sources.read(parser.parse_args(table.reading.words()))
+    again = sources.read(parser.parse_args(command(table.reading, None)[2:]))
     assert again.digest == table.digest
     pd.testing.assert_frame_equal(again.frame, table.frame)
 

@@ -10,8 +10,7 @@ from claimdash.comparing.method import beyond_arrival, caption
 from claimdash.explaining.relativities import relativities as rating_table
 from claimdash.modelling.run import Run, ranking
 from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart
-from claimdash.table import cached
+from claimdash.plotting.chart import Chart, repeatable
 from claimdash.wording import Format
 
 TOP = 20
@@ -26,7 +25,7 @@ def _rows(run: Run) -> str:
     return "exposure" if run.plan.exposure else "rows"
 
 
-@cached
+@repeatable
 def lorenz(run: Run) -> Chart:
     x, y = f"Share of {_rows(run)}, highest predictions first", f"Share of {run.plan.target}"
     curves = {run.name(m): amounts.lorenz(run, m) for m in ranking(run) if m != "baseline"}
@@ -50,7 +49,7 @@ def lorenz(run: Run) -> Chart:
     return Chart("lorenz", title, caption(run) + notes, tidy, figure, {x: "share", y: "share"})
 
 
-@cached
+@repeatable
 def lift(run: Run, model: str) -> Chart:
     level = f"Tenths of {_rows(run)}, lowest predictions first"
     numbers = amounts.lift(run, model).rename(columns={"Tenth": level})
@@ -61,7 +60,7 @@ def lift(run: Run, model: str) -> Chart:
     return _side_by_side(run, model, f"lift:{model}", title, numbers)
 
 
-@cached
+@repeatable
 def actual_against_expected(run: Run, model: str, column: str) -> Chart:
     numbers = amounts.actual_against_expected(run, model, column)
     misses, fewest = (numbers["Actual"] - numbers["Predicted"]).abs(), min(FEW_ROWS, numbers["Rows"].max())
@@ -83,7 +82,7 @@ def _side_by_side(run: Run, model: str, key: str, title: str, numbers: pd.DataFr
     return Chart(key, title, caption(run, model), numbers, figure, formats)
 
 
-@cached
+@repeatable
 def errors(run: Run, model: str) -> Chart:
     numbers = amounts.errors(run, model)
     usual, too_low = amounts.usual_miss(run, model)
@@ -97,7 +96,7 @@ def errors(run: Run, model: str) -> Chart:
     return Chart(f"errors:{model}", title, caption(run, model) + notes, numbers, figure, {"Rows": "count"})
 
 
-@cached
+@repeatable
 def relativities(run: Run) -> Chart:
     found, multiplies = rating_table(run), run.target.power > 0
     effect = "Relativity" if multiplies else "Difference"

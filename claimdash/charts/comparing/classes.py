@@ -9,8 +9,7 @@ from claimdash.comparing.method import caption
 from claimdash.comparing.scores import SCORES, score_of
 from claimdash.modelling.run import Run
 from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart
-from claimdash.table import cached
+from claimdash.plotting.chart import Chart, repeatable
 from claimdash.wording import Format, among_large, listing
 
 AVERAGES = ("accuracy", "precision_macro", "recall_macro", "f1_macro")
@@ -22,7 +21,7 @@ def leading(run: Run) -> tuple[str, ...]:
     return tuple(run.trained[: int(np.clip(MOST_MATRIX_CELLS // len(run.target.classes) ** 2, 1, 4))])
 
 
-@cached
+@repeatable
 def matrices(run: Run, models: tuple[str, ...], fold: int | None = None, shares: bool = False) -> Chart:
     """Its numbers have a line a cell, in the order that a click reports."""
     tidy = pd.concat({run.name(m): confusion.cells(run, m, fold) for m in models}, names=["Model"])
@@ -64,7 +63,7 @@ def _matrix_finding(run: Run, model: str, fold: int | None) -> str:
     )
 
 
-@cached
+@repeatable
 def per_class(run: Run, model: str) -> Chart:
     numbers = confusion.per_class(run, model)
     tested = numbers.iloc[run.target.scored]
@@ -81,7 +80,7 @@ def per_class(run: Run, model: str) -> Chart:
     return Chart(f"classes:{model}", title, caption(run, model) + notes, numbers, None, formats)
 
 
-@cached
+@repeatable
 def averages(run: Run) -> Chart:
     models = [*run.trained, "baseline"]
     wide = pd.DataFrame({run.name(m): [score_of(run, m, key) for key in AVERAGES] for m in models})
@@ -99,7 +98,7 @@ def averages(run: Run) -> Chart:
     )
 
 
-@cached
+@repeatable
 def curves(run: Run, chosen: int, kind: str) -> Chart:
     """The "roc" or "precision" curves of one class against the rest."""
     label = run.target.classes[chosen]

@@ -13,8 +13,7 @@ from claimdash.comparing.verdict import verdict
 from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.run import Run, ranking
 from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart
-from claimdash.table import cached
+from claimdash.plotting.chart import Chart, repeatable
 from claimdash.wording import Format, listing
 
 MAIN_SCORES = ("accuracy", "roc_auc", "f1_macro", "balanced_accuracy", "gini", "mae", "rmse", "total_ratio")
@@ -25,7 +24,7 @@ def colours(run: Run) -> dict[str, str]:
     return {run.name(model): theme.model_colour(model) for model in run.results}
 
 
-@cached
+@repeatable
 def leaderboard(run: Run) -> Chart:
     board, found = scores.leaderboard(run), verdict(run)
     deciding = SCORES[run.target.deciding]
@@ -54,7 +53,7 @@ def leaderboard(run: Run) -> Chart:
     return Chart("leaderboard", title, caption(run) + spread, numbers.reset_index(drop=True), None, formats)
 
 
-@cached
+@repeatable
 def by_fold(run: Run, key: str, zoomed: bool = False) -> Chart:
     score = SCORES[key]
     wide = pd.DataFrame({run.name(model): scores.fold_scores(run, model)[key] for model in ranking(run)})
@@ -126,7 +125,7 @@ def set_ups(run: Run, runs: Sequence[Run]) -> Chart:
     return Chart("set-ups", title, f"{run.table.caption}. {note}", tidy, figure, FORMATS)
 
 
-@cached
+@repeatable
 def learning_curve(run: Run, model: str) -> Chart:
     score = SCORES[run.target.deciding]
     headings = {"rows": "Training rows", "training": "Claims it trained on", "held_out": "Unseen claims"}

@@ -10,8 +10,8 @@ from claimdash.checks.maturity import immature_from
 from claimdash.exploring import association, information, summary
 from claimdash.leakage.inputs import MISSING_CUTOFF, empty_shares, left_out
 from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart
-from claimdash.table import Table, cached
+from claimdash.plotting.chart import Chart, repeatable
+from claimdash.table import Table
 from claimdash.wording import counted, listing
 
 MOST_BARS = 12
@@ -33,7 +33,7 @@ def overview(table: Table, target: str | None) -> list[Chart]:
     return [chart for chart in charts if chart and not chart.claim_rows]
 
 
-@cached
+@repeatable
 def number_summary(table: Table) -> Chart | None:
     if not book_of(table).measures:
         return None
@@ -47,7 +47,7 @@ def number_summary(table: Table) -> Chart | None:
     )
 
 
-@cached
+@repeatable
 def other_summary(table: Table) -> Chart | None:
     columns = [name for name in table.columns() if name not in book_of(table).measures]
     if not columns:
@@ -61,7 +61,7 @@ def other_summary(table: Table) -> Chart | None:
     )
 
 
-@cached
+@repeatable
 def missing(table: Table, target: str | None, cutoff: float = MISSING_CUTOFF) -> Chart | None:
     shares = missing_shares(table)
     shares = shares[shares > 0].sort_values(ascending=False, kind="stable")
@@ -111,7 +111,7 @@ def strongest_column(table: Table, target: str, cutoff: float = MISSING_CUTOFF) 
     )
 
 
-@cached
+@repeatable
 def information_gain(
     table: Table, target: str, measure: str = GAINS[0], cutoff: float = MISSING_CUTOFF
 ) -> Chart | None:
@@ -141,7 +141,7 @@ def information_gain(
     return Chart(f"gain:{measure}", title, caption, numbers, figure, dict.fromkeys(GAINS, "score"))
 
 
-@cached
+@repeatable
 def together(table: Table) -> Chart | None:
     """A matrix of the columns in the strongest pairs. Its numbers list every pair."""
     pairs = association.associations(table)

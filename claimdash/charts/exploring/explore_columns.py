@@ -12,8 +12,8 @@ from claimdash.book.values import sampled_distinct
 from claimdash.exploring import breakdown
 from claimdash.exploring.summary import describe
 from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart
-from claimdash.table import Table, cached
+from claimdash.plotting.chart import Chart, repeatable
+from claimdash.table import Table
 from claimdash.wording import Format
 
 HISTOGRAM_BARS = 24
@@ -83,7 +83,7 @@ def histogram_groups(table: Table, name: str) -> Groups:
     )
 
 
-@cached
+@repeatable
 def distribution(table: Table, name: str) -> Chart:
     parts, column = histogram_groups(table, name), heading(name, "Rows", "Share")
     numbers = pd.DataFrame({column: parts.labels, "Rows": parts.sizes(), "Share": parts.sizes() / len(table)})
@@ -142,7 +142,7 @@ def has_density(table: Table, name: str) -> bool:
     return table.kinds[name] == "number" and sampled_distinct(table, name) > CATEGORY_BARS
 
 
-@cached
+@repeatable
 def density(table: Table, name: str, target: str | None = None) -> Chart:
     """A smooth curve of a number, or one for each outcome."""
     outcome = breakdown.outcome_groups(table, target) if target else None
@@ -177,7 +177,7 @@ def density(table: Table, name: str, target: str | None = None) -> Chart:
     )
 
 
-@cached
+@repeatable
 def outcome_by(table: Table, name: str, target: str) -> Chart:
     """The mix of classes, or the average amount, in each group of a column."""
     parts = groups(table, name, CATEGORY_BARS)

@@ -7,12 +7,12 @@ from claimdash.book.understanding import book_of
 from claimdash.charts.exploring.explore_columns import format_of, heading
 from claimdash.exploring import breakdown
 from claimdash.plotting import draw
-from claimdash.plotting.chart import Chart
-from claimdash.table import Table, cached
+from claimdash.plotting.chart import Chart, repeatable
+from claimdash.table import Table
 from claimdash.wording import typed
 
 
-@cached
+@repeatable
 def largest(table: Table, money: str, target: str | None) -> Chart:
     """The ten largest, with the few columns that say which claims they are."""
     rows = table.claims(breakdown.largest(table, money, 10))
@@ -49,7 +49,7 @@ def largest(table: Table, money: str, target: str | None) -> Chart:
     )
 
 
-@cached
+@repeatable
 def concentration(table: Table, money: str) -> Chart | None:
     found = breakdown.concentration(table, money)
     if found.empty:

@@ -23,8 +23,8 @@ from claimdash.charts.exploring.explore_columns import (
 from claimdash.checks import maturity
 from claimdash.exploring import breakdown
 from claimdash.plotting import draw, theme
-from claimdash.plotting.chart import Chart
-from claimdash.table import Table, cached
+from claimdash.plotting.chart import Chart, repeatable
+from claimdash.table import Table
 from claimdash.wording import Format, day
 
 Measure = Literal["Count", "Total", "Average", "Outcomes"]
@@ -91,7 +91,7 @@ def _totals(table: Table, pivot: Pivot, parts: dict[str, Groups]) -> tuple[pd.Da
     return numbers, breakdown.shares(found.mix)
 
 
-@cached
+@repeatable
 def totals_table(table: Table, pivot: Pivot) -> Chart:
     parts = _parts(table, pivot, MOST_BARS if pivot.date else MOST_LINES)
     whole = dict.fromkeys(parts, Groups(np.zeros(len(table), np.int16), ["All"]))
@@ -119,7 +119,7 @@ def totals_table(table: Table, pivot: Pivot) -> Chart:
     )
 
 
-@cached
+@repeatable
 def totals(table: Table, pivot: Pivot, measure: Measure = "Count") -> Chart:
     """One measure by period, split by the column if there is one; or by the column alone."""
     parts = _parts(table, pivot, MOST_SERIES if pivot.date else MOST_BARS)
@@ -222,7 +222,7 @@ def over_time(table: Table, date: str) -> Chart:
     return totals(table, Pivot(date, suitable_period(table, date, 40)))
 
 
-@cached
+@repeatable
 def undecided(table: Table, target: str) -> Chart | None:
     periods, date = maturity.undecided_by_period(table, target), book_of(table).arrival
     if periods is None or date is None or periods.empty:

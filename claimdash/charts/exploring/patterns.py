@@ -8,8 +8,8 @@ from claimdash.exploring.patterns.groups import find_groups
 from claimdash.exploring.patterns.odd import find_odd_claims
 from claimdash.exploring.patterns.rules import find_rules
 from claimdash.plotting import draw
-from claimdash.plotting.chart import Chart
-from claimdash.table import Table, cached
+from claimdash.plotting.chart import Chart, repeatable
+from claimdash.table import Table
 from claimdash.wording import Format, counted
 
 
@@ -18,7 +18,7 @@ def charts(table: Table, target: str | None = None) -> list[Chart]:
     return [*group_charts(table, target), odd_kinds(table), rules(table, target)]
 
 
-@cached
+@repeatable
 def group_charts(table: Table, target: str | None = None, count: int | None = None) -> list[Chart]:
     """Sizes, then the outcomes and traits. Only the first if there are no groups to show."""
     groups = find_groups(table, target, count)
@@ -73,7 +73,7 @@ def _outcomes(table: Table, target: str, mix: pd.DataFrame, labels: pd.Series) -
     return Chart("group-outcomes", title, caption, mix, figure, {"Claims": "count", "Share": "share"})
 
 
-@cached
+@repeatable
 def odd_kinds(table: Table) -> Chart:
     odd = find_odd_claims(table)
     numbers = odd["kind"].value_counts().rename_axis("Main reason").reset_index(name="Claims")
@@ -84,7 +84,7 @@ def odd_kinds(table: Table) -> Chart:
     return Chart("odd-kinds", f"Why {_claims(len(odd))} out", caption, numbers, figure, {"Claims": "count"})
 
 
-@cached
+@repeatable
 def odd_claims(table: Table) -> Chart:
     numbers = tables.odd_table(table)
     caption = f"{table.caption}. Odd means worth a look: a slip in typing or a large true loss is odd too."
@@ -97,7 +97,7 @@ def _claims(count: int) -> str:
     return "1 claim stands" if count == 1 else f"{count:,} claims stand"
 
 
-@cached
+@repeatable
 def rules(table: Table, target: str | None = None) -> Chart:
     found = find_rules(table, target)
     caption = (

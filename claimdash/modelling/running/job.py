@@ -27,15 +27,14 @@ class Job:
 
     def __init__(
         self,
-        table: Table,
-        plans: Sequence[Plan],
+        work: Sequence[tuple[Table, Plan]],
         on_run: Callable[[Run], None],
         earlier: Sequence[Run] = (),
         cluster: str | None = None,
     ) -> None:
         self.state: State = "running"
         self.error = ""
-        self._queue = [Training(table, plan, earlier) for plan in plans]
+        self._queue = [Training(table, plan, earlier) for table, plan in work]
         self._effort = sum(map(_effort_left, self._queue))
         self._on_run, self._lock, self._started = on_run, threading.Lock(), time.monotonic()
         threading.Thread(target=self._train, args=(cluster,), name="training", daemon=True).start()

@@ -157,6 +157,24 @@ class Training:
         return dataclasses.replace(run, latest=latest)
 
 
+def moved(run: Run, table: Table) -> Run | None:
+    """The run as one of this table, if training there would give the same."""
+    plan = plan_of(table, run.study)
+    study, time = run.study, time_column(table, plan.target)
+    roles = (plan.group, plan.exposure, study.estimate, study.time, study.fold_column, time)
+    used = list(dict.fromkeys([plan.target, *plan.inputs, *filter(None, roles)]))
+    same_plan = dataclasses.replace(plan, left_out={}) == dataclasses.replace(run.plan, left_out={})
+    if not (same_plan and time == time_column(run.table, plan.target) and set(used) <= set(run.table.kinds)):
+        return None
+    if not table.frame[used].equals(run.table.frame[used]):
+        return None
+    sample = sample_of(table, plan)
+    if not np.array_equal(sample.folds.fold[sample.folds.held], run.fold):
+        return None
+    latest = run.latest and dataclasses.replace(run.latest, table=table)
+    return dataclasses.replace(run, table=table, plan=plan, findings=sample.findings, latest=latest)
+
+
 def tested_with(plan: Plan, model: str) -> Plan:
     """With only this model, and what it rests on and is set against."""
     rivals = ["baseline", *["estimate"] * bool(plan.study.estimate)]

@@ -56,6 +56,15 @@ def open_bytes(file: File) -> IO[bytes]:
         raise ClaimdashError(f"{file} cannot be opened: {error.strerror}.") from error
 
 
+def digest_of(file: File) -> str:
+    with open_bytes(file) as stream:
+        return hashlib.file_digest(cast(io.BytesIO, stream), "sha256").hexdigest()
+
+
+def size_of(file: File) -> int:
+    return len(file.data) if isinstance(file, Upload) else Path(file).stat().st_size
+
+
 def grids(file: File, options: FileOptions, every_type: bool = False) -> list[Grid]:
     """A text file's cells, or those of a workbook's sheets."""
     name = name_of(file)

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import re
 import secrets
 from urllib.parse import urlsplit
 
@@ -12,6 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from claimdash.ui.workspace import COOKIE, WORKSPACES
 
+KEPT = 400 * 24 * 3600  # The longest that browsers keep a cookie.
 # The browser itself refuses to load from, or send to, any other host.
 POLICY = (
     "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; frame-ancestors 'self'; form-action 'self'"
@@ -97,8 +99,17 @@ def _with_headers(send: Send, request: HTTPConnection) -> Send:
                 )
             # Another site's request comes without the cookie, and must not replace it.
             own = request.headers.get("sec-fetch-dest", "document") == "document"
-            if COOKIE not in request.cookies and own and request.scope["method"] == "GET":
-                cookie = f"{COOKIE}={secrets.token_urlsafe(32)}; Path=/; HttpOnly; SameSite=Lax"
+            key = request.cookies.get(COOKIE, "")
+            # Each visit renews it.
+            if (
+                own
+                and request.scope["method"] == "GET"
+                and (not key or re.fullmatch(r"[\w-]+", key, re.ASCII))
+            ):
+                cookie = (
+                    f"{COOKIE}={key or secrets.token_urlsafe(32)}; Path=/; Max-Age={KEPT}; HttpOnly; "
+                    "SameSite=Lax"
+                )
                 headers.append("Set-Cookie", cookie)
         await send(message)
 

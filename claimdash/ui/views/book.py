@@ -13,10 +13,10 @@ from claimdash.book.meanings.draft import NO_MEANING, meanings_for
 from claimdash.book.understanding import book_of
 from claimdash.book.values import value_labels
 from claimdash.decisions import OneRow
+from claimdash.project.sources import Sources
 from claimdash.table import Table, cached
-from claimdash.ui import workspace
-from claimdash.ui.views.sources import attempt, correct, in_use, read_again
-from claimdash.ui.views.sources_reading import can_change
+from claimdash.ui.views.sources import correct, replace_options
+from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.text import plain
 from claimdash.wording import counted, day, number
 
@@ -37,8 +37,8 @@ CORRECTIONS: dict[str, Any] = {
 
 
 def show_meanings(table: Table) -> None:
-    book, editable = book_of(table), can_change()
-    _show_row_and_open(table, book, editable)
+    book = book_of(table)
+    _show_row_and_open(table, book)
     listed = [name for name, column in book.columns.items() if column.why or column.combines]
     minor = ("part", "amount", "code", "count", "recovery", "movement")
     shown = set(sorted(listed, key=lambda name: book.meaning(name) in minor)[:MOST_LISTED])
@@ -48,7 +48,7 @@ def show_meanings(table: Table) -> None:
         for place, heading in zip(st.columns(WIDTHS), headings, strict=True):
             place.caption(heading, text_alignment="right" if heading == "Total" else "left")
         for name in (name for name in listed if name in shown):
-            _show_column(table, book, name, editable, combining)
+            _show_column(table, book, name, combining)
         others = [name for name in table.columns() if name not in shown]
         label = f"{counted(len(others), 'other column')}: choose one to say what it means"
         if others and (
@@ -56,10 +56,10 @@ def show_meanings(table: Table) -> None:
                 label, others, None, placeholder=label, label_visibility="collapsed", width=480
             )
         ):
-            _show_column(table, book, other, editable, combining)
+            _show_column(table, book, other, combining)
     corrected = replace(table.reading.options, **CORRECTIONS) != table.reading.options
-    if editable and corrected and st.button("Undo my corrections", type="tertiary", icon=":material/undo:"):
-        attempt(read_again, table, **CORRECTIONS)
+    if corrected and st.button("Drop my corrections", type="tertiary", icon=":material/undo:"):
+        replace_options(**CORRECTIONS)
 
 
 def _choose(
@@ -75,13 +75,13 @@ def _choose(
     key = f"{table.digest}-{label}"
     chosen = st.selectbox(plain(label), offered, offered.index(now), names.__getitem__, key, **look)
     if chosen != now:
-        attempt(correct, table, **then(chosen))
+        correct(**then(chosen))
 
 
-def _show_row_and_open(table: Table, book: Book, editable: bool) -> None:
+def _show_row_and_open(table: Table, book: Book) -> None:
     rows, still_open, dated = st.columns([3, 6, 3], gap="medium")
     with rows.container(gap="xsmall"):
-        fixed = not editable or table.reading.options.one_row != "all"
+        fixed = table.reading.options.one_row != "all"
         _choose(table, "One row is", ROWS, book.row, lambda row: {"row_is": row}, disabled=fixed)
         st.caption(plain(book.why_row))
     with still_open.container(gap="xsmall"):
@@ -94,10 +94,9 @@ def _show_row_and_open(table: Table, book: Book, editable: bool) -> None:
                 default=book.open_statuses,
                 format_func=lambda text: ":material/check: " * (text in book.open_statuses) + plain(text),
                 key=f"{table.digest}-open",
-                disabled=not editable,
             )
             if set(chosen) != set(book.open_statuses):
-                attempt(correct, table, open_statuses=tuple(chosen))
+                correct(open_statuses=tuple(chosen))
         else:
             st.markdown(":small[Open claims]")
         st.caption(plain(book.why_open or "No status, closing date or reserve shows which claims are open."))
@@ -106,8 +105,8 @@ def _show_row_and_open(table: Table, book: Book, editable: bool) -> None:
         st.caption(plain(book.why_as_at))
 
 
-def _show_column(table: Table, book: Book, name: str, editable: bool, combining: bool) -> None:
-    column, look = book.columns[name], {"label_visibility": "collapsed", "disabled": not editable}
+def _show_column(table: Table, book: Book, name: str, combining: bool) -> None:
+    column, look = book.columns[name], {"label_visibility": "collapsed"}
     own, means, combines, summed, why = st.columns(WIDTHS, vertical_alignment="center")
     own.markdown(f"**{plain(name)}**")
     offered = [*meanings_for(table.kinds[name]), *filter(None, [column.meaning])]
@@ -132,21 +131,17 @@ def show_one_row(table: Table) -> None:
     st.markdown(
         "Totals and charts count each claim once. Models and the cleaned table use the rows chosen here."
     )
-    if workspace.current().uploads:
-        choices = _one_row_choices(table)
-        formats = {
-            name: st.column_config.NumberColumn(format="%,d" if name == "Rows" else "%,.2f")
-            for name in choices
-        }
-        st.dataframe(choices, column_config=formats, width="content")
-    if can_change():
-        with st.container(horizontal=True):
-            for how, label in ONE_ROW.items():
-                if st.button(label, disabled=how == asked.one_row):
-                    attempt(read_again, table, one_row=how)
+    choices = _one_row_choices(table, steps.need_project().sources)
+    formats = {
+        name: st.column_config.NumberColumn(format="%,d" if name == "Rows" else "%,.2f") for name in choices
+    }
+    st.dataframe(choices, column_config=formats, width="content")
+    with st.container(horizontal=True):
+        for how, label in ONE_ROW.items():
+            if st.button(label, disabled=how == asked.one_row):
+                replace_options(one_row=how)
 
 
 @cached
-def _one_row_choices(table: Table) -> pd.DataFrame:
-    whole = table if table.book is None else opening.whole_table(*in_use(table), table.reading.options)
-    return opening.one_row_choices(whole).rename(index=ONE_ROW)
+def _one_row_choices(table: Table, sources: Sources) -> pd.DataFrame:
+    return opening.one_row_choices(sources.whole, table.reading.options.filters).rename(index=ONE_ROW)

@@ -1,6 +1,8 @@
 """The views of the Compare page, below its verdict."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -8,10 +10,10 @@ from claimdash.charts.comparing import amounts, classes, scores
 from claimdash.comparing import confusion
 from claimdash.comparing.method import chosen_words
 from claimdash.comparing.scores import SCORES, score_keys
-from claimdash.modelling.planning import improved, plan_of
+from claimdash.modelling.planning import improved
 from claimdash.modelling.run import Run
 from claimdash.ui import card
-from claimdash.ui.views import train_inputs, training
+from claimdash.ui.views import training
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.text import plain
 from claimdash.ui.workspace import current, keep
@@ -26,7 +28,7 @@ def views(run: Run) -> dict[str, Callable[[Run], None]]:
     else:
         shown |= {"Ranking": ranking, "Actual and predicted": actual_and_predicted}
         shown |= {"GLM relativities": relativities} if "linear" in run.models else {}
-    return shown | {"Improve": improve} | ({"Set-ups": set_ups} if len(current().runs) > 1 else {})
+    return shown | {"Improve": improve} | ({"Set-ups": set_ups} if len(steps.need_project().runs) > 1 else {})
 
 
 def folds(run: Run) -> None:
@@ -130,8 +132,7 @@ def improve(run: Run) -> None:
             st.segmented_control, "Spend about", list(BUDGETS), key="budget", default="Half a minute"
         )
         if st.button("Improve these models", type="primary", disabled=current().training):
-            training.start([improved(run, BUDGETS[budget])], "Set-ups")
-            steps.go("train")
+            training.start([improved(run, BUDGETS[budget]).study], "Set-ups", run)
     model = next(model for model in run.trained if model != "ensemble")
     with st.spinner(f"Training {run.name(model)} on fewer claims, to see whether more would help"):
         card.show(scores.learning_curve(run, model))
@@ -140,16 +141,16 @@ def improve(run: Run) -> None:
 def set_ups(run: Run) -> None:
     for sentence in chosen_words(run):
         st.markdown(plain(sentence))
-    card.show(scores.set_ups(run, current().runs))
+    card.show(scores.set_ups(run, steps.need_project().runs))
 
 
 def offer_to_leave_out(run: Run, columns: Sequence[str]) -> None:
     with st.container(horizontal=True):
         for name in columns if len(run.plan.inputs) > 1 else ():
             if st.button(plain(f"Leave out {name} and train again"), disabled=current().training):
-                train_inputs.move(run.plan.target, name, "keep", "drop")
-                training.start([plan_of(run.table, run.study.changed(drop=[name]))], "Set-ups")
-                steps.go("train")
+                study = run.study.changed(drop=[name])
+                current().change(partial(replace, study=study))
+                training.start([study], "Set-ups", run)
 
 
 def _model(run: Run) -> str:

@@ -1,5 +1,9 @@
 """What to do with a model's predictions, tried on the claims that it was tested on."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
 from claimdash.charts import deciding as decide
@@ -7,9 +11,12 @@ from claimdash.deciding import automation, worklist
 from claimdash.explaining.reasons import QUICK_MODELS, SLOW_CLAIMS
 from claimdash.export import sheets
 from claimdash.modelling.run import Run
+from claimdash.project.project import Project
 from claimdash.ui import card
-from claimdash.ui.views.explain import choose_class, choose_model, warn_if_no_skill
-from claimdash.ui.workspace import current, keep
+from claimdash.ui.views.explain import choose_class, model_in_use, warn_if_no_skill
+from claimdash.ui.widgets import steps
+from claimdash.ui.widgets.download import download
+from claimdash.ui.workspace import bind, keep
 
 QUESTIONS = ["Which do we open first?", "Which need no review?", "Are the predictions true?"]
 MOST_REVIEWS = 100_000
@@ -28,78 +35,75 @@ def show(run: Run) -> None:
             label_visibility="collapsed",
         )
     with chooser:
-        model = choose_model(run)
+        model = model_in_use(run)
     (_open_first, _no_review, _calibration)[QUESTIONS.index(asked)](run, model)
 
 
-def review_of(run: Run) -> worklist.Review:
-    """What the user last asked of a worklist for these outcomes, or the defaults."""
-    review = current().settings.get(f"review:{run.target.name}:{run.target.classes}")
-    return (
-        review
-        if review and review.money in (None, *worklist.money_options(run))
-        else worklist.default_review(run)
+def _ask(
+    widget: Callable[..., Any],
+    label: str,
+    *args: Any,
+    run: Run,
+    sets: str,
+    now: Any,
+    per: float = 1,
+    **look: Any,
+) -> Any:
+    def change(project: Project, new: Any) -> Project:
+        return project.deciding(run, **{sets: new if per == 1 else new / per})
+
+    return bind(
+        widget,
+        label,
+        *args,
+        key=f"decide-{sets}",
+        now=now if per == 1 else round(now * per),
+        change=change,
+        **look,
     )
 
 
 def _ask_review(run: Run) -> worklist.Review:
-    start, key = worklist.default_review(run), f"review:{run.target.name}:{run.target.classes}"
+    review, classes = steps.need_project().review_of(run), run.target.classes
+    ask = partial(_ask, run=run)
+    figure = partial(ask, st.number_input, format="%.15g")
     with st.container(horizontal=True):
-        label = choose_class(run, "Outcome to catch")
+        if review.label is not None:
+            ask(st.selectbox, "Outcome to catch", classes, sets="outcome", now=classes[review.label])
         most = min(len(run.rows), MOST_REVIEWS)
-        capacity = keep(
+        ask(
             st.number_input,
             "Claims we can review",
             1,
             most,
             step=10,
-            key=f"{key}:capacity",
-            default=start.capacity,
+            sets="capacity",
+            now=min(review.capacity, most),
         )
-        cost = keep(
-            st.number_input,
-            "Cost of a review",
-            0.0,
-            step=10.0,
-            format="%.15g",
-            key=f"{key}:cost",
-            default=start.cost,
-        )
-        money, value = start.money, start.value
-        if label is not None and (options := worklist.money_options(run)):
-            money = (
-                keep(
-                    st.selectbox,
-                    "A catch is worth",
-                    [*options, ""],
-                    key=f"{key}:money",
-                    default=money or "",
-                    format_func=lambda name: name or "A fixed sum",
-                )
-                or None
+        figure("Cost of a review", 0.0, step=10.0, sets="cost", now=review.cost)
+        if review.label is not None and (options := worklist.money_options(run)):
+            ask(
+                st.selectbox,
+                "A catch is worth",
+                [*options, ""],
+                sets="money",
+                now=review.money or "",
+                format_func=lambda name: name or "A fixed sum",
             )
-        if label is not None and money is None:
-            value = keep(
-                st.number_input,
-                "Value of a catch",
-                0.0,
-                step=500.0,
-                format="%.15g",
-                key=f"{key}:value",
-                default=value,
-            )
-        recovered = keep(
+        if review.label is not None and review.money is None:
+            figure("Value of a catch", 0.0, step=500.0, sets="value", now=review.value)
+        ask(
             st.number_input,
             "Per cent of it recovered",
             0,
             100,
             step=5,
-            key=f"{key}:recovered",
-            default=round(100 * start.recovered),
+            sets="recovered",
+            now=review.recovered,
+            per=100,
         )
     st.caption("The cost and the value start as guesses. Put in your own.")
-    current().settings[key] = worklist.Review(label, capacity, cost, money, value, recovered / 100)
-    return current().settings[key]
+    return review
 
 
 def _open_first(run: Run, model: str) -> None:
@@ -107,15 +111,8 @@ def _open_first(run: Run, model: str) -> None:
     ways, curve = decide.worklist_charts(run, model, review)
     card.show(ways)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button(
-            "Download the worklist",
-            lambda: worklist_file(run, model, review),
-            "worklist.xlsx",
-            sheets.XLSX_TYPE,
-            on_click="ignore",
-            type="primary",
-            icon=":material/download:",
-        )
+        make = partial(worklist_file, run, model, review)
+        download("Download the worklist", make, "worklist.xlsx", type="primary", icon=":material/download:")
         all_explained = model in QUICK_MODELS or review.capacity <= SLOW_CLAIMS
         reasons = "the reasons for each" if all_explained else f"reasons for the first {SLOW_CLAIMS}"
         st.caption(
@@ -132,25 +129,31 @@ def worklist_file(run: Run, model: str, review: worklist.Review) -> bytes:
 
 
 def _no_review(run: Run, model: str) -> None:
-    key, limit = f"automation:{run.target.name}", 0.0
+    own, limit = steps.need_project().decisions_for(run), 0.0
     with st.container(horizontal=True):
-        accuracy = keep(
+        accuracy = _ask(
             st.selectbox,
             "Decisions must be right for",
             automation.ACCURACIES,
-            key=f"{key}:accuracy",
-            default=automation.default_accuracy(run, model),
+            run=run,
+            sets="accuracy",
+            now=own.accuracy
+            if own.accuracy in automation.ACCURACIES
+            else automation.default_accuracy(run, model),
             format_func=lambda share: f"{100 * share:g}% of claims",
             width=260,
         )
         if not run.target.classes:
-            limit = keep(
+            usual = automation.default_limit(run) if own.limit is None else own.limit
+            label = "No review is needed up to"
+            limit = _ask(
                 st.number_input,
-                "No review is needed up to",
+                label,
+                run=run,
+                sets="limit",
+                now=usual,
                 format="%.15g",
                 step=100.0,
-                key=f"{key}:limit",
-                default=automation.default_limit(run),
                 width=260,
             )
     for chart in decide.automation_charts(run, model, accuracy, limit):
@@ -159,5 +162,5 @@ def _no_review(run: Run, model: str) -> None:
 
 def _calibration(run: Run, model: str) -> None:
     with st.container(width=300):
-        label = choose_class(run)
+        label = choose_class(run, "decide")
     card.show(decide.true_chances(run, model, label))

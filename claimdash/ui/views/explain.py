@@ -1,5 +1,6 @@
 """The controls that the Explain page and the decisions share, and the view of one claim."""
 
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -14,30 +15,43 @@ from claimdash.explaining.factors import default_class, outcome_words
 from claimdash.explaining.importance import ranked_factors
 from claimdash.modelling.run import Run
 from claimdash.ui import card
+from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.text import plain
-from claimdash.ui.workspace import keep
+from claimdash.ui.workspace import bind, keep
 
 MOST_CHOICES = 500
 
 
 def choose_model(run: Run) -> str:
+    """The model to look at. It has no say in predictions."""
+    usual = steps.need_project().model_of(run)
     return keep(
+        st.selectbox, "Model", run.trained, key=f"explained:{id(run)}", default=usual, format_func=run.name
+    )
+
+
+def model_in_use(run: Run) -> str:
+    """The model that predicts: the best, unless the user chooses another."""
+    return bind(
         st.selectbox,
         "Model",
         run.trained,
         key="model",
-        default=run.trained[0],
+        now=steps.need_project().model_of(run),
+        change=lambda project, model: replace(project, model=model),
         format_func=run.name,
     )
 
 
-def choose_class(run: Run, label: str = "Outcome") -> int | None:
+def choose_class(run: Run, page: str = "explain") -> int | None:
     """A code into the run's classes, or None for an amount."""
     classes, default = run.target.classes, default_class(run)
     if default is None:
         return None
     return classes.index(
-        keep(st.selectbox, label, classes, key=f"class:{run.target.name}", default=classes[default])
+        keep(
+            st.selectbox, "Outcome", classes, key=f"{page}:class:{run.target.name}", default=classes[default]
+        )
     )
 
 

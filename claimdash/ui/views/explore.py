@@ -19,7 +19,7 @@ from claimdash.table import Table
 from claimdash.ui import card
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.findings import show_findings
-from claimdash.ui.workspace import current, keep
+from claimdash.ui.workspace import keep
 
 LARGEST = 100
 FIELD = 240  # Pixels to a select box.
@@ -52,7 +52,8 @@ def _switch(label: str, options: list[str], name: str) -> str:
 
 
 def _cutoff() -> float:
-    return current().settings.get("missing_cutoff", MISSING_CUTOFF)
+    asked = steps.need_project().study.missing_cutoff
+    return MISSING_CUTOFF if asked is None else asked
 
 
 def outcome(table: Table, target: str | None) -> None:
@@ -92,11 +93,11 @@ def summary(table: Table, target: str | None) -> None:
 def missing(table: Table, target: str | None) -> None:
     cutoff = keep(
         st.slider,
-        "Leave out of models the columns that are emptier than",
+        "Try another cut-off (models use the one on Train)",
         0.0,
         1.0,
-        key="missing_cutoff",
-        default=MISSING_CUTOFF,
+        key="explore_cutoff",
+        default=_cutoff(),
         step=0.05,
         format="percent",
         width=2 * FIELD,

@@ -10,11 +10,13 @@ from claimdash.export import predictions, sheets
 from claimdash.modelling.run import Run
 from claimdash.predicting import drift, scoring
 from claimdash.predicting.scoring import NewClaims
+from claimdash.project.project import stem
+from claimdash.project.sources import Pattern
 from claimdash.reading import Upload
 from claimdash.ui import card, workspace
-from claimdash.ui.views import sources, sources_project
-from claimdash.ui.views.decide import review_of
-from claimdash.ui.views.explain import choose_model
+from claimdash.ui.views import recent, sources, sources_project
+from claimdash.ui.views.explain import model_in_use
+from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.findings import ask, show_findings
 from claimdash.ui.widgets.text import plain
 
@@ -23,7 +25,7 @@ LISTED_CLAIMS = 200
 
 
 def show_file(run: Run) -> None:
-    settings = workspace.current().settings
+    settings = workspace.current().views
 
     def take(uploads: list[Upload]) -> None:
         settings["new_claims"] = (run, uploads, Options(), _read(run, uploads, Options()))
@@ -35,7 +37,7 @@ def show_file(run: Run) -> None:
         )
         sources.receive(f"New claims, with the same columns as the training file{also}", "new", take)
     with chooser:
-        model = choose_model(run)
+        model = model_in_use(run)
     if "new_claims" not in settings:
         st.caption(
             "You get your own sheet back, with each claim's prediction, its reasons and its rank added."
@@ -58,12 +60,12 @@ def show_file(run: Run) -> None:
 
 def _read(run: Run, uploads: list[Upload], answers: Options) -> NewClaims:
     given = {name: getattr(answers, name) for name in ("files", "rows_in", "rows_out")}
-    return scoring.read_new(run, *sources.sort_files(uploads, run.table), **given)
+    return scoring.read_new(run, *Pattern.of(run.table).sorted_files(uploads), **given)
 
 
 def _show_result(run: Run, model: str, new: NewClaims) -> None:
-    review, everyone = review_of(run), f"all_reasons:{new.sheet.digest}:{model}"
-    settings = workspace.current().settings
+    review, everyone = steps.need_project().review_of(run), f"all_reasons:{new.sheet.digest}:{model}"
+    settings = workspace.current().views
     with st.spinner(
         plain(f"Fitting {run.name(model)} on all {run.used:,} claims, and predicting…"), show_time=True
     ):
@@ -74,7 +76,7 @@ def _show_result(run: Run, model: str, new: NewClaims) -> None:
     if outcome:
         st.markdown(plain(outcome))
     with st.container(horizontal=True, vertical_alignment="center"):
-        name = f"{sources.stem(new.sheet.reading.layouts[0].file)} predicted"
+        name = f"{stem(new.sheet.reading.layouts[0].file)} predicted"
         st.download_button(
             "Download your sheet with predictions",
             lambda: predictions.scored_sheet(new, result, excel=True),
@@ -121,12 +123,12 @@ def _show_worklist(new: NewClaims, result: pd.DataFrame) -> None:
 def show_keep(run: Run) -> None:
     save, repeat = st.columns(2, gap="large")
     with save:
-        sources_project.show_save(run.table)
+        recent.show_switch()
     with repeat:
-        sources_project.show_repeat(run.table)
+        sources_project.show_repeat(steps.need_table())
     with st.expander("For data scientists: the fitted pipeline"):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            model = choose_model(run)
+            model = model_in_use(run)
             st.download_button(
                 "Export with joblib",
                 lambda: predictions.pipeline_file(run, model),

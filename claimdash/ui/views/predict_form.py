@@ -10,7 +10,7 @@ from claimdash.modelling.features.inputs import BLANK
 from claimdash.modelling.run import Run
 from claimdash.predicting import drift, scoring, typed
 from claimdash.table import Table
-from claimdash.ui.views.explain import choose_model, warn_if_no_skill
+from claimdash.ui.views.explain import model_in_use, warn_if_no_skill
 from claimdash.ui.widgets.text import plain
 from claimdash.ui.workspace import keep
 from claimdash.wording import amount, listing
@@ -29,7 +29,7 @@ def show(run: Run) -> None:
             with places[at % FIELDS_ABREAST]:
                 values[name] = _field(run.table, name)
     with answer:
-        model = choose_model(run)
+        model = model_in_use(run)
         with st.container(border=True):
             given = {
                 name: None if value == BLANK else value

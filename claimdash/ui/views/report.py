@@ -1,9 +1,10 @@
 """The parts of the Report page."""
 
 import base64
-import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -12,96 +13,134 @@ from claimdash.export import cards, report
 from claimdash.export.document import Document, Section, Verbatim
 from claimdash.export.logo import logo_from
 from claimdash.plotting.chart import Chart
-from claimdash.project.choices import Choices
+from claimdash.plotting.theme import Style
+from claimdash.project import recipes
+from claimdash.project.choices import TITLE, Choices, Recipe
+from claimdash.project.project import Project
+from claimdash.reading import Upload
 from claimdash.ui import card
+from claimdash.ui.views import sources
+from claimdash.ui.widgets.download import hand_over
 from claimdash.ui.widgets.frame import show_error
 from claimdash.ui.widgets.text import plain
-from claimdash.ui.workspace import keep
+from claimdash.ui.workspace import act, bind, current
 from claimdash.wording import NUMBER_STYLES
 
-# Presses the download button once it is drawn, so that a report takes one click.
-PRESS = """<script>(function press(tries) {
-    const button = document.querySelector(".st-key-%s button");
-    button ? button.click() : tries && setTimeout(press, 100, tries - 1);
-})(100)</script>"""
+WANTED = "reports-wanted"
 
 
-def format_buttons() -> str | None:
-    """The ending of the format that was asked for."""
-    pressed = [
-        ending
-        for ending, kind in report.FORMATS.items()
-        if st.button(kind.name, help=kind.good_for, icon=":material/download:", type="primary")
-    ]
-    return pressed[0] if pressed else None
-
-
-def deliver(document: Document, ending: str) -> None:
-    kind = report.FORMATS[ending]
-    place, waiting = st.empty(), f"Making the {kind.name} report"
-    place.progress(0.03, waiting)
-    try:
-        data = report.render(document, ending, lambda share: place.progress(share, waiting))
-    except ClaimdashError as error:
-        with place:
-            show_error(error)
-        return
-    name, key = cards.file_name(document.title) + ending, f"report-{secrets.token_hex(4)}"
-    with place.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(f"The {kind.name} report is ready. Look for {plain(name)} in your downloads.")
-        st.download_button("Save it again", data, name, kind.media_type, key, on_click="ignore")
-        st.html(PRESS % key, unsafe_allow_javascript=True, width="content")
-
-
-def house_style(choices: Choices) -> None:
-    style = choices.style
-    with st.popover("House style", icon=":material/palette:"):
-        st.caption("For every chart and report. It is saved with the project.")
-        name = keep(
-            st.text_input, "Organisation", key="organisation", default=style.organisation, max_chars=80
+def format_buttons() -> list[str]:
+    """The endings of the formats that wait to be made. One that another press interrupts stays here."""
+    wanted = st.session_state.setdefault(WANTED, [])
+    for ending, kind in report.FORMATS.items():
+        st.button(
+            kind.name,
+            help=kind.good_for,
+            icon=":material/download:",
+            type="primary",
+            on_click=wanted.append,
+            args=(ending,),
         )
-        with st.container(horizontal=True):
-            colour = keep(st.color_picker, "Main colour", key="colour", default=style.colour)
-            currency = keep(
-                st.text_input,
-                "Currency",
-                key="currency",
-                default=style.currency,
-                max_chars=4,
-                placeholder="£, €, ETB",
-            )
-            numbers = keep(st.selectbox, "Numbers", list(NUMBER_STYLES), key="numbers", default=style.numbers)
-        choices.style = replace(
-            style, organisation=name.strip(), colour=colour, currency=currency.strip(), numbers=numbers
-        )
-        _logo(choices)
+    return list(dict.fromkeys(wanted))
 
 
-def _logo(choices: Choices) -> None:
-    if not choices.style.logo and (
-        upload := st.file_uploader("Logo", ["png", "jpg", "jpeg"], max_upload_size=10)
-    ):
+def deliver(document: Document, endings: list[str]) -> None:
+    place, made = st.empty(), {}
+    for ending in endings:
+        waiting = f"Making the {report.FORMATS[ending].name} report"
+        place.progress(0.03, waiting)
         try:
-            choices.style = replace(choices.style, logo=logo_from(upload.getvalue()))
+            made[ending] = report.render(document, ending, partial(place.progress, text=waiting))
         except ClaimdashError as error:
             show_error(error)
+    with place.container():
+        for ending, data in made.items():
+            name = cards.file_name(document.title) + ending
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.markdown(
+                    f"The {report.FORMATS[ending].name} report is ready. Look for {plain(name)} "
+                    "in your downloads."
+                )
+                hand_over(data, name, "Save it again")
+    st.session_state[WANTED].clear()
+
+
+def write(widget: Callable[..., Any], label: str, choices: Choices, key: str, **look: Any) -> None:
+    """The TITLE, or a section's note."""
+
+    def written(project: Project, text: str) -> Project:
+        return replace(project, report=project.report.written(key, text))
+
+    now = choices.title if key == TITLE else choices.notes.get(key, "")
+    bind(widget, label, key=f"written-{key}", now=now, change=written, **look)
+
+
+def show_last_times(choices: Choices) -> None:
+    if any(choices.marked(key) for key in choices.old):
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                "Your title and notes from last time are marked as such. Reword them, or confirm.",
+                width="stretch",
+            )
+            st.button("They still hold", on_click=act, args=(lambda project: project.reporting(old=()),))
+
+
+def _styled(project: Project, **changes: Any) -> Project:
+    return project.reporting(style=replace(project.report.style, **changes))
+
+
+def house_style(style: Style) -> None:
+    def ask(widget: Callable[..., Any], label: str, field: str, *args: Any, **look: Any) -> None:
+        def change(project: Project, new: str) -> Project:
+            return _styled(project, **{field: new.strip()})
+
+        bind(widget, label, *args, key=field, now=getattr(style, field), change=change, **look)
+
+    with st.popover("House style", icon=":material/palette:"):
+        st.caption("For every chart and report. It is saved with the project, and carries over to the next.")
+        ask(st.text_input, "Organisation", "organisation", max_chars=80)
+        with st.container(horizontal=True):
+            ask(st.color_picker, "Main colour", "colour")
+            ask(st.text_input, "Currency", "currency", max_chars=4, placeholder="£, €, ETB")
+            ask(st.selectbox, "Numbers", "numbers", list(NUMBER_STYLES))
+        if style.logo:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.image(base64.b64decode(style.logo), width=120)
+                st.button("Remove the logo", on_click=act, args=(partial(_styled, logo=""),))
         else:
-            st.rerun()
-    if choices.style.logo:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.image(base64.b64decode(choices.style.logo), width=120)
-            if st.button("Remove the logo"):
-                choices.style = replace(choices.style, logo="")
-                st.rerun()
+            sources.receive(
+                "Logo", "logo", _take_logo, False, type=["png", "jpg", "jpeg"], max_upload_size=10
+            )
+
+
+def _take_logo(files: list[Upload]) -> None:
+    current().change(partial(_styled, logo=logo_from(files[0].data)))
 
 
 def choose_sections(sections: Sequence[Section], choices: Choices) -> None:
+    def tick(project: Project, on: bool, key: str) -> Project:
+        others = set(project.report.unticked) - {key}
+        return project.reporting(unticked=tuple(sorted(others if on else {*others, key})))
+
     with st.container(horizontal=True, gap="small"):
-        for section in sections:
-            was = section.key not in choices.unticked
-            now = keep(st.checkbox, section.title, key=f"section-{section.key}", default=was)
-            if now != was:
-                choices.unticked = sorted(set(choices.unticked) ^ {section.key})
+        for each in sections:
+            now = each.key not in choices.unticked
+            bind(
+                st.checkbox,
+                each.title,
+                key=f"section-{each.key}",
+                now=now,
+                change=partial(tick, key=each.key),
+            )
+
+
+def show_failed(failed: Sequence[tuple[Recipe, str]]) -> None:
+    for at, (recipe, why) in enumerate(failed):
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown(plain(why), width="stretch")
+            st.button(
+                "Remove it", f"failed-{at}", on_click=act, args=(partial(recipes.removed, entry=recipe),)
+            )
 
 
 def preview(section: Section, choices: Choices) -> None:
@@ -110,11 +149,7 @@ def preview(section: Section, choices: Choices) -> None:
         with st.popover(
             "Your note", icon=":material/edit:", type="tertiary", key=f"note-button-{section.key}"
         ):
-            note = choices.notes.get(section.key, "")
-            label = f"Your note for “{section.title}”"
-            choices.notes[section.key] = keep(
-                st.text_area, label, key=f"note-{section.key}", default=note, width=480
-            )
+            write(st.text_area, f"Your note for “{section.title}”", choices, section.key, width=480)
     for block in choices.blocks(section):
         if isinstance(block, Chart):
             card.show(block, addable=section.key == "added", place=section.key + block.identity)

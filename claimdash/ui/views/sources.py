@@ -2,17 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import PurePath
 from typing import Any
 
 import streamlit as st
 
 from claimdash import reading
-from claimdash.book import opening
-from claimdash.decisions import Options
 from claimdash.errors import ClaimdashError
+from claimdash.project.project import Project
 from claimdash.reading import Upload
-from claimdash.table import Table, find_name
 from claimdash.ui import workspace
 from claimdash.ui.server.home import SAMPLES
 from claimdash.ui.server.internals import forget_upload
@@ -60,81 +57,34 @@ def attempt(action: Callable[..., object], *args: Any, **options: Any) -> None:
 
 
 def open_files(uploads: Sequence[Upload]) -> None:
-    if not any(upload.name.lower().endswith(PROJECT_ENDING) for upload in uploads):
-        use(reading.read(*uploads), uploads)
-        return
-    if len(uploads) > 1:
-        raise ClaimdashError("Open a project on its own, without other files.")
-    from claimdash.project import file as project
-
-    opened = project.load(uploads[0])
+    """A new project, in the house style of the one before. The same files again change nothing."""
     space = workspace.current()
-    space.open(opened.table, opened.runs)
-    space.uploads, space.report = [], opened.report
-    if opened.runs:
-        space.settings["target"] = opened.runs[-1].plan.target
+    if any(upload.name.lower().endswith(PROJECT_ENDING) for upload in uploads):
+        if len(uploads) > 1:
+            raise ClaimdashError("Open a project on its own, without other files.")
+        from claimdash.project import file
+
+        space.open(opened := file.load(uploads[0]))
+        space.saved = opened
+    elif space.project is None or space.project.sources.all_files != tuple(uploads):
+        space.open(Project.opened(uploads).reporting(style=space.house_style))
 
 
-def use(table: Table, uploads: Sequence[Upload]) -> None:
-    """The same claims, read the same way, keep their results."""
-    space = workspace.current()
-    if space.table is None or (space.table.digest, space.table.name) != (table.digest, table.name):
-        space.open(table)
-    space.uploads = list(uploads)
+def change(action: Callable[..., Project], *args: Any, **options: Any) -> None:
+    """Redraw the page with the project that this method of it gives."""
+    attempt(workspace.current().change, lambda project: action(project, *args, **options))
 
 
-def in_use(table: Table) -> tuple[list[Upload], Upload | None]:
-    """The files that are appended, and the one that is joined."""
-    uploads = workspace.current().uploads
-    return (uploads[:-1], uploads[-1]) if table.reading.joined and uploads else (uploads, None)
+def correct(**changes: Any) -> None:
+    change(Project.corrected, **changes)
 
 
-def correct(table: Table, **changes: Any) -> None:
-    """Add to the user's corrections. Those of meaning need no second look at the files."""
-    options = table.reading.options.corrected(**changes)
-    is_whole = options == replace(options, filters=(), one_row="all") and table.book is None
-    if (
-        is_whole
-        and not table.reading.joined
-        and changes.keys() <= {"means", "combines", "open_statuses", "row_is"}
-    ):
-        changed = replace(table, reading=replace(table.reading, options=options))
-        use(opening.arranged(changed), workspace.current().uploads)
-    else:
-        read_again(table, options=options)
-
-
-def read_again(
-    table: Table,
-    files: tuple[list[Upload], Upload | None] | None = None,
-    options: Options | None = None,
-    **changes: Any,
-) -> None:
-    """With other `files`, the choices about a file or column that is no longer there are dropped."""
-    appended, joined = files or in_use(table)
-    options = replace(options or table.reading.options, **changes)
-    uploads = [*appended, *filter(None, [joined])]
-    own = {name: each for name, each in options.files.items() if name in {upload.name for upload in uploads}}
-    whole = opening.whole_table(appended, joined, replace(options, files=own))
-    use(opening.arranged(opening.without_stale_choices(whole) if files else whole), uploads)
-
-
-def sort_files(uploads: list[Upload], like: Table) -> tuple[list[Upload], Upload | None]:
-    """Files dropped together, for a table that came from a join: the joined one has its last column."""
-    if not like.reading.joined or len(uploads) < 2:
-        return uploads, None
-    last = like.columns()[-1].removesuffix(f" ({like.reading.joined})")
-    joined = next((each for each in uploads[::-1] if find_name(reading.read(each).kinds, last)), uploads[-1])
-    return [each for each in uploads if each is not joined], joined
+def replace_options(**changes: Any) -> None:
+    change(lambda project: project.read_with(replace(project.sources.options, **changes)))
 
 
 def sample(file: str) -> Upload:
     return Upload(file, (SAMPLES / file).read_bytes())
-
-
-def stem(name: str) -> str:
-    """A file's name without its ending, to name downloads after."""
-    return PurePath(name.removesuffix(".gz")).stem
 
 
 def show_welcome() -> None:

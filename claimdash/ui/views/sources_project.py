@@ -2,34 +2,20 @@
 
 import streamlit as st
 
-from claimdash import reading
 from claimdash.export import sheets
+from claimdash.project.repeat import repeated
+from claimdash.project.sources import Pattern
 from claimdash.reading import Upload
 from claimdash.table import Table
 from claimdash.ui import workspace
-from claimdash.ui.views import sources
+from claimdash.ui.views import recent, sources
 from claimdash.ui.widgets import steps
 
 SLOW_CELLS = 1_000_000
 
 
-def show_save(table: Table) -> None:
-    from claimdash.project import file as project
-
-    space = workspace.current()
-    runs, report = list(space.runs), space.report
-    st.download_button(
-        "Save the project",
-        lambda: project.to_bytes(table, runs, report),
-        sources.stem(table.reading.layouts[0].file) + sources.PROJECT_ENDING,
-        on_click="ignore",
-        icon=":material/save:",
-    )
-    st.caption(f"Open it on the Data page to get every page back. {project.PRIVACY}")
-
-
 def show_downloads(table: Table) -> None:
-    name = f"{sources.stem(table.reading.layouts[0].file)} cleaned"
+    name = f"{steps.need_project().name} cleaned"
     with st.container(horizontal=True):
         st.download_button(
             "Cleaned table as Excel",
@@ -45,36 +31,22 @@ def show_downloads(table: Table) -> None:
 
 
 def show_repeat(table: Table) -> None:
-    """One upload reads the new file like this one, and starts the same training."""
-    run = workspace.current().run
-    if run is None:
-        st.caption("Once you have trained, drop next month's file here to run the same study on it.")
-        return
-
     def repeat(uploads: list[Upload]) -> None:
-        from claimdash.modelling.planning import replan
-        from claimdash.modelling.sample import sample_of
-        from claimdash.ui.views import training
-
-        appended, joined = sources.sort_files(uploads, table)
-        new = reading.read(*appended, join=joined, like=table)
-        plan = replan(new, run.plan)
-        sample_of(new, plan)  # Any refusal comes while the old results are still open.
         space = workspace.current()
-        space.open(new)
-        space.uploads = [*appended, *filter(None, [joined])]
-        space.settings["target"] = plan.target
-        training.start([plan])
-        steps.go("train")
+        space.train_waiting(repeated(steps.need_project(), *Pattern.of(table).sorted_files(uploads)))
+        if space.training:
+            st.session_state[workspace.WAITING] = True
+            steps.go("train")
 
-    sources.receive("**Run the same study on this month's file**", "repeat", repeat)
-    st.caption("It is read like this one, and replaces it. Save the project first to keep these results.")
+    sources.receive("**Do the same with this month's file**", "repeat", repeat)
+    st.caption("Your corrections, filters, studies and charts are replayed on it. Undo brings this one back.")
 
 
 def show_keeping(table: Table) -> None:
     save, repeat = st.columns(2, gap="large")
     with save:
-        show_save(table)
+        recent.show_switch()
         show_downloads(table)
     with repeat:
         show_repeat(table)
+    recent.show_recent()

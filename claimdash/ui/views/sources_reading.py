@@ -1,6 +1,6 @@
-"""The Data page's controls for how a file is read. Each change reads the uploads again."""
+"""The Data page's controls for how a file is read."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, get_args
 
 import numpy as np
@@ -9,25 +9,16 @@ import streamlit as st
 from claimdash.book.join import likely_key
 from claimdash.decisions import DATE_ORDERS, DECIMALS, ENCODINGS, SEPARATORS, Filter, Kind
 from claimdash.exploring import columns
-from claimdash.reading import Upload, read
+from claimdash.project.project import Project
+from claimdash.reading import File, read
+from claimdash.reading.formats.files import name_of
 from claimdash.table import Table
 from claimdash.ui import card, workspace
-from claimdash.ui.views.sources import attempt, correct, in_use, read_again, receive
+from claimdash.ui.views.sources import change, correct, receive, replace_options
+from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.text import plain
 
 BLANK_MARKS = ("?", "-", "--", ".", "N/A", "NULL")
-
-
-def can_change() -> bool:
-    """Says why not, or what a change would cost."""
-    space = workspace.current()
-    if not space.uploads:
-        st.caption(
-            "A project holds the claims as they were read. To read them differently, open the file itself."
-        )
-    elif space.runs or space.training:
-        st.caption("A change here clears the trained models. Save the project first to keep them.")
-    return bool(space.uploads)
 
 
 def show_columns(table: Table) -> None:
@@ -37,8 +28,6 @@ def show_columns(table: Table) -> None:
         height=min(400, 35 * len(table.kinds) + 38),
         column_config={"Missing": st.column_config.NumberColumn(format="localized")},
     )
-    if not can_change():
-        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox("Change a column", table.columns(), width=320)
         kinds = get_args(Kind)
@@ -51,12 +40,10 @@ def show_columns(table: Table) -> None:
             key=f"kind-{table.digest}-{name}",
         )
         if st.button("Change", disabled=kind == table.kinds[name]):
-            attempt(correct, table, kinds={name: kind})
+            correct(kinds={name: kind})
 
 
 def show_layout(table: Table) -> None:
-    if not can_change():
-        return
     reading = table.reading
     layouts = (*reading.layouts, *reading.joined_layouts)
     files = list(dict.fromkeys(each.file for each in layouts))
@@ -88,13 +75,11 @@ def show_layout(table: Table) -> None:
                 "Real values, not blanks", marks, kept, placeholder="None", accept_new_options=True
             )
         if st.form_submit_button("Read again"):
-            attempt(correct, table, real_values=tuple(real), files={file: changes})
+            correct(real_values=tuple(real), files={file: changes})
 
 
 def show_rows(table: Table) -> None:
     card.show_claims(table, np.arange(len(table)), "claims")
-    if not workspace.current().uploads:
-        return
     sources, asked = [each.source for each in table.reading.layouts], table.reading.options
     with st.form("row", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         source = st.selectbox("File", sources, width=320) if len(sources) > 1 else sources[0]
@@ -104,11 +89,11 @@ def show_rows(table: Table) -> None:
             "rows_out": st.form_submit_button("Leave it out"),
         }
     for option in (option for option, was in pressed.items() if was and row):
-        attempt(correct, table, **{option: (f"{source}={row}",)})
+        correct(**{option: (f"{source}={row}",)})
     if (asked.rows_in or asked.rows_out) and st.button(
-        "Undo the rows put in or out", type="tertiary", icon=":material/undo:"
+        "Drop the rows put in or out", type="tertiary", icon=":material/undo:"
     ):
-        attempt(read_again, table, rows_in=(), rows_out=())
+        replace_options(rows_in=(), rows_out=())
 
 
 def _choose(label: str, names: Mapping[str, str], asked: str | None, found: str | None) -> str | None:
@@ -123,29 +108,32 @@ def _choose(label: str, names: Mapping[str, str], asked: str | None, found: str 
 
 
 def show_files(table: Table) -> None:
-    if not can_change():
-        return
-    appended, joined = in_use(table)
+    sources = steps.need_project().sources
+    appended, joined = sources.files, sources.joined
     left, right = st.columns(2, gap="large")
     with left:
         label = "**Add rows** from another month or branch. Columns are matched by name."
-        receive(label, "append", lambda more: read_again(table, ([*appended, *more], joined)))
+        receive(
+            label,
+            "append",
+            lambda more: workspace.current().change(lambda now: now.with_files([*appended, *more], joined)),
+        )
         for at, file in enumerate(appended if len(appended) > 1 else ()):
             if st.button(
-                f"Remove {plain(file.name)}", key=f"remove-{at}", icon=":material/close:", type="tertiary"
+                f"Remove {plain(name_of(file))}", key=f"remove-{at}", icon=":material/close:", type="tertiary"
             ):
-                attempt(read_again, table, (appended[:at] + appended[at + 1 :], joined))
+                change(Project.with_files, appended[:at] + appended[at + 1 :], joined)
     with right:
         if joined:
-            st.markdown(f"Joined to {plain(joined.name)} on {plain(table.reading.options.on)}.")
-            if st.button("Undo the join", icon=":material/close:"):
-                attempt(read_again, table, (appended, None), on=None)
+            st.markdown(f"Joined to {plain(name_of(joined))} on {plain(table.reading.options.on)}.")
+            if st.button("Remove the join", icon=":material/close:"):
+                change(Project.with_files, appended, None, on=None)
         else:
             _show_join(table, appended)
 
 
-def _show_join(table: Table, appended: list[Upload]) -> None:
-    settings = workspace.current().settings
+def _show_join(table: Table, appended: Sequence[File]) -> None:
+    settings = workspace.current().views
     label = "**Add columns** from a second table, such as policies, by a key that both have."
     receive(label, "join", lambda files: settings.update(joining=(files[0], read(files[0]))), several=False)
     if "joining" not in settings:
@@ -157,7 +145,7 @@ def _show_join(table: Table, appended: list[Upload]) -> None:
             f"Key in {plain(file.name)}", other.columns(), _place(other, likely_key(other, table))
         )
         if st.button("Join", type="primary"):
-            attempt(read_again, table, (appended, file), on=ours if ours == theirs else f"{ours}={theirs}")
+            change(Project.with_files, appended, file, on=ours if ours == theirs else f"{ours}={theirs}")
 
 
 def _place(table: Table, name: str | None) -> int:
@@ -165,8 +153,6 @@ def _place(table: Table, name: str | None) -> int:
 
 
 def show_filters(table: Table) -> None:
-    if not can_change():
-        return
     filters = table.reading.options.filters
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(
@@ -179,13 +165,14 @@ def show_filters(table: Table) -> None:
         ):
             rule = name and _filter(table, name)
             applied = st.form_submit_button("Apply filter")
+    st.caption("Trained models and added charts keep the filter that they were made under.")
     if applied and rule:
-        attempt(read_again, table, filters=(*filters, rule))
+        change(Project.filtered, (*filters, rule))
     elif applied:
         st.info("Choose or type a value first.")
     for at, each in enumerate(filters):
         if st.button(f"Remove: {plain(each)}", key=f"filter-{at}", icon=":material/close:", type="tertiary"):
-            attempt(read_again, table, filters=filters[:at] + filters[at + 1 :])
+            change(Project.filtered, filters[:at] + filters[at + 1 :])
 
 
 def _filter(table: Table, name: str) -> Filter | None:

@@ -2,37 +2,26 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from claimdash.comparing.method import beyond_arrival, undated_words
 from claimdash.leakage.inputs import MISSING_CUTOFF, left_out
 from claimdash.modelling.plan import Plan
+from claimdash.project.drafting import moving
 from claimdash.table import Table
 from claimdash.ui.widgets.text import plain
-from claimdash.ui.workspace import current, keep
+from claimdash.ui.workspace import act, keep
 from claimdash.wording import listing
 
 MOST_NAMED = 40
 FOLDED_FROM = 4
 
 
-def chosen(target: str) -> dict[str, list[str]]:
-    """The columns that the user has dropped, and those brought back."""
-    return current().settings.setdefault(f"inputs:{target}", {"drop": [], "keep": []})
-
-
-def move(target: str, name: str, source: str, destination: str) -> None:
-    changes = chosen(target)
-    if name in changes[source]:
-        changes[source].remove(name)
-    elif name not in changes[destination]:
-        changes[destination].append(name)
-
-
 def show(table: Table, plan: Plan) -> None:
     def drop_picked() -> None:
-        move(plan.target, st.session_state["drop-input"], "keep", "drop")
+        act(lambda project: moving(project, st.session_state["drop-input"], False))
         st.session_state["drop-input"] = None
 
     st.subheader(f"Inputs: {len(plan.inputs):,} in, {len(plan.left_out):,} left out", anchor=False)
@@ -60,13 +49,8 @@ def show(table: Table, plan: Plan) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(f"**{plain(name)}** · {plain(plan.left_out[name])}", width="stretch")
             if name not in (plan.exposure, plan.study.fold_column):
-                st.button(
-                    "Bring back",
-                    f"back-{name}",
-                    on_click=move,
-                    args=(plan.target, name, "drop", "keep"),
-                    type="tertiary",
-                )
+                back = partial(moving, name=name, inside=True)
+                st.button("Bring back", f"back-{name}", on_click=act, args=(back,), type="tertiary")
 
     for label, names in _by_kind(table, plan).items():
         folded = label and len(names) >= FOLDED_FROM

@@ -1,32 +1,26 @@
 """Starting a training job, and watching it."""
 
 from collections.abc import Sequence
+from typing import NoReturn
 
 import streamlit as st
 
 from claimdash.charts.comparing.scores import so_far
-from claimdash.modelling.plan import Plan
-from claimdash.modelling.running.job import Job
+from claimdash.modelling.run import Run
+from claimdash.modelling.study import Study
 from claimdash.ui import card, workspace
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.text import plain
 from claimdash.ui.workspace import WAITING
 
 
-def start(plans: Sequence[Plan], then_show: str | None = None) -> None:
-    """Train these in turn. `then_show` is the view of Compare to open afterwards."""
+def start(studies: Sequence[Study], then_show: str | None = None, like: Run | None = None) -> NoReturn:
+    """Train these in turn, under the filter of `like` or that in force. `then_show` is a view of Compare."""
     space = workspace.current()
-    if space.training or space.table is None:
-        return
-    space.settings["compare_view"], st.session_state[WAITING] = then_show, True
-    finished = [run for run in space.runs if run.is_whole]
-    space.run = next((run for run in finished[::-1] if run.plan.repeats(plans[-1])), None)
-    plans = [plan for plan in plans if not any(run.plan.repeats(plan) for run in finished)]
-    if not plans:
-        space.job = None
-        return
-    # A new table gets a new list of runs, so a job that ends late can't add to the wrong one.
-    space.job = Job(space.table, plans, space.runs.append, space.runs, workspace.cluster_address())
+    if not space.training:
+        space.train(studies, like.table.reading.options.filters if like else None)
+        space.views["compare_view"], st.session_state[WAITING] = then_show, True
+    steps.go("train")
 
 
 def show_ending() -> None:

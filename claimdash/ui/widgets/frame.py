@@ -1,15 +1,21 @@
 """What surrounds every page: the logo, the heading, training's progress, and errors in plain words."""
 
+import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from claimdash.errors import ClaimdashError
+from claimdash.project.project import Project
 from claimdash.ui import workspace
+from claimdash.ui.widgets.download import download
 from claimdash.ui.widgets.steps import Step
 from claimdash.ui.widgets.text import plain
+from claimdash.wording import counted
 
 LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")
 ICON = Path(__file__).with_name("icon.svg").read_text(encoding="utf-8")
@@ -28,18 +34,69 @@ def around(step: Step) -> Iterator[None]:
     space = workspace.current()
     if step.name != "train":
         st.session_state.pop(workspace.WAITING, None)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         st.title(step.title, anchor=False, width="content")
         st.caption(step.question)
         if space.training and step.name != "train":
-            with st.container(width=280):
+            with st.container(width=200):
                 _progress()
-        elif space.table is not None and step.name != "data":
-            st.caption(plain(space.table.caption), text_alignment="right")
+        with st.container(
+            horizontal=True, vertical_alignment="center", gap="xsmall", width="content", key="project"
+        ):
+            _show_project(space)
+    if refusal := st.session_state.pop(workspace.REFUSED, None):
+        show_error(ClaimdashError(refusal))
+    if space.project:
+        _show_what_is_left(space, space.project)
     try:
         yield
     except ClaimdashError as error:
         show_error(error)
+
+
+def _show_project(space: workspace.Workspace) -> None:
+    project = space.project
+    if not (project or space.future):
+        return
+    state = st.empty()
+    for label, steps, move in (("Undo", space.past, space.undo), ("Redo", space.future, space.redo)):
+        st.button(
+            label, icon=f":material/{label.lower()}:", type="tertiary", disabled=not steps, on_click=move
+        )
+    if project is None:
+        return
+
+    def save() -> bytes:
+        from claimdash.project import file
+
+        return file.to_bytes(project)
+
+    told = "The file holds the claims. Drop it on the Data page to get every page back."
+    if download(
+        "Save", save, f"{project.name}.claimdash", icon=":material/save:", type="tertiary", help=told
+    ):
+        space.saved = project
+    kept = space.journal is not None and space.journal.keeps_claims and not space.trouble
+    status = "Saved" if space.saved == project else "Kept on this computer" if kept else "Not saved"
+    where = " where " + " and ".join(map(str, project.filters)) if project.filters else ""
+    name = textwrap.shorten(project.name + where, 60, placeholder="…") if where else project.name[:60]
+    state.caption(f"**{plain(name)}** · {status}", width="content")
+
+
+def _show_what_is_left(space: workspace.Workspace, project: Project) -> None:
+    """What the last change could not carry along."""
+    if space.trouble:
+        st.warning(plain(f"Your work is not being kept for next time, so save it. {space.trouble}"))
+    if project.skipped:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            st.markdown("  \n".join(map(plain, project.skipped)), width="stretch")
+            st.button("Noted", on_click=workspace.act, args=(partial(replace, skipped=()),))
+    if project.waiting and not space.training:
+        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+            verb = "waits" if len(project.waiting) == 1 else "wait"
+            count = counted(len(project.waiting), "set-up")
+            st.markdown(f"{count} {verb} to be trained on the claims as they are now.", width="stretch")
+            st.button("Train again", on_click=space.train_waiting)
 
 
 def show_error(error: Exception) -> bool:

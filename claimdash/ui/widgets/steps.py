@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import streamlit as st
 
+from claimdash.project.project import Project
 from claimdash.table import Table
 from claimdash.ui import workspace
 
@@ -49,27 +50,30 @@ def next_step(name: str) -> None:
         _button(name, f"Next: {_step(name).action}")
 
 
-def need_table() -> Table:
-    """The open table. Without one, the page says so and ends."""
-    table = workspace.current().table
-    if table is None:
+def need_project() -> Project:
+    """Without one, the page says so and ends."""
+    project = workspace.current().project
+    if project is None:
         _stop("No claims are open yet. Upload a spreadsheet, or try a sample.", "data")
-    return table
+    return project
+
+
+def need_table() -> Table:
+    return need_project().table
 
 
 def need_run() -> "Run":
     """The run being looked at. Without one, the page says so and ends."""
-    need_table()
-    space = workspace.current()
-    if space.run is None and space.training:
+    project, space = need_project(), workspace.current()
+    if project.run is None and space.training:
         _stop(
             "The models are still training. This page fills in when they finish.",
             "train",
             "Watch the training",
         )
-    if space.run is None:
+    if project.run is None:
         _stop("No model has been trained on these claims yet. It takes one click.", "train")
-    return space.run
+    return project.run
 
 
 def _step(name: str) -> Step:

@@ -1,0 +1,87 @@
+"""Charts that the user has added to the report, as recipes, and made again from them."""
+
+import importlib
+import typing
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from claimdash.book.collapse import claims_of, each_entry_once
+from claimdash.book.understanding import book_of
+from claimdash.errors import ClaimdashError
+from claimdash.plotting.chart import REPEATABLE, Chart
+from claimdash.project.choices import Choices, Recipe
+from claimdash.project.project import Project
+from claimdash.table import Table
+
+
+def entry_for(project: Project, chart: Chart) -> Recipe | Chart:
+    """Its recipe; or the chart itself, if it is of something that the project does not hold."""
+    if (made := chart.made) is None:
+        return chart
+    recipe = Recipe(made.function, tuple(msgspec.json.decode(made.choices)), chart.key)
+    if isinstance(made.subject, Table):
+        filters, rows = made.subject.reading.options.filters, book_of(made.subject).repeats_claims
+        return replace(recipe, filters=filters, of_rows=rows)
+    own = (replace(recipe, set_up=each.number) for each in project.set_ups if each.run is made.subject)
+    return next(own, chart)
+
+
+def _is(entry: Recipe | Chart, other: Recipe | Chart) -> bool:
+    return getattr(entry, "identity", entry) == getattr(other, "identity", other)
+
+
+def is_added(project: Project, chart: Chart) -> bool:
+    return bool(project.report.added) and any(
+        _is(each, entry_for(project, chart)) for each in project.report.added
+    )
+
+
+def removed(project: Project, entry: Recipe | Chart) -> Project:
+    return project.reporting(added=tuple(each for each in project.report.added if not _is(each, entry)))
+
+
+def added(project: Project, chart: Chart) -> Project:
+    entry = entry_for(project, chart)
+    return project if is_added(project, chart) else project.reporting(added=(*project.report.added, entry))
+
+
+def made(project: Project) -> tuple[Choices, list[tuple[Recipe, str]]]:
+    """The report's choices with each recipe made into its chart; and those that cannot be, with why."""
+    charts, failed = [], []
+    for entry in project.report.added:
+        try:
+            charts.append(entry if isinstance(entry, Chart) else _make(project, entry))
+        except ClaimdashError as error:
+            assert isinstance(entry, Recipe)
+            failed.append((entry, f'The chart "{entry.key.partition(":")[0]}" is left out. {error}'))
+    return replace(project.report, added=tuple(charts)), failed
+
+
+def _make(project: Project, recipe: Recipe) -> Chart:
+    subject: Any
+    if recipe.set_up is None:
+        subject = (each_entry_once if recipe.of_rows else claims_of)(project.table_under(recipe.filters))
+    elif not (subject := next((each.run for each in project.set_ups if each.number == recipe.set_up), None)):
+        raise ClaimdashError("Its models wait to be trained on these claims.")
+    try:
+        # Only what a module of charts has marked as repeatable can be named by a project file.
+        importlib.import_module(f"claimdash.charts.{recipe.function.rpartition('.')[0]}")
+        function = REPEATABLE[recipe.function]
+        _, *types = (hint for name, hint in typing.get_type_hints(function).items() if name != "return")
+        choices = [msgspec.convert(value, hint) for value, hint in zip(recipe.choices, types, strict=False)]
+        found = function(subject, *choices)
+    except (
+        ImportError,
+        LookupError,
+        TypeError,
+        ValueError,
+        AssertionError,
+        msgspec.ValidationError,
+    ) as error:
+        raise ClaimdashError("These claims lack a column, an outcome or a model that it needs.") from error
+    for chart in found if isinstance(found, list | tuple) else [found]:
+        if chart is not None and chart.key == recipe.key:
+            return chart
+    raise ClaimdashError("These claims give it nothing to show.")
