@@ -85,3 +85,26 @@ def test_a_second_report_does_not_drop_the_first(visitor, path):
     while len(names) < 2:
         page.wait_for_event("download")
     assert sorted(name[-4:] for name in names) == ["docx", "pptx"]
+
+
+def test_looking_changes_no_other_page_and_only_the_house_style_carries_over(visitor, path, tmp_path):
+    def elsewhere():
+        return visitor.go("train").text, tab(visitor.go("predict"), "Decide").text
+
+    train_three_folds(visitor.upload(path))
+    before = elsewhere()
+    visitor.go("patterns").choose("Outcome", "Cause")
+    visitor.go("explain").pick("One claim").choose("Outcome", "Paid").choose("Outcome", "Denied")
+    assert elsewhere() == before
+    visitor.go("explain").choose("Outcome", "Paid")
+    assert elsewhere() == before
+
+    page = visitor.go("report").page
+    page.get_by_role("textbox", name="Title").fill("For the board")
+    visitor.click("House style")
+    page.get_by_role("textbox", name="Organisation").fill("Acme Mutual")
+    page.keyboard.press("Enter")
+    claims(50, 1).to_csv(tmp_path / "other.csv", index=False)
+    visitor.settle().open().upload(tmp_path / "other.csv").go("report").click("House style")
+    assert page.get_by_role("textbox", name="Organisation").input_value() == "Acme Mutual"
+    assert page.get_by_role("textbox", name="Title").input_value() == ""

@@ -157,9 +157,11 @@ def test_like_gives_the_dashboard_s_report_and_keeps_earlier_runs(saved):
         "--save x.xlsx --report x.xlsx",
         "--predictions x.xlsx --report ./x.xlsx",
         "--report r.html --save missing/q.claimdash",
+        "--report r.html --predictions locked.csv",
     ],
 )
 def test_an_unsafe_output_is_refused_before_training(saved, monkeypatch, outputs, tmp_path):
+    (tmp_path / "locked.csv").touch(0o444)
     before = {path: path.read_bytes() for path in tmp_path.iterdir()}
     monkeypatch.delattr(fitting, "fit")
     assert main(f"compare february.csv --like p.claimdash {outputs}".split()) == 2
