@@ -27,7 +27,6 @@ from claimdash.reading.formats.limits import check_unpacked
 
 FORMAT = 2
 MANIFEST = "project.json"
-PRIVACY = "The project file contains the claims themselves. Keep and share it as you would the spreadsheet."
 # Beyond this, only the table is saved, and stands in for the files when it is corrected.
 MOST_FILE_BYTES = 500e6
 DAMAGE = (zipfile.BadZipFile, zlib.error, pa.ArrowException, EOFError, OSError, RuntimeError)

@@ -27,7 +27,7 @@ def test_which_tsa_claims_will_be_denied_as_a_word_report(visitor, real_data):
     visitor.upload(real_data / "tsa-2014.xls", real_data / "tsa-2015.xlsx")
     assert "17,522 rows" in visitor.text
     visitor.go("train").train()
-    verdict = visitor.page.get_by_test_id("stMain").locator("strong").first.inner_text()
+    verdict = visitor.page.locator("[data-testid=stMain] strong:not(.st-key-project *)").first.inner_text()
     report = visitor.go("report").download(visitor.page.get_by_role("button", name="Word", exact=True))
     document = docx.Document(io.BytesIO(report))
     assert "AUC" in verdict and any(verdict in paragraph.text for paragraph in document.paragraphs)

@@ -45,7 +45,9 @@ def test_the_form_agrees_with_a_file_and_the_study_runs_again(visitor, tmp_path)
     claims(200, 1).to_csv(tmp_path / "next.csv", index=False)
     page = visitor.upload(tmp_path / "p.claimdash").go("predict").upload(tmp_path / "one.csv").page
     from_file = pd.read_csv(
-        io.BytesIO(visitor.download(page.get_by_role("button", name="As CSV", exact=True))), sep=";"
+        io.BytesIO(visitor.download(page.get_by_role("button", name="As CSV", exact=True))),
+        sep=";",
+        decimal=",",
     )
 
     tab(visitor, "One claim").choose("Cause", "Theft")

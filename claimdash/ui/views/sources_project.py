@@ -38,6 +38,7 @@ def show_repeat(table: Table) -> None:
             st.session_state[workspace.WAITING] = True
             steps.go("train")
 
+    st.markdown("**Save**, at the top, gives one file. It contains the claims, so share it with care.")
     sources.receive("**Do the same with this month's file**", "repeat", repeat)
     st.caption("Your corrections, filters, studies and charts are replayed on it. Undo brings this one back.")
 
