@@ -11,6 +11,7 @@ from claimdash.errors import ClaimdashError
 from claimdash.export import sheets
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import Predictor, final_model
+from claimdash.plotting.theme import Style
 from claimdash.predicting.scoring import EVERY_ROW, HIGH, LOW, PREDICTION, NewClaims, needed
 from claimdash.reading import from_frame
 from claimdash.reading.original import number_formats, original
@@ -29,6 +30,8 @@ def scored_sheet(new: NewClaims, result: pd.DataFrame, excel: bool) -> bytes:
     if not excel:
         # A file with semicolons is for a spreadsheet that writes a decimal comma.
         decimal = layout.decimal or ("," if layout.separator == ";" else ".")
+        for name in result.filter(regex="^reason") if decimal == "," else ():
+            both[names[name]] = result[name].map(Style(numbers="1.234,56").sentence, na_action="ignore")
         return sheets.to_csv(both, layout.separator or ",", decimal)
     formats: dict[str, str | np.ndarray] = {
         names[name]: "#,##0.00" if name in (PREDICTION, LOW, HIGH) else "0.0%"

@@ -214,6 +214,7 @@ def test_a_predicted_csv_has_the_file_s_separator_and_one_decimal_mark(classes):
         io.BytesIO(predictions.scored_sheet(new, result, excel=False)), sep=";", decimal=","
     )
     assert written["Cost"].tolist() == frame["Cost"].tolist()
+    assert written["reason 1"].str.contains(r"\d,\d points").all()
     assert written["probability Paid"].tolist() == pytest.approx(
         result["probability Paid"].tolist(), abs=1e-4
     )
