@@ -1,7 +1,7 @@
 """How files are read and understood: what the user asked for, and what the reader found."""
 
 import datetime
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
 
@@ -157,3 +157,7 @@ class Reading:
             *(f"dates {DATE_ORDERS[order]}" for order in orders if order),
         ]
         return ", ".join(dict.fromkeys(parts))
+
+
+def in_words(filters: Iterable[Filter]) -> str:
+    return " and ".join(map(str, filters))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
 import numpy as np
 import pandas as pd
 
-from claimdash.decisions import Kind, Reading
+from claimdash.decisions import Kind, Reading, in_words
 from claimdash.errors import ClaimdashError
 from claimdash.vocabulary.hints import key
 from claimdash.wording import counted
@@ -80,7 +80,7 @@ class Table:
     @property
     def caption(self) -> str:
         """The file and its rows, as every chart's caption starts."""
-        kept = " and ".join(map(str, self.reading.options.filters))
+        kept = in_words(self.reading.options.filters)
         return f"{self.name}, {counted(len(self), self.noun)}" + (f" where {kept}" if kept else "")
 
     def columns(self, *kinds: Kind) -> list[str]:

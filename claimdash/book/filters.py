@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from claimdash.book.understanding import book_of
-from claimdash.decisions import Filter
+from claimdash.decisions import Filter, in_words
 from claimdash.errors import ClaimdashError
 from claimdash.table import Finding, Table
 from claimdash.wording import counted
@@ -17,7 +17,7 @@ def filtered(table: Table, filters: tuple[Filter, ...]) -> Table:
     if not filters:
         return table
     keep = passing(table, filters)
-    described = " and ".join(map(str, filters))
+    described = in_words(filters)
     if not keep.any():
         raise ClaimdashError(f"No row of {table.name} is left where {described}. Widen the filter.")
     result, book = table.take(np.flatnonzero(keep)), book_of(table)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from claimdash.decisions import in_words
 from claimdash.modelling.run import Run
 from claimdash.wording import amount, listing
 
@@ -24,7 +25,7 @@ def _marks(run: Run, peers: Sequence[Run]) -> list[str]:
     marks = [
         plan.target,
         run.table.name if any(other.table.name != run.table.name for other in peers) else "",
-        " and ".join(map(str, run.table.reading.options.filters)),
+        in_words(run.table.reading.options.filters),
         f"with {listing(list(plan.kept), 3)}" if plan.kept else "",
         "as published" if run.study.published else "at a review" if plan.running else "",
         f"without {listing(lacking, 3)}" if lacking else "",

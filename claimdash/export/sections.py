@@ -17,6 +17,7 @@ from claimdash.charts.exploring import explore, patterns
 from claimdash.comparing.method import beyond_arrival, how_scored, method
 from claimdash.comparing.scores import SCORES, leaderboard, score_keys
 from claimdash.comparing.verdict import verdict
+from claimdash.decisions import in_words
 from claimdash.errors import ClaimdashError
 from claimdash.export.audit import audit
 from claimdash.export.document import Block, Section
@@ -93,7 +94,7 @@ def _summary(run: Run) -> Iterator[str]:
     finished = f", and {len(run.trained) or 'none'} finished" if len(run.trained) < len(tried) else ""
     models = f"{counted(len(tried), 'model')} {'was' if len(tried) == 1 else 'were'} tried{finished}."
     tested = f", and scores are from {len(run.rows):,}" * (len(run.rows) < run.used)
-    where = " and ".join(map(str, run.table.reading.options.filters))
+    where = in_words(run.table.reading.options.filters)
     yield (
         f"Can {run.plan.target} be predicted from the other columns of {run.table.name}? "
         f"The study used {'all' if run.used == len(run.table) else f'{run.used:,} of'} its "

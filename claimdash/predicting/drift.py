@@ -11,6 +11,7 @@ from claimdash.book.values import draw
 from claimdash.comparing.method import validation_words
 from claimdash.comparing.scores import SCORES, fold_scores, score_of
 from claimdash.comparing.verdict import verdict
+from claimdash.decisions import in_words
 from claimdash.modelling import metrics
 from claimdash.modelling.features.inputs import Input
 from claimdash.modelling.run import Run
@@ -119,7 +120,7 @@ def findings(new: NewClaims, run: Run, model: str) -> tuple[Finding, ...]:
         )
     rules = [each for each in run.table.reading.options.filters if each.column in claims.kinds]
     if rules and (outside := ~passing(claims, rules)).any():
-        kept = " and ".join(map(str, rules))
+        kept = in_words(rules)
         message = f"The model was trained only where {kept}, which leaves out {counted(outside.sum())} here."
         found.append(
             Finding(

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from claimdash.book import opening
-from claimdash.decisions import Layout
+from claimdash.decisions import Layout, in_words
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.study import Study
 from claimdash.plotting.chart import Chart
@@ -36,7 +36,7 @@ def repeated(project: Project, files: Sequence[File], joined: File | None = None
         raise ClaimdashError(f"{error} {told}") if missing else error from None
     said = [told] if missing else []
     if project.filters and new.filters != project.filters:
-        said.append(f"Last time's filter ({' and '.join(map(str, project.filters))}) is no longer on.")
+        said.append(f"Last time's filter ({in_words(project.filters)}) is no longer on.")
     return replace(new, skipped=(*said, *new.skipped))
 
 

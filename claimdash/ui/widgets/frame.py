@@ -9,6 +9,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from claimdash.decisions import in_words
 from claimdash.errors import ClaimdashError
 from claimdash.project.project import Project
 from claimdash.ui import workspace
@@ -78,7 +79,7 @@ def _show_project(space: workspace.Workspace) -> None:
         space.saved = project
     kept = space.journal is not None and space.journal.keeps_claims and not space.trouble
     status = "Saved" if space.saved == project else "Kept on this computer" if kept else "Not saved"
-    where = " where " + " and ".join(map(str, project.filters)) if project.filters else ""
+    where = " where " + in_words(project.filters) if project.filters else ""
     name = textwrap.shorten(project.name + where, 60, placeholder="…") if where else project.name[:60]
     state.caption(f"**{plain(name)}** · {status}", width="content")
 
