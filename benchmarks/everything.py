@@ -22,7 +22,7 @@ from tests.browser import driving
 
 ROWS = 65_535
 FOLDS = 3
-PAGES = ("explore", "patterns", "train", "compare", "explain", "predict", "report", "data")
+PAGES = ("overview", "explore", "train", "compare", "explain", "predict", "report", "data")
 
 
 def made_up(measures: int = 8, classes: int = 3, garages: int = 20, texts: int = 0) -> pd.DataFrame:
@@ -87,6 +87,7 @@ def command(path: Path, folder: Path) -> dict:
     commands = {
         "--help": ["--help"],
         "profile": ["profile", path],
+        "overview": ["overview", path],
         "patterns": ["patterns", path],
         "compare": ["compare", path, *study, "--save", saved, "--report", folder / "report.html"],
         "predict": ["predict", saved, path, "--out", folder / "scored.csv"],

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from claimdash.modelling.running.predictor import final_model
     from claimdash.modelling.running.runner import train
     from claimdash.modelling.study import Study
+    from claimdash.overview.summary import month_end
 
 __all__ = [
     "ClaimdashError",
@@ -30,6 +31,7 @@ __all__ = [
     "final_model",
     "headline",
     "leaderboard",
+    "month_end",
     "plan_study",
     "read",
     "train",
@@ -42,6 +44,7 @@ _HOMES = {
     "book_of": "book.understanding",
     "claims_of": "book.collapse",
     "headline": "book.statement",
+    "month_end": "overview.summary",
     "Study": "modelling.study",
     "plan_study": "modelling.planning",
     "train": "modelling.running.runner",

@@ -1,9 +1,11 @@
 """How files are read and understood: what the user asked for, and what the reader found."""
 
 import datetime
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal
+
+from claimdash.edits import Edit, Filter, Rename
 
 Kind = Literal["number", "date", "category", "identifier", "text"]
 DateOrder = Literal["dmy", "mdy", "ymd"]
@@ -25,24 +27,6 @@ ENCODINGS = {
 }
 DECIMALS = {".": "point", ",": "comma"}
 DATE_ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
-
-
-@dataclass(frozen=True)
-class Filter:
-    """Keeps rows that hold one of `values`, or lie from `low` to `high`: plain numbers or ISO dates."""
-
-    column: str
-    values: tuple[str, ...] = ()
-    low: str | None = None
-    high: str | None = None
-
-    def __str__(self) -> str:
-        if self.values:
-            more = f" or {len(self.values) - 3} more" if len(self.values) > 3 else ""
-            return f"{self.column} is {' or '.join(self.values[:3])}{more}"
-        start = f" from {self.low}" if self.low else ""
-        end = f" {'to' if self.low else 'up to'} {self.high}" if self.high else ""
-        return f"{self.column}{start}{end}"
 
 
 @dataclass(frozen=True)
@@ -74,10 +58,21 @@ class Options(FileOptions):
     open_statuses: tuple[str, ...] | None = None
     row_is: Row | None = None
     newest: str | None = None  # Of several extracts.
+    premiums: str | None = None  # The file that is a table of premium or exposure.
+
+    edits: tuple[Edit, ...] = ()
 
     one_row: OneRow = "all"
     per: str | None = None  # The claim number that `one_row` goes by.
     filters: tuple[Filter, ...] = ()
+
+    @property
+    def renames(self) -> dict[str, str]:
+        """The file's own name for each column that the user has renamed."""
+        return {step.column: step.written for step in self.edits if isinstance(step, Rename)}
+
+    def written(self, name: str) -> str:
+        return self.renames.get(name, name)
 
     def of_file(self, name: str, joined: bool = False) -> FileOptions:
         """A joined file is another report, so the general choices of where cells lie don't reach it."""
@@ -88,7 +83,9 @@ class Options(FileOptions):
     def corrected(self, **changes: Any) -> "Options":
         """With these changes added to the earlier ones, not in their place."""
         for name in {"kinds", "means", "combines"} & changes.keys():
-            changes[name] = {**getattr(self, name), **changes[name]}
+            given = {self.written(column): value for column, value in changes[name].items()}
+            changes[name] = {**getattr(self, name), **given}
+        changes["edits"] = (*self.edits, *changes.get("edits", ()))
         if "files" in changes:
             own = {
                 name: replace(self.files.get(name, FileOptions()), **new)
@@ -141,6 +138,7 @@ class Reading:
     )  # Joined columns, and the key that repeats them.
     decimal: str | None = None
     date_order: DateOrder | None = None
+    premiums: Layout | None = None
 
     def __str__(self) -> str:
         sheets = [f'sheet "{each.sheet}"' for each in self.layouts if each.sheet]
@@ -157,7 +155,3 @@ class Reading:
             *(f"dates {DATE_ORDERS[order]}" for order in orders if order),
         ]
         return ", ".join(dict.fromkeys(parts))
-
-
-def in_words(filters: Iterable[Filter]) -> str:
-    return " and ".join(map(str, filters))

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Concatenate, Literal, ParamSpec, TypeVar
 import numpy as np
 import pandas as pd
 
-from claimdash.decisions import Kind, Reading, in_words
+from claimdash.decisions import Kind, Reading
+from claimdash.edits import in_words
 from claimdash.errors import ClaimdashError
 from claimdash.vocabulary.hints import key
 from claimdash.wording import counted
@@ -73,6 +74,7 @@ class Table:
     reading: Reading = field(default_factory=Reading, repr=False)
     book: "Book | None" = field(default=None, repr=False)
     noun: str = "row"  # What the caption counts.
+    premiums: "Table | None" = field(default=None, repr=False)  # Matched to totals, never to single claims.
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -100,7 +102,7 @@ class Table:
     def take(self, positions: np.ndarray) -> "Table":
         frame = self.frame.iloc[positions].reset_index(drop=True)
         for name in self.columns("category", "identifier", "text"):
-            frame[name] = frame[name].cat.remove_unused_categories()
+            frame[name] = _without_unused(frame[name].array)
         return replace(self, frame=frame, origin=self.origin.iloc[positions].reset_index(drop=True))
 
     def claims(self, positions: np.ndarray) -> pd.DataFrame:
@@ -110,6 +112,15 @@ class Table:
         if self.origin["source"].nunique() > 1:
             return rows.set_axis(pd.MultiIndex.from_frame(origin, names=["File", "Row in file"]))
         return rows.set_axis(pd.Index(origin["row"], name="Row in file"))
+
+
+def _without_unused(cells: pd.Categorical) -> pd.Categorical:
+    """By counting. pandas sorts the codes to find them, which takes ten times as long."""
+    used = np.bincount(cells.codes.astype(np.int64) + 1, minlength=len(cells.categories) + 1)[1:] > 0
+    if used.all():
+        return cells
+    places = np.append(np.cumsum(used) - 1, -1)
+    return pd.Categorical.from_codes(places[cells.codes], cells.categories[used], validate=False)
 
 
 def find_name(columns: Collection[str], wanted: str) -> str | None:

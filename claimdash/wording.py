@@ -153,3 +153,8 @@ def quoted(items: Iterable[str], most: int = 6) -> str:
 def among_large(fewest: int, matters: bool, noun: str = "groups") -> str:
     """For a title that passes over small groups, if one of them would have changed it."""
     return f", among {noun} of {fewest} or more" * bool(matters)
+
+
+def several_files(names: Iterable[str]) -> str:
+    files = list(dict.fromkeys(names))
+    return " + ".join(files) if len(files) <= 2 else f"{files[0]} + {len(files) - 1} more files"

@@ -4,7 +4,7 @@ from claimdash import checks
 from claimdash.book import roles, statement
 from claimdash.book.understanding import book_of
 from claimdash.ui import card, workspace
-from claimdash.ui.views import book, recent, sources, sources_project, sources_reading
+from claimdash.ui.views import book, editing, recent, sources, sources_project, sources_reading
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.findings import ask, show_findings
 from claimdash.ui.widgets.text import plain
@@ -44,9 +44,9 @@ views = {
     "What it means": book.show_meanings,
     "Rows": sources_reading.show_rows,
     "Columns": sources_reading.show_columns,
+    "Change": editing.show_changes,
     "How it is read": sources_reading.show_layout,
     "One row a claim": book.show_one_row,
-    "Filter": sources_reading.show_filters,
     "Add files": sources_reading.show_files,
     "Save and repeat": sources_project.show_keeping,
     "Samples": lambda _: sources.show_other_ways(),
@@ -58,5 +58,5 @@ for tab, show in zip(st.tabs(list(views), key="data-tab", on_change="rerun"), vi
         with tab:
             show(table)
 
-steps.next_step("explore")
+steps.next_step("overview")
 card.preload()

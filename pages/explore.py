@@ -25,8 +25,8 @@ with st.container(horizontal=True, vertical_alignment="bottom", horizontal_align
         possible_targets(table),
         key="explore_target",
         default=project.outcome if project.outcome in possible_targets(table) else likely_target(table),
-        width=260,
+        width=200,
     )
 
 explore.SECTIONS[section](table, target)
-steps.next_step("patterns")
+steps.next_step("train")

@@ -3,6 +3,7 @@ import streamlit as st
 from claimdash.export import report, sections
 from claimdash.project import recipes
 from claimdash.project.choices import TITLE
+from claimdash.ui import workspace
 from claimdash.ui.views import report as parts
 from claimdash.ui.widgets import steps
 
@@ -18,19 +19,21 @@ delivery = st.container()
 
 with st.spinner("Putting the report together"):
     choices, failed = recipes.made(project)
-    offered = sections.sections(table, run, choices)
+    offered = sections.sections(table, run, choices, project.rows, project.pack)
 parts.show_last_times(choices)
 parts.show_failed(failed)
 parts.choose_sections(offered, choices)
 if run is None:
-    st.info("So far this report covers the data alone. Train models, and their results will join it.")
+    st.info("So far this report has no model. Train models, and their results will join it.")
 
 with st.container(horizontal_alignment="center"), st.container(width=980):
     for section in choices.ticked(offered):
         parts.preview(section, choices)
 
-if endings:
+if endings and project.waiting and workspace.current().training:
+    delivery.info("The models are being trained on these claims. The report follows as soon as they finish.")
+elif endings:
     with delivery:
-        parts.deliver(report.compose(table, run, choices), endings)
+        parts.deliver(report.of_project(project), endings)
 if run is None:
     steps.next_step("train")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tests.browser import driving
 
-PAGES = ("explore", "patterns", "train", "compare", "explain", "predict", "report")
+PAGES = ("overview", "explore", "train", "compare", "explain", "predict", "report")
 
 
 def main(program, folder):

@@ -10,10 +10,11 @@ import pytest
 from claimdash import verdict
 from claimdash.charts import deciding, explaining
 from claimdash.charts.comparing import amounts, classes, compare, scores
-from claimdash.charts.exploring import explore, explore_columns, explore_totals
+from claimdash.charts.exploring import explore, explore_columns, totals
 from claimdash.comparing.scores import SCORES, score_keys
 from claimdash.deciding.worklist import default_review
 from claimdash.explaining.factors import default_class
+from claimdash.exploring.pivot import Field, Measure, Pivot
 from tests.modelling.making import book, run_of
 
 BOOKS = int(os.environ.get("CLAIMDASH_BOOKS", 12))
@@ -38,6 +39,7 @@ def among(table, claims, fewest):
     return table[table[claims] >= int(fewest or 0)]
 
 
+THIN = r"(?: \(\d+ rows?\))?"
 THICK = r"(?:, among \w+ of (\d+) or more)?"
 
 
@@ -202,9 +204,9 @@ def tells_most(table, name):
     return table.set_index("Column")["Gain beyond chance (bits)"].idxmax() == name
 
 
-@reads('By @, (?:the share with .+ (".+")|the average .+) runs from # for "@" to # for "@"' + THICK)
-def runs_from(table, name, label, least, low, most, high, fewest):
-    rows = among(table, "Rows", fewest).set_index(table.columns[0])
+@reads(f'By @, (?:the share with .+ (".+")|the average .+) runs from # for "@"{THIN} to # for "@"{THIN}')
+def runs_from(table, name, label, least, low, most, high):
+    rows = table.set_index(table.columns[0])
     own = rows[f"Share {label}"] if label else rows.iloc[:, -1]
     return (
         (own[low], own[high]) == (own.min(), own.max()) and shows(least, own.min()) and shows(most, own.max())
@@ -217,9 +219,9 @@ def highest_total(table, value, level, figure):
     return own[level] == own.max() and shows(figure, own.max())
 
 
-@reads(r"The busiest \w+ (?:is|starts on) @, with # rows")
+@reads(r"The busiest \w+ (?:is|starts on) @, with # claims")
 def busiest(table, period, count):
-    return highest_total(table, "Rows", period, count)
+    return highest_total(table, "Claims", period, count)
 
 
 @reads("No column is more than # empty; @ has the most gaps")
@@ -280,9 +282,11 @@ def test_every_title_is_true_of_its_table(seed):
     if run.target.classes:
         charts += [classes.curves(run, 0, "precision"), classes.per_class(run, "tree")]
     else:
-        by_cause = explore_totals.Pivot(column="Cause", money="Cost")
         charts += [amounts.actual_against_expected(run, model, "Cause")]
-        charts += [explore_totals.totals(table, by_cause, measure) for measure in ("Total", "Average")]
+        charts += [
+            totals.chart_of(table, Pivot((Field("Cause"),), None, (Measure(how, "Cost"),)))
+            for how in ("Total", "Average")
+        ]
     assert [chart.title for chart in charts if untrue(chart)] == []
 
     found, board = verdict(run), scores.leaderboard(run).numbers.set_index("Model")

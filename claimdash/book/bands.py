@@ -1,5 +1,6 @@
 """Numbers and dates cut into bands for people: where the round limits lie, and what each band is called."""
 
+import re
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
@@ -12,6 +13,14 @@ from claimdash.book import periods
 from claimdash.book.values import is_whole, numbers
 
 ABOVE_ZERO = 1e-300  # The limit that gives zero a band of its own.
+# How bands are written in files, and by `labels`.
+FIGURE = r"((?:(?<![\w.])-)?\d+(?:\.\d+)?)\s?(k|m|bn)?(?![a-z]{0,1}\d)(?(2)\b)"
+SPAN = r"^\W*\d[\d.]*\s?(?:k|m|bn)?\s*(?:-|–|to|bis|à)\s*\W?\d[\d.]*(?![-/\d])"
+BELOW = r"^\W*(?:under|less|below|up to|fewer)\b|^[<≤]|or (?:less|under|fewer)"
+ABOVE = r"^\W*(?:over|more|above|greater)\b|^[>≥]|\d\s?[km]?\+|or (?:more|over|above)"
+NOTHING = r"no\b|none|new|nil|zero|same"
+SIZES = {"k": 1e3, "m": 1e6, "bn": 1e9}
+DAYS = {"year": 365.0, "month": 365 / 12, "week": 7.0}
 
 
 def rounded(ordered: np.ndarray, shares: Sequence[float] | np.ndarray) -> np.ndarray:
@@ -120,3 +129,26 @@ def labels_up_to(edges: Sequence[float] | np.ndarray) -> list[str]:
     """Names for bands that hold their upper limit, as users state them: up to 500, then over it."""
     between = [label(low, high, wording.figures) for low, high in pairwise(edges)]
     return [f"up to {wording.figures(edges[0])}", *between, f"over {wording.figures(edges[-1])}"]
+
+
+def in_order(labels: list[str]) -> list[str] | None:
+    """Where the labels are bands, from low to high. Those with no number, such as "none", go to an end."""
+    texts = {label: label.casefold().replace(",", "") for label in labels}
+    spans = [
+        text
+        for text in texts.values()
+        if re.search(f"{SPAN}|{BELOW}|{ABOVE}", text) and re.search(r"\d", text)
+    ]
+    figures = {label: re.search(FIGURE, text) for label, text in texts.items()}
+    if len(spans) < max(2, len(labels) / 3) or sum(map(bool, figures.values())) < 0.6 * len(labels):
+        return None
+
+    def place(label: str) -> tuple[float, int]:
+        text, figure = texts[label], figures[label]
+        if figure is None:
+            return (-np.inf if re.match(NOTHING, text) else np.inf), 0
+        unit = next((days for word, days in DAYS.items() if word in text), 1)
+        side = -1 if re.search(BELOW, text) else 1 if re.search(ABOVE, text) else 0
+        return float(figure[1]) * SIZES.get(figure[2], 1) * unit, side
+
+    return sorted(labels, key=place)

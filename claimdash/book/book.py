@@ -66,6 +66,7 @@ LABELS = {
 }
 MEANINGS = KEYS | DATES | MONEY | MEASURES | LABELS
 COVER = ("premium", "sum_insured", "deductible")
+LEDGER = ("outstanding", "paid", "payment", "incurred")
 EXPECTED = ("estimate", "claimed")
 LATE_DATES = ("close_date", "activity_date", "transaction_date")
 ROWS: dict[Row, str] = {
@@ -93,6 +94,17 @@ class Column:
     once_per: str | None = None
     known: Known = "arrival"
     why_known: str = ""
+    made_from: tuple[str, ...] = ()  # The file's columns behind one that the user has made.
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One extract: where it lies on the clock, and its date. That is `stated`, or else its latest event."""
+
+    moment: float
+    day: datetime.date | None
+    name: str
+    stated: bool = True
 
 
 @dataclass(frozen=True)
@@ -107,6 +119,7 @@ class History:
     extracts: Mapping[str, int] = field(default_factory=dict)
     newest_first: bool = False
     whole: bool = False
+    marks: tuple[Mark, ...] = ()  # Oldest first. None where each row has a date of its own.
     # In a ledger: the column that gives each entry's type, those not paid, and those that undo a payment.
     entry_type: str | None = None
     not_payments: tuple[str, ...] = ()
@@ -131,7 +144,10 @@ class Book:
     why_open: str = ""
     as_at: datetime.date | None = None
     why_as_at: str = ""
+    states_its_date: bool = True
     arrival: str | None = None
+    categories: tuple[str, ...] = ()  # Kinds of claim, with the best to split the money by first.
+    earned_premium: str | None = None  # Or else the first premium.
     money: tuple[str, ...] = ()  # With the one that best says what a claim costs first.
     measures: tuple[str, ...] = ()  # Numbers that measure something, and don't merely name it.
     identifiers: tuple[str, ...] = ()
@@ -158,6 +174,10 @@ class Book:
     @property
     def claim(self) -> str | None:
         return self.first("claim")
+
+    @property
+    def category(self) -> str | None:
+        return next(iter(self.categories), None)
 
     @property
     def personal(self) -> list[str]:

@@ -1,60 +1,87 @@
-"""Keeping only the rows that pass the user's filters."""
+"""Keeping only what passes the user's filters."""
 
-from collections.abc import Sequence
+import datetime
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from claimdash.book.collapse import one_row_each
+from claimdash.book.conditions import passing
+from claimdash.book.past import known_on
+from claimdash.book.sequence import times
 from claimdash.book.understanding import book_of
-from claimdash.decisions import Filter, in_words
+from claimdash.book.values import codes
+from claimdash.edits import Filter, in_words
 from claimdash.errors import ClaimdashError
-from claimdash.table import Finding, Table
+from claimdash.table import Finding, Table, cached
 from claimdash.wording import counted
 
 
+def gone_back(table: Table, filters: tuple[Filter, ...]) -> Table:
+    """To the as-at date among the filters, if there is one. That comes before all else."""
+    days = [date_of(each.values[0]) for each in filters if each.test == "as at"]
+    return known_on(table, min(days)) if days else table
+
+
+def date_of(text: str) -> datetime.date:
+    try:
+        return datetime.date.fromisoformat(text)
+    except ValueError as error:
+        raise ClaimdashError(f'"{text}" is not a date written like 2024-12-31.') from error
+
+
 def filtered(table: Table, filters: tuple[Filter, ...]) -> Table:
-    if not filters:
+    """A claim that passes as it stands keeps its whole history, unless a test is about single entries."""
+    rules = [each for each in filters if each.test != "as at"]
+    if not rules:
         return table
-    keep = passing(table, filters)
-    described = in_words(filters)
-    if not keep.any():
-        raise ClaimdashError(f"No row of {table.name} is left where {described}. Widen the filter.")
-    result, book = table.take(np.flatnonzero(keep)), book_of(table)
-    message = f"The filter ({described}) keeps {keep.sum():,} of {counted(len(table), table.noun)}."
+    result, book = table, book_of(table)
+    of_claims = [
+        each for each in rules if book.repeats_claims and not of_entries(table, table.column(each.column))
+    ]
+    if of_rows := [each for each in rules if each not in of_claims]:
+        result = _picked(table, passing(table, of_rows), rules)
+    if of_claims:
+        claims, claim_of = one_row_each(result, every_row=True)
+        kept = _kept(result, passing(claims, of_claims)[claim_of], rules)
+        result = replace(kept, book=book_of(result))
+    book = book_of(result)
+    if book.mixes_currencies and result.frame[book.first("currency")].nunique(dropna=False) == 1:
+        book = replace(book, mixes_currencies=False)
+    message = f"The filter ({in_words(rules)}) keeps {len(result):,} of {counted(len(table), table.noun)}."
     finding = Finding("filtered", "note", message, "Every result is about these rows only.", moves_money=True)
-    if book.repeats_claims and book.history.clock in table.columns("date"):
-        latest = result.frame[book.history.clock].max()
-        book = (
-            book
-            if pd.isna(latest) or latest == table.frame[book.history.clock].max()
-            else replace(book, as_at=latest.date())
-        )
     return replace(result, book=book, findings=(*result.findings, finding))
 
 
-def passing(table: Table, filters: Sequence[Filter]) -> np.ndarray:
-    return np.logical_and.reduce([_passes(table, each) for each in filters])
+@cached
+def of_entries(table: Table, name: str) -> bool:
+    """Whether a column describes one payment, part or extract, and not the claim."""
+    book = book_of(table)
+    column = book.columns[name]
+    if name == book.history.clock or column.meaning in ("source", "as_at"):
+        return True
+    if book.row not in ("payment", "part") or not book.claim or column.made_from:
+        return False
+    if column.combines or column.meaning in ("status", "close_date"):
+        return column.combines == "flow"
+    return bool(table.frame[name].groupby(codes(table.frame[book.claim])).nunique().gt(1).mean() > 0.01)
 
 
-def _passes(table: Table, rule: Filter) -> np.ndarray:
-    name = table.column(rule.column)
-    column, kind = table.frame[name], table.kinds[name]
-    if kind not in ("number", "date"):
-        wanted = rule.values or (f"{rule.low or ''}..{rule.high or ''}",)
-        found = column.cat.categories.str.casefold().isin([value.strip().casefold() for value in wanted])
-        return np.append(found, "" in wanted)[column.cat.codes]
-    keep = np.zeros(len(column), bool)
-    for low, high in [(value, value) for value in rule.values] or [(rule.low or "", rule.high or "")]:
-        try:
-            if kind == "number":
-                keep |= column.between(float(low or "-inf"), float(high or "inf")).to_numpy()
-            else:
-                # "2014" and "2014-03" stand for the whole year and month, and a day for all of it.
-                start, last = np.datetime64(low or "0001"), np.datetime64(high or "9998")
-                end = last + np.array(1, f"timedelta64[{np.datetime_data(last.dtype)[0]}]")
-                keep |= (column.to_numpy() >= start) & (column.to_numpy() < end)
-        except ValueError as error:
-            example = "1500.50" if kind == "number" else "2014-12-31"
-            raise ClaimdashError(f'The filter "{rule}" needs {kind}s written like {example}.') from error
-    return keep
+def _kept(table: Table, keep: np.ndarray, rules: list[Filter]) -> Table:
+    if not keep.any():
+        raise ClaimdashError(f"No row of {table.name} is left where {in_words(rules)}. Widen the filter.")
+    return table.take(np.flatnonzero(keep))
+
+
+def _picked(table: Table, keep: np.ndarray, rules: list[Filter]) -> Table:
+    """The history ends with the last entry or extract that is kept."""
+    result, book = _kept(table, keep, rules), book_of(table)
+    if not book.repeats_claims:
+        return replace(result, book=book)
+    moments = set(pd.unique(times(table, book.history)[keep])) if book.history.marks else set()
+    marks = tuple(each for each in book.history.marks if each.moment in moments)
+    as_at, clock = marks[-1].day if marks else book.as_at, book.history.clock
+    if not marks and clock in table.columns("date") and result.frame[clock].max() < table.frame[clock].max():
+        as_at = result.frame[clock].max().date()
+    return replace(result, book=replace(book, as_at=as_at, history=replace(book.history, marks=marks)))

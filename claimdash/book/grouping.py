@@ -1,6 +1,7 @@
 """Any column as a few labelled groups: its commonest values, round bands of a number, or periods."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import pandas as pd
 from claimdash.book import bands, periods
 from claimdash.book.chronology import year_columns
 from claimdash.book.periods import Period, period_label, period_starts, suitable_period
+from claimdash.book.understanding import book_of
 from claimdash.book.values import (
     MICROSECONDS_A_DAY,
     is_whole,
@@ -16,6 +18,7 @@ from claimdash.book.values import (
     numbers,
     sampled_distinct,
     sampled_values,
+    value_labels,
 )
 from claimdash.table import Table, cached
 from claimdash.vocabulary.terms import CALENDARS
@@ -23,6 +26,7 @@ from claimdash.wording import typed
 
 EMPTY = "(empty)"
 MOST_PERIODS = 400
+MOST_NUMBERS = 30
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Groups:
 def _with_blanks(codes: np.ndarray, labels: list[str], **shape: Any) -> Groups:
     blank = codes < 0
     labels = [*labels, EMPTY] if blank.any() else labels
-    return Groups(np.where(blank, len(labels) - 1, codes).astype(np.int16), labels, **shape)
+    return Groups(np.where(blank, len(labels) - 1, codes).astype(np.int32), labels, **shape)
 
 
 @cached
@@ -64,18 +68,55 @@ def groups(table: Table, name: str, most: int = 12, *, even: bool = False) -> Gr
 def _commonest(table: Table, name: str, most: int) -> Groups:
     counts, column = label_counts(table, name), table.frame[name].array
     kept = [str(text) for text in (counts.index if len(counts) <= most + 1 else counts.index[:most])]
-    calendar = next(
-        (order for order in CALENDARS if sum(text[:3].lower() in order for text in kept) > 0.7 * len(order)),
-        None,
-    )
-    if calendar:
-        kept.sort(key=lambda text: (*calendar, text[:3].lower()).index(text[:3].lower()))
+    ordered = _in_their_order(kept)
+    kept = ordered or kept
     places = np.full(len(column.categories) + 1, len(kept))
     places[column.categories.get_indexer(kept)] = np.arange(len(kept))
     places[-1] = -1
     rest = [f"({len(counts) - len(kept):,} others)"] if len(counts) > len(kept) else []
     kept = [f"{text} " if text in (EMPTY, *rest) else text for text in kept]
-    return _with_blanks(places[column.codes], kept + rest, ordered=False, others=next(iter(rest), None))
+    return _with_blanks(
+        places[column.codes], kept + rest, ordered=bool(ordered), others=next(iter(rest), None)
+    )
+
+
+def _in_their_order(labels: list[str]) -> list[str] | None:
+    """Months, weekdays, periods, and bands such as 1-5 and 6-10."""
+    if not 1 < len(labels) <= MOST_PERIODS:
+        return None
+    for order in CALENDARS:
+        if sum(text[:3].lower() in order for text in labels) > 0.7 * len(order):
+            return sorted(labels, key=lambda text: (*order, text[:3].lower()).index(text[:3].lower()))
+    if all(places := [periods.place(text) for text in labels]):
+        return [text for _, text in sorted(zip(places, labels, strict=True))]
+    return bands.in_order(labels)
+
+
+@cached
+def every_value(table: Table, name: str, period: Period | None = None) -> Groups:
+    """With none gathered as others. A measure with many values is in bands, and dates are in periods."""
+    if table.kinds[name] == "date":
+        return _every_period(table, name, period or "Year")
+    if table.kinds[name] != "number":
+        return _commonest(table, name, len(table))
+    codes, labels = value_labels(table, name)
+    if len(labels) > MOST_NUMBERS and name in book_of(table).measures and name not in year_columns(table):
+        return groups(table, name, 10)
+    return _with_blanks(codes, labels)
+
+
+def _every_period(table: Table, name: str, period: Period) -> Groups:
+    """Empty periods have their place too, except in a long gap, as before a stray date."""
+    codes, used = pd.factorize(period_starts(table, name, period), sort=True)
+    turns = pd.DatetimeIndex(used).to_period(period[0]).asi8
+    longest = 5 if period == "Year" else 36
+    runs = [
+        np.arange(turn, after if after - turn <= longest else turn + 1) for turn, after in pairwise(turns)
+    ]
+    every = np.concatenate([*runs, turns[-1:]])
+    starts = pd.PeriodIndex.from_ordinals(every, freq=period[0]).start_time
+    places = np.append(np.searchsorted(every, turns), -1)
+    return _with_blanks(places[codes], [period_label(start, period) for start in starts])
 
 
 @cached

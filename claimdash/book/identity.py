@@ -46,3 +46,11 @@ def duplicate_ids(table: Table) -> np.ndarray:
 def compared_columns(table: Table) -> list[str]:
     """All columns but the one that says which appended file a row came from."""
     return [name for name in table.columns() if book_of(table).meaning(name) != "source"]
+
+
+@cached
+def first_copies(table: Table) -> np.ndarray:
+    """As `duplicate_ids`, except that a claim which has not moved between two extracts is no duplicate."""
+    book = book_of(table)
+    across = book.repeats_claims and book.first("source")
+    return equal_rows(table, table.columns()) if across else duplicate_ids(table)

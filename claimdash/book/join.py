@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -9,12 +10,15 @@ import pandas as pd
 from claimdash.book import statement
 from claimdash.book.book import COVER
 from claimdash.book.chronology import year_columns
-from claimdash.book.collapse import Way, claims_of, collapse
+from claimdash.book.collapse import claims_of
 from claimdash.book.position import countable, total
 from claimdash.book.understanding import book_of
 from claimdash.errors import ClaimdashError
 from claimdash.table import Finding, Table, find_name
 from claimdash.wording import amount, counted, listing, typed
+
+# "last" is the last cell that is filled in, and "agreed" is blank unless all of those are equal.
+Way = Literal["sum", "last", "earliest", "agreed"]
 
 
 def likely_key(main: Table, other: Table) -> str | None:
@@ -52,7 +56,7 @@ def join(main: Table, other: Table, on: str | None, add_up: bool = False) -> Tab
             if way == "sum" and several
         }
     )
-    per_key, keys = collapse(replace(rows, frame=counted_once), theirs, order[~stray[order]], ways)
+    per_key, keys = _one_for_each_key(replace(rows, frame=counted_once), theirs, order[~stray[order]], ways)
     match = pd.Index(keys).get_indexer(ours)
     added = per_key.frame.drop(columns=right).reindex(match).reset_index(drop=True)
     summed = [name for name, way in ways.items() if way == "sum" and (several or add_up)]
@@ -86,6 +90,28 @@ def join(main: Table, other: Table, on: str | None, add_up: bool = False) -> Tab
         findings=(*main.findings, *findings),
         reading=reading,
     )
+
+
+def _one_for_each_key(
+    table: Table, keys: np.ndarray, order: np.ndarray, ways: dict[str, Way]
+) -> tuple[Table, np.ndarray]:
+    """A row for each key among the rows of `order`, where that key's last row stands; and those keys."""
+    lasts = np.sort(order[~pd.Series(keys[order]).duplicated(keep="last")])
+    result = table.take(lasts)
+    if len(lasts) == len(order):
+        return result, keys[lasts]
+    groups, frame = table.frame[list(ways)].iloc[order].groupby(keys[order]), result.frame.copy(deep=False)
+    for name, way in ways.items():
+        column = groups[name]
+        found = (
+            column.sum(min_count=1).round(10)
+            if way == "sum"
+            else column.min()
+            if way == "earliest"
+            else column.last()
+        )
+        frame[name] = (found.mask(column.nunique() > 1) if way == "agreed" else found).loc[keys[lasts]].array
+    return replace(result, frame=frame).take(np.arange(len(lasts))), keys[lasts]
 
 
 def _keys(ours: pd.Series, theirs: pd.Series) -> tuple[np.ndarray, np.ndarray]:

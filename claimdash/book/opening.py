@@ -10,15 +10,16 @@ import msgspec
 import numpy as np
 import pandas as pd
 
-from claimdash.book import sheets, statement
+from claimdash.book import editing, premiums, sheets, statement
 from claimdash.book.book import MEANINGS
 from claimdash.book.collapse import one_row_each
-from claimdash.book.filters import filtered
+from claimdash.book.filters import filtered, gone_back
 from claimdash.book.join import join as joined
 from claimdash.book.meanings.draft import NO_MEANING
 from claimdash.book.understanding import book_of
 from claimdash.book.values import value_labels
-from claimdash.decisions import FileOptions, Filter, OneRow, Options
+from claimdash.decisions import FileOptions, OneRow, Options
+from claimdash.edits import Filter
 from claimdash.errors import ClaimdashError
 from claimdash.reading import reader
 from claimdash.reading.formats.files import File, name_of
@@ -48,7 +49,35 @@ def read(
 def whole_table(
     sources: Sequence[File], join: File | None, options: Options, like: Table | None = None
 ) -> Table:
-    """Every row, before any is made one with another or filtered."""
+    """Every row, before any is made one with another or filtered. A table of premiums is kept apart."""
+    like = None if like is None else editing.as_read(like)
+    if options.premiums is None:
+        return _with_any_premiums(sources, join, options, like)
+    [file, *_] = (each for each in (*sources, join) if each and name_of(each) == options.premiums)
+    table = _claims(
+        [each for each in sources if each is not file], None if join is file else join, options, like
+    )
+    return premiums.attached(table, premiums.read(file, options))
+
+
+def _with_any_premiums(
+    sources: Sequence[File], join: File | None, options: Options, like: Table | None
+) -> Table:
+    """It is looked for in a file to join, and among files whose columns differ."""
+    if join is not None and (found := premiums.among([join], options)):
+        return whole_table(sources, join, replace(options, premiums=found), like)
+    try:
+        table = _claims(sources, join, options, like)
+        differ = any(each.code == "unmatched_columns" for each in table.findings)
+        if not (differ and (found := premiums.among(sources, options, beside_claims=True))):
+            return table
+    except ClaimdashError:
+        if not (found := premiums.among(sources, options, beside_claims=True)):
+            raise
+    return whole_table(sources, join, replace(options, premiums=found), like)
+
+
+def _claims(sources: Sequence[File], join: File | None, options: Options, like: Table | None) -> Table:
     table = sheets.without_repeats(sources, options, like, join is None)
     if join is None:
         return table
@@ -62,7 +91,13 @@ def from_frame(
 ) -> Table:
     """A DataFrame, read as if it were a sheet whose header is in row 1. Its index is ignored."""
     return arranged(
-        reader.table_of_frame(frame, name, checked([], repeatable(like), choices), like), like is None
+        reader.table_of_frame(
+            frame,
+            name,
+            checked([], repeatable(like), choices),
+            None if like is None else editing.as_read(like),
+        ),
+        like is None,
     )
 
 
@@ -73,13 +108,23 @@ def repeatable(like: Table | None) -> Options:
     asked = like.reading.options
     no_header = 0 if asked.of_file(like.reading.layouts[0].file).header_row == 0 else None
     asked = replace(
-        asked, **vars(FileOptions(header_row=no_header)), files={}, rows_in=(), rows_out=(), newest=None
+        asked,
+        **vars(FileOptions(header_row=no_header)),
+        files={},
+        rows_in=(),
+        rows_out=(),
+        newest=None,
+        premiums=None,
     )
     if asked.one_row == "all" or like.book is None:
         return asked
     # A small new file may not show how its amounts combine, and a model needs them combined alike.
-    combines = {name: column.combines for name, column in like.book.columns.items() if column.combines}
-    return replace(asked, combines=combines, per=asked.per or like.book.claim)
+    combines = {
+        asked.written(name): column.combines for name, column in like.book.columns.items() if column.combines
+    }
+    return replace(
+        asked, combines=combines, per=asked.per or (like.book.claim and asked.written(like.book.claim))
+    )
 
 
 def checked(files: Sequence[File], options: Options, choices: dict[str, Any]) -> Options:
@@ -91,8 +136,10 @@ def checked(files: Sequence[File], options: Options, choices: dict[str, Any]) ->
     except (msgspec.ValidationError, TypeError) as error:
         raise ClaimdashError(f"A reading option is wrong: {str(error).replace('`$.', '`')}.") from error
     names = list(map(name_of, files))
-    if unknown := [name for name in options.files if name not in names]:
+    if unknown := [name for name in (*options.files, *filter(None, [options.premiums])) if name not in names]:
         raise ClaimdashError(f"There are choices for {unknown[0]}, but the files are: {', '.join(names)}.")
+    if options.premiums and len(names) < 2:
+        raise ClaimdashError(f"{options.premiums} holds the premiums, so name a file of claims too.")
     if wrong := [each for each in options.means.values() if each not in (*MEANINGS, NO_MEANING)]:
         raise ClaimdashError(
             f'"{wrong[0]}" is not a meaning. Choose from: {", ".join(MEANINGS)}, {NO_MEANING}.'
@@ -107,16 +154,32 @@ def checked(files: Sequence[File], options: Options, choices: dict[str, Any]) ->
 
 
 def arranged(whole: Table, strict: bool = True) -> Table:
-    """With its options for one row a claim and its filters applied. Unless `strict`, some may not apply."""
-    options = whole.reading.options
+    """With its steps, one row a claim and its filters applied. Unless `strict`, some may not apply."""
+    return narrowed(prepared(whole, strict), whole.reading.options.filters, strict)
+
+
+def prepared(whole: Table, strict: bool = True) -> Table:
+    """With the user's steps replayed."""
     if strict:
         _check_corrections(whole)
-    table = whole if options.one_row == "all" else _one_row(whole, strict)
-    table = filtered(table, options.filters)
-    digest = hashlib.sha256(repr((table.reading, list(table.kinds.items()))).encode()).hexdigest()
-    result = replace(table, digest=digest)
-    vars(result)["_results"] = vars(table).get("_results", {})  # The same rows, so all that is known holds.
-    return result
+    table, options = editing.edited(whole), whole.reading.options
+    if strict and (options.means or options.open_statuses or options.row_is):
+        _check_against_book(table)
+    return table
+
+
+def narrowed(table: Table, filters: tuple[Filter, ...], strict: bool = True, all_rows: bool = False) -> Table:
+    """A prepared table under these filters. With `all_rows`, no rows are made into one."""
+    result = gone_back(table, filters)
+    if table.reading.options.one_row != "all" and not all_rows:
+        result = _one_row(result, strict)
+    result = filtered(result, filters)
+    reading = replace(result.reading, options=replace(table.reading.options, filters=filters))
+    digest = hashlib.sha256(repr((reading, list(result.kinds.items()))).encode()).hexdigest()
+    final = replace(result, reading=reading, digest=digest)
+    if result is table:  # The same rows, so all that is known holds.
+        vars(final)["_results"] = vars(table).setdefault("_results", {})
+    return final
 
 
 def _check_corrections(table: Table) -> None:
@@ -137,8 +200,6 @@ def _check_corrections(table: Table) -> None:
         raise ClaimdashError(
             f'There is no extract "{options.newest}". Choose from: {quoted(each.source for each in layouts)}.'
         )
-    if options.means or options.open_statuses or options.row_is:
-        _check_against_book(table)
 
 
 def _check_against_book(table: Table) -> None:
@@ -190,8 +251,7 @@ def without_stale_choices(table: Table) -> Table:
         for field in ("rows_in", "rows_out")
     }
     per = options.per if find_name(table.kinds, options.per or "") else None
-    filters = tuple(each for each in options.filters if find_name(table.kinds, each.column))
-    options = replace(options, **named, **rows, per=per, filters=filters, newest=None)  # type: ignore[arg-type]
+    options = replace(options, **named, **rows, per=per, newest=None)  # type: ignore[arg-type]
     table = replace(table, reading=replace(table.reading, options=options))
     if not book_of(table).first("status"):
         options = replace(options, open_statuses=None)
@@ -218,5 +278,5 @@ def one_row_choices(whole: Table, filters: tuple[Filter, ...] = ()) -> pd.DataFr
         )
         with suppress(ClaimdashError):  # The filter may leave no row.
             table = arranged(replace(whole, reading=replace(whole.reading, options=options)))
-            lines[how] = {"Rows": len(table), **table.frame[list(book_of(whole).money[:4])].sum()}
+            lines[how] = {"Rows": len(table), **table.frame[list(book_of(table).money[:4])].sum()}
     return pd.DataFrame.from_dict(lines, orient="index")

@@ -1,5 +1,6 @@
 """Dates grouped into days, weeks, months, quarters or years."""
 
+import datetime
 import re
 from typing import Literal
 
@@ -72,3 +73,15 @@ def place(label: str) -> tuple[int, int] | None:
     month = int(part[2]) * (3 if part[1] == "q" else 6) if part else MONTHS[words[0]] if words else 0
     year = int(years[0]) + 2000 * (len(years[0]) == 2 and (month > 0 or "fy" in text)) if years else 0
     return (year, month) if 1900 < year < 2100 or (month and not years) else None
+
+
+def last_day(label: str) -> datetime.date | None:
+    """Of a period in words or figures, such as "Q3 2024", "2024" or "202406". A financial year has none."""
+    figures = re.fullmatch(r"((?:19|20)\d\d)-?(0[1-9]|1[0-2])", label)
+    year, month = map(int, figures.groups()) if figures else place(label) or (0, 0)
+    return month_end(datetime.date(year, month or 12, 1)) if year and "fy" not in label.casefold() else None
+
+
+def month_end(day: datetime.date, later: int = 0) -> datetime.date:
+    """Of the day's month, or of one so many months later."""
+    return (pd.Period(day, "M") + later).end_time.date()

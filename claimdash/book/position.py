@@ -61,27 +61,47 @@ class Position:
     incurred: float | None
 
 
-def position(claims: Table, book: Book) -> Position:
-    """Of a table with one row for each claim. Any one of the three amounts follows from the other two."""
+@dataclass(frozen=True, eq=False)
+class Balances:
+    """Row for row with a table of claims. What the file cannot give is None, and a blank amount is 0."""
+
+    open: np.ndarray | None
+    paid: np.ndarray | None
+    outstanding: np.ndarray | None
+    incurred: np.ndarray | None
+
+
+def balances(claims: Table, book: Book) -> Balances:
+    """Any one of the three amounts follows from the other two."""
     still_open = open_rows(claims, book)
-    columns = [
-        book.having("paid") or book.having("payment"),
-        book.having("outstanding"),
-        book.having("incurred"),
-    ]
     paid, outstanding, incurred = (
-        total(claims, book, *each) if each and not book.mixes_currencies else None for each in columns
+        np.sum([np.nan_to_num(countable(claims, book, name)) for name in columns], axis=0)
+        if columns
+        else None
+        for columns in (
+            book.having("paid") or book.having("payment"),
+            book.having("outstanding"),
+            book.having("incurred"),
+        )
     )
     # With recoveries or movements about, incurred may be net of them, and a difference would mislead.
     plain = not book.having("recovery", "movement")
     if paid is not None and outstanding is not None and incurred is None:
-        incurred = round(paid + outstanding, 2)
+        incurred = paid + outstanding
     elif incurred is not None and outstanding is not None and paid is None and plain:
-        paid = round(incurred - outstanding, 2)
+        paid = incurred - outstanding
     elif incurred is not None and paid is not None and outstanding is None:
-        gaps = claims.frame[columns[2]].sum(axis=1) - claims.frame[columns[0]].sum(axis=1)
-        settled = still_open is not None and (gaps[~still_open].abs() < 0.02).mean() > 0.95
-        outstanding = round(incurred - paid, 2) if plain or settled else None
-    return Position(
-        len(claims), None if still_open is None else int(still_open.sum()), paid, outstanding, incurred
+        gaps = np.abs(incurred - paid)
+        settled = still_open is not None and np.sum(gaps[~still_open] < 0.02) > 0.95 * np.sum(~still_open)
+        outstanding = incurred - paid if plain or settled else None
+    return Balances(still_open, paid, outstanding, incurred)
+
+
+def position(claims: Table, book: Book) -> Position:
+    """Of a table with one row for each claim. Different currencies are never added."""
+    found = balances(claims, book)
+    money = (
+        None if amounts is None or book.mixes_currencies else round(float(amounts.sum()), 2)
+        for amounts in (found.paid, found.outstanding, found.incurred)
     )
+    return Position(len(claims), None if found.open is None else int(found.open.sum()), *money)

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from claimdash.book.book import ROWS, Book
-from claimdash.book.collapse import claims_of, one_row_each, repeated_entries
+from claimdash.book.collapse import claims_of, one_row_each
 from claimdash.book.position import Position, position, total
+from claimdash.book.timeline import repeated_entries
 from claimdash.book.understanding import book_of
 from claimdash.book.values import label_counts
 from claimdash.table import Finding, Table, cached

@@ -47,5 +47,7 @@ def book_of(table: Table) -> Book:
     labels.find_open(draft)
     history.find_repeated_figures(draft)
     dates.find_as_at(draft)
+    extracts.date_them(draft)
     timing.find(draft)
+    labels.find_category(draft)
     return draft.book

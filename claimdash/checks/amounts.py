@@ -1,6 +1,6 @@
 """Checks of money and other numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from claimdash.book.book import EXPECTED
 from claimdash.book.ledger import gaps, money_sums
 from claimdash.book.understanding import book_of
 from claimdash.book.values import is_whole, numbers, sampled_distinct, sampled_values
+from claimdash.edits import Amounts
 from claimdash.table import Finding, Table, cached
 from claimdash.wording import amount, counted, listing
 
@@ -74,9 +75,28 @@ def _stand_ins(table: Table, name: str) -> list[float]:
     return sorted(set(found))
 
 
+def _unanswered(table: Table, name: str, values: Iterable[float]) -> list[float]:
+    steps = table.reading.options.edits
+    answered = {
+        value for each in steps if isinstance(each, Amounts) and each.column == name for value in each.values
+    }
+    return sorted(set(map(float, values)) - answered)
+
+
+@cached
+def doubtful(table: Table, name: str) -> tuple[list[float], list[float]]:
+    """The stand-ins and the absurd amounts that the user has not said to count."""
+    absurd = _absurd(table, name)[0]
+    values = numbers(table.frame[name])[absurd]
+    # A loss that the first estimate or the sum insured bears out is true, however large.
+    witnesses = [each for each in book_of(table).having(*EXPECTED, "sum_insured") if each != name]
+    borne_out = table.frame.loc[absurd, witnesses].max(axis=1) > np.abs(values) / 5
+    return _unanswered(table, name, _stand_ins(table, name)), _unanswered(table, name, values[~borne_out])
+
+
 def placeholders(table: Table) -> Iterator[Finding]:
     for name in book_of(table).measures:
-        if stand_ins := _stand_ins(table, name):
+        if stand_ins := _unanswered(table, name, _stand_ins(table, name)):
             rows = np.isin(numbers(table.frame[name]), stand_ins)
             shown = listing([amount(value) for value in stand_ins], 4)
             yield Finding(
@@ -96,11 +116,7 @@ def odd_amounts(table: Table, name: str) -> tuple[float, ...]:
     values = numbers(table.frame[name])
     refunds, costs = values < 0, np.count_nonzero(values > 0)
     few = refunds.sum() <= min(max(2, FEW_REFUNDS * np.count_nonzero(~np.isnan(values))), costs / 4)
-    # A loss that the first estimate or the sum insured bears out is true, however large.
-    witnesses = [each for each in book_of(table).having(*EXPECTED, "sum_insured") if each != name]
-    absurd = _absurd(table, name)[0].copy()
-    absurd[absurd] = ~(table.frame.loc[absurd, witnesses].max(axis=1) > np.abs(values[absurd]) / 5)
-    odd = absurd | np.isin(values, _stand_ins(table, name)) | (refunds & few)
+    odd = np.isin(values, [value for each in doubtful(table, name) for value in each]) | (refunds & few)
     return tuple(np.unique(values[odd]).tolist())
 
 
@@ -122,9 +138,8 @@ def _absurd(table: Table, name: str) -> tuple[np.ndarray, float]:
 
 def absurd_amounts(table: Table) -> Iterator[Finding]:
     for name in book_of(table).money:
-        rows, large = _absurd(table, name)
-        if rows.any():
-            values = numbers(table.frame[name])
+        (rows, large), values = _absurd(table, name), numbers(table.frame[name])
+        if _unanswered(table, name, values[rows]):
             sizes = np.where(np.isin(values, _stand_ins(table, name)), 0, np.abs(values))
             share = sizes[rows].sum() / np.nansum(sizes)
             yield Finding(

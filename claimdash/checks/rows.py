@@ -4,20 +4,21 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from claimdash.book.identity import compared_columns, duplicate_ids, key_sizes
+from claimdash.book.identity import compared_columns, duplicate_ids, first_copies, key_sizes
 from claimdash.book.understanding import book_of
-from claimdash.book.values import codes, equal_rows, sample
+from claimdash.book.values import codes, sample
+from claimdash.edits import Copies
 from claimdash.table import Finding, Table
 from claimdash.wording import amount, counted
 
 
 def duplicate_rows(table: Table) -> Iterator[Finding]:
     book = book_of(table)
-    # A claim that has not moved between two extracts is no duplicate, and is counted once already.
-    across = book.repeats_claims and book.first("source")
-    ids = equal_rows(table, table.columns()) if across else duplicate_ids(table)
+    ids = first_copies(table)
     copies = ids != np.arange(len(table))
     keyed = book.claim is not None
+    if Copies(counted=True) in table.reading.options.edits:
+        return
     if not copies.any() or (not book.identifiers and copies.sum() < 20 * _alike_by_chance(table)):
         return
     message = f"An earlier row is repeated, cell for cell, in {counted(copies.sum())}"
@@ -48,8 +49,8 @@ def repeated_claim_numbers(table: Table) -> Iterator[Finding]:
     name = book_of(table).claim
     if name is None or book_of(table).repeats_claims:
         return
-    first_copies = duplicate_ids(table) == np.arange(len(table))
-    rows = np.flatnonzero((key_sizes(table, name) > 1) & first_copies)
+    firsts = duplicate_ids(table) == np.arange(len(table))
+    rows = np.flatnonzero((key_sizes(table, name) > 1) & firsts)
     keys = codes(table.frame[name], rows)
     repeated = np.bincount(keys)[keys] > 1
     rows, keys = rows[repeated], keys[repeated]

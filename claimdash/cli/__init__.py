@@ -5,10 +5,16 @@ import io
 import sys
 from collections.abc import Sequence
 
-from claimdash.cli import compare, patterns, predict, profile, serve
+from claimdash.cli import compare, overview, patterns, predict, profile, serve
 from claimdash.errors import ClaimdashError
 
-SUBCOMMANDS = {"profile": profile, "compare": compare, "predict": predict, "patterns": patterns}
+SUBCOMMANDS = {
+    "profile": profile,
+    "overview": overview,
+    "compare": compare,
+    "predict": predict,
+    "patterns": patterns,
+}
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

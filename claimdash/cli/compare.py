@@ -3,20 +3,16 @@
 import argparse
 import json
 import shlex
-import sys
 from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from claimdash.cli import sources, study_options
-from claimdash.cli.output import aligned, check_outputs, write_all
+from claimdash.cli import projects, sources, study_options
+from claimdash.cli.output import aligned
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.study import Study
 
 if TYPE_CHECKING:
     from claimdash.modelling.run import Run
-    from claimdash.modelling.running.runner import Training
     from claimdash.project.project import Project
 
 
@@ -26,9 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("results")
     group.add_argument("--json", action="store_true", help="print JSON in place of tables")
     group.add_argument("--predictions", metavar="OUT.csv|xlsx", help="write each held-out prediction")
-    group.add_argument("--report", metavar="OUT", action="append", help="write .html, .docx, .pptx or .xlsx")
-    group.add_argument("--save", metavar="OUT.claimdash", help="save a project, which holds the claims")
-    parser.add_argument("--like", metavar="PROJECT", help="repeat a saved project on these files")
+    projects.add_arguments(parser, group.add_argument)
     parser.add_argument(
         "--cluster",
         metavar="ADDRESS",
@@ -40,26 +34,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     from claimdash.checks import findings
     from claimdash.comparing.scores import predictions
-    from claimdash.export import report, sheets
-    from claimdash.project import file, recipes
+    from claimdash.export import sheets
 
-    reports = options.report or ()
-    # A project may be saved over the one that it repeats, since it keeps that one's runs.
-    over = bool(
-        options.like and options.save and Path(options.like).resolve() == Path(options.save).resolve()
-    )
-    outputs: list[tuple[str | None, tuple[str, ...]]] = [
-        (options.predictions, (".csv", ".xlsx")),
-        (options.save, (".claimdash",)),
-    ]
-    outputs += [(path, tuple(report.FORMATS)) for path in reports]
-    check_outputs(outputs, [*options.files, options.join, None if over else options.like])
-    for path in reports:
-        report.check(path)
-    project = _trained(_asked(options, over), options.cluster)
-    for sentence in (*project.skipped, *(why for _, why in recipes.made(project)[1])):
-        print(f"Warning: {sentence}", file=sys.stderr)
-    written: dict[str | None, Callable[[], bytes]] = {options.save: lambda: file.to_bytes(project)}
+    projects.check(options, (options.predictions, (".csv", ".xlsx")))
+    project = _asked(options)
+    sources.tell(project.table, findings(project.table))
+    project = projects.trained(project, options.cluster)
+    written: dict[str | None, Callable[[], bytes]] = {}
     if result := project.run:
         found = sources.as_json(result.table, [*findings(result.table), *result.findings])
         print(json.dumps(_summary(result) | {"findings": found}, indent=1) if options.json else _text(result))
@@ -67,66 +48,24 @@ def run(options: argparse.Namespace) -> None:
         written[options.predictions] = lambda: (
             sheets.to_xlsx({"Held out": predictions(result)}) if excel else sheets.to_csv(predictions(result))
         )
-    write_all(written | {path: partial(report.to_bytes, project, Path(path).suffix) for path in reports})
-    if options.save:
-        earlier = ", and the earlier runs with theirs" * any(each.past for each in project.set_ups)
-        print(f"Saved {options.save}. It contains the claims{earlier}.", file=sys.stderr)
+    projects.write(options, project, written)
 
 
-def _asked(options: argparse.Namespace, keep_runs: bool) -> "Project":
+def _asked(options: argparse.Namespace) -> "Project":
     """With its set-ups waiting to be trained, and the one to show chosen."""
-    from claimdash.project import file
-    from claimdash.project.project import Project
-    from claimdash.project.repeat import repeated, with_past
-
-    changes, reading = study_options.choices(options), sources.choices(options)
+    changes = study_options.choices(options)
     study = Study(**changes)  # A mistyped option is refused before the wait for the file.
-    if not options.like:
-        if not study.target:
-            raise ClaimdashError("Say which column to predict, with --target COL.")
-        return Project.opened(options.files, options.join, **reading).expecting(study)
-    saved = file.load(options.like)
-    project = repeated(saved, options.files, options.join, **reading)
-    shown = next((each for each in project.set_ups if each.number == project.chosen), None)
+    if not (options.like or study.target):
+        raise ClaimdashError("Say which column to predict, with --target COL.")
+    project, narrowed = projects.opened(options), bool(options.where or options.as_at)
+    shown = next((each for each in project.set_ups if each.number == project.chosen and not each.past), None)
     if shown is None and not study.target and (options.predictions or not (options.report or options.save)):
         raise ClaimdashError(f"{options.like} holds no study. Train a model in it first, or give --target.")
-    if shown and (changes or "filters" in reading):
-        filters = project.filters if "filters" in reading else shown.filters
-        project = project.expecting(shown.study.changed(**changes), filters)
-    elif study.target:
-        project = project.expecting(study)
-    return with_past(project, saved) if keep_runs else project
-
-
-def _trained(project: "Project", cluster: str | None) -> "Project":
-    from claimdash.checks import findings
-    from claimdash.modelling.running.runner import Training
-    from claimdash.project.repeat import ready
-
-    sources.tell(project.table, findings(project.table))
-    project, work = ready(project, must=project.chosen)
-    for table, plan in work:
-        training = Training(table, plan, project.runs)
-        _warn(training)
-        project = project.with_run(training.finish(cluster, _show_progress))
-    return project
-
-
-def _warn(training: "Training") -> None:
-    """What is better known before the wait."""
-    sources.tell(training.table, training.sample.findings)
-    said = [
-        f"{model}: {note}." for model in training.plan.models if "sample" in (note := training.caveat(model))
-    ]
-    for sentence in said:
-        print(sentence, file=sys.stderr)
-
-
-def _show_progress(training: "Training") -> None:
-    done = sum(part in training.done for part in training.parts)
-    if sys.stderr.isatty() or done == len(training.parts):
-        last = done == len(training.parts)
-        print(f"Trained {done} of {len(training.parts)} fits", end="\n" if last else "\r", file=sys.stderr)
+    if shown and (changes or narrowed):
+        return project.expecting(
+            shown.study.changed(**changes), project.filters if narrowed else shown.filters
+        )
+    return project.expecting(study) if study.target else project
 
 
 def _summary(run: "Run") -> dict[str, Any]:

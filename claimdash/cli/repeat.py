@@ -2,16 +2,39 @@
 
 from typing import TYPE_CHECKING, Any
 
+import msgspec
+
 from claimdash.cli import study_options
 from claimdash.decisions import DECIMALS, SEPARATORS, FileOptions, Options, Reading
+from claimdash.edits import Test
+from claimdash.overview.pack import Pack
 
 if TYPE_CHECKING:
     from claimdash.modelling.plan import Plan
 
 
-def command(reading: Reading, plan: "Plan | None") -> list[str]:
+SIGNS: dict[str, Test] = {
+    "=": "is",
+    "!=": "is not",
+    "~=": "contains",
+    "!~=": "does not contain",
+    ">": "over",
+    "<": "under",
+}
+
+
+def command(reading: Reading, plan: "Plan | None", pack: Pack | None = None) -> list[str]:
     files = dict.fromkeys(layout.file for layout in reading.layouts)
     read = [*files, *(["--join", reading.joined] if reading.joined else []), *option_words(reading.options)]
+    read += ["--premiums", reading.premiums.file] if reading.premiums else []
+    if plan is None and pack:
+        flags = {"--since": pack.since, "--by": pack.by, "--large": pack.large}
+        return [
+            "claimdash",
+            "overview",
+            *read,
+            *(f"{flag}={value}" for flag, value in flags.items() if value is not None),
+        ]
     if plan is None:
         return ["claimdash", "profile", *read]
     return ["claimdash", "compare", *read, *study_options.words(plan.pinned())]
@@ -40,9 +63,14 @@ def option_words(options: Options) -> list[str]:
         ("--one-row", None if options.one_row == "all" else options.one_row),
         ("--per", options.per),
     ]
+    flags += [("--step", msgspec.json.encode(step).decode()) for step in options.edits]
+    signs = {test: sign for sign, test in SIGNS.items()}
     for rule in options.filters:
         values = rule.values or [f"{rule.low or ''}..{rule.high or ''}"]
-        flags += [("--where", f"{rule.column}={value}") for value in values]
+        flags += [
+            ("--where", f"{rule.column}{signs[rule.test]}{each}") if rule.column else ("--as-at", each)
+            for each in values
+        ]
     return [
         word
         for flag, value in flags

@@ -1,6 +1,7 @@
 """The options that name claim files and say how to read them, shared by the subcommands."""
 
 import argparse
+import re
 import shlex
 import sys
 from collections.abc import Iterable
@@ -8,8 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
-from claimdash.cli.repeat import option_words
-from claimdash.decisions import DECIMALS, SEPARATORS, Filter, Options, Row
+import msgspec
+
+from claimdash.cli.repeat import SIGNS, option_words
+from claimdash.decisions import DECIMALS, SEPARATORS, Options, Row
+from claimdash.edits import Edit, Filter
 from claimdash.errors import ClaimdashError
 
 if TYPE_CHECKING:
@@ -53,7 +57,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--where",
         action="append",
         metavar="COL=VALUE",
-        help="keep rows with this value, or in a range: COL=LOW..HIGH",
+        help="keep claims with this value; or =LOW..HIGH, != (is not), ~= (contains), !~=, > and <",
+    )
+    add("--as-at", metavar="DATE", help="use only what was known on this date")
+    add("--premiums", metavar="FILE", help="a table of premium or exposure, by period and segment")
+    add(
+        "--step",
+        action="append",
+        metavar="JSON",
+        help="one of a project's steps, as a report or a question gives it",
     )
 
 
@@ -81,6 +93,10 @@ def add_layout_arguments(parser: argparse.ArgumentParser) -> argparse._ArgumentG
     return group
 
 
+def files(options: argparse.Namespace) -> list[str]:
+    return [*options.files, *filter(None, [vars(options).get("premiums")])]
+
+
 def choices(options: argparse.Namespace) -> dict[str, Any]:
     """The fields of `Options` that were given."""
     given = vars(options)
@@ -90,10 +106,10 @@ def choices(options: argparse.Namespace) -> dict[str, Any]:
         raise ClaimdashError("--per needs --one-row sum or --one-row latest.")
     names = {
         written: Path(file).name
-        for file in filter(None, [*options.files, options.join])
+        for file in filter(None, [*files(options), options.join])
         for written in (file, Path(file).name)
     }
-    files = _file_choices(given, names)
+    own = _file_choices(given, names)
 
     def pairs(flag: str, form: str) -> dict[str, str]:
         return dict(_pair(text, f"--{flag} {form}", last=True) for text in given.get(flag) or ())
@@ -102,8 +118,8 @@ def choices(options: argparse.Namespace) -> dict[str, Any]:
         parts = (text.rpartition("=") for text in given[flag] or ())
         return tuple(names.get(file, file) + equals + row for file, equals, row in parts)
 
-    found = files.pop("", {}) | {
-        "files": files,
+    found = own.pop("", {}) | {
+        "files": own,
         "rows_in": rows("row_in"),
         "rows_out": rows("row_out"),
         "kinds": pairs("kind", "COL=KIND"),
@@ -115,7 +131,12 @@ def choices(options: argparse.Namespace) -> dict[str, Any]:
         "newest": names.get(options.newest, options.newest),
         "one_row": given.get("one_row"),
         "per": given.get("per"),
-        "filters": _filters(given.get("where") or []),
+        "filters": (
+            *_filters(given.get("where") or []),
+            *map(Filter.as_at, filter(None, [given.get("as_at")])),
+        ),
+        "premiums": names.get(given.get("premiums") or ""),
+        "edits": tuple(map(_step, given.get("step") or ())),
     }
     found = {name: value for name, value in found.items() if value not in (None, (), {})}
     return found | ({"open_statuses": tuple(filter(None, options.open))} if options.open else {})
@@ -123,11 +144,11 @@ def choices(options: argparse.Namespace) -> dict[str, Any]:
 
 def _file_choices(given: dict[str, Any], names: dict[str, str]) -> dict[str, dict[str, Any]]:
     """By the file's name, and under "" for all files."""
-    files: dict[str, dict[str, Any]] = {}
+    found: dict[str, dict[str, Any]] = {}
     for flag in FILE_FLAGS:
         for text in given[flag] or ():
             written = next((name for name in names if text.startswith(f"{name}=")), None)
-            own, value = files.setdefault(names.get(written or "", ""), {}), text.removeprefix(f"{written}=")
+            own, value = found.setdefault(names.get(written or "", ""), {}), text.removeprefix(f"{written}=")
             if flag == "sheet":
                 own["sheets"] = (*own.get("sheets", ()), value)
             elif flag == "header_row":
@@ -136,13 +157,13 @@ def _file_choices(given: dict[str, Any], names: dict[str, str]) -> dict[str, dic
                 own[flag] = int(value)
             else:
                 own[flag] = _mark(value, {"separator": SEPARATORS, "decimal": DECIMALS}.get(flag, {}))
-    return files
+    return found
 
 
 def read(options: argparse.Namespace, like: "Table | None" = None) -> "Table":
     from claimdash.book import opening
 
-    return opening.read(*options.files, join=options.join, like=like, **choices(options))
+    return opening.read(*files(options), join=options.join, like=like, **choices(options))
 
 
 def remedy(finding: "Finding", table: "Table") -> str:
@@ -199,14 +220,24 @@ def _pair(text: str, form: str, last: bool = False) -> tuple[str, str]:
     return name, value
 
 
+def _step(text: str) -> Edit:
+    try:
+        return msgspec.json.decode(text, type=Edit)
+    except msgspec.MsgspecError as error:
+        raise ClaimdashError(f"--step is not understood: {error}.") from error
+
+
 def _filters(rules: list[str]) -> tuple[Filter, ...]:
-    """Several values for one column are alternatives."""
-    ranges, listed = [], dict[str, Filter]()
-    for column, value in (_pair(rule, "--where COL=VALUE") for rule in rules):
-        low, dots, high = value.partition("..")
-        if dots:
+    """Several values for one column and test are alternatives."""
+    ranges, listed = [], dict[tuple[str, str], Filter]()
+    for rule in rules:
+        if not (found := re.fullmatch(r"([^=]*?)(!~=|~=|!=|>=|<=|=)(.*)|(.*)([<>])(.*)", rule, re.DOTALL)):
+            raise ClaimdashError(f'"{rule}" is not of the form --where COL=VALUE.')
+        column, sign, value = found.groups()[:3] if found[2] else found.groups()[3:]
+        low, dots, high = {">=": f"{value}..", "<=": f"..{value}"}.get(sign, value).partition("..")
+        if dots and sign not in ("~=", "!~=", "!="):
             ranges.append(Filter(column, low=low or None, high=high or None))
         else:
-            so_far = listed.get(column, Filter(column))
-            listed[column] = replace(so_far, values=(*so_far.values, value))
+            so_far = listed.get((column, sign), Filter(column, test=SIGNS[sign]))
+            listed[column, sign] = replace(so_far, values=(*so_far.values, value))
     return (*listed.values(), *ranges)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from claimdash.decisions import in_words
+from claimdash.edits import in_words
 from claimdash.modelling.run import Run
 from claimdash.wording import amount, listing
 

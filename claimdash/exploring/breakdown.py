@@ -62,8 +62,8 @@ def shares(counts: pd.DataFrame) -> pd.DataFrame:
 
 
 def largest(table: Table, money: str, count: int) -> np.ndarray:
-    """The positions of the largest amounts, largest first."""
-    return table.frame[money].dropna().nlargest(count).index.to_numpy()
+    """The positions of the largest amounts, largest first, whatever their sign."""
+    return table.frame[money].dropna().abs().nlargest(count).index.to_numpy()
 
 
 @cached
@@ -73,9 +73,14 @@ def largest_share(table: Table, money: str) -> float:
     return float(sizes.max() / sizes.sum()) if sizes.sum() else 0.0
 
 
+def usual_sign(table: Table, money: str) -> int:
+    """Recoveries are often written below zero."""
+    return -1 if (table.frame[money] < 0).sum() > (table.frame[money] > 0).sum() else 1
+
+
 def concentration(table: Table, money: str) -> pd.DataFrame:
-    """The share of all positive amounts that the largest claims hold."""
-    values = numbers(table.frame[money])
+    """The share that the largest claims hold of all amounts with the usual sign."""
+    values = numbers(table.frame[money]) * usual_sign(table, money)
     held = np.cumsum(np.sort(values[values > 0])[::-1])
     tops = np.array([top for top in (0.001, 0.01, 0.05, 0.1, 0.2, 0.5) if top * len(held) >= 1])
     counts = np.round(tops * len(held)).astype(int)

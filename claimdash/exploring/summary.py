@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from claimdash.book.chronology import year_columns
 from claimdash.book.position import countable
 from claimdash.book.understanding import book_of
 from claimdash.book.values import label_counts
@@ -71,6 +72,8 @@ def other_summary(table: Table, columns: list[str], private: list[str]) -> pd.Da
         filled, holds = len(table) - facts["missing"], ""
         if filled and name not in private and facts["kind"] == "date":
             holds = f"From {facts['min'][:10]} to {facts['max'][:10]}"
+        elif filled and name not in private and name in year_columns(table):
+            holds = f"From {facts['min']:.0f} to {facts['max']:.0f}"
         elif filled and name not in private and facts["kind"] == "category":
             counts = label_counts(table, name)
             holds = f"Commonest: {counts.index[0]} ({counts.iloc[0] / filled:.0%})"

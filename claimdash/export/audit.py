@@ -10,13 +10,18 @@ import pandas as pd
 from claimdash.cli.repeat import command
 from claimdash.export.document import Block, Verbatim
 from claimdash.modelling.run import Run
+from claimdash.overview.pack import Pack
 from claimdash.plotting.chart import Chart
 from claimdash.project.versions import versions
 from claimdash.table import Table
 
 
-def audit(table: Table, run: Run | None) -> list[Block]:
-    digests = {each.file: each.sha256 for each in table.reading.layouts if each.sha256}
+def audit(table: Table, run: Run | None, pack: Pack | None = None) -> list[Block]:
+    digests = {
+        each.file: each.sha256
+        for each in (*table.reading.layouts, table.reading.premiums)
+        if each and each.sha256
+    }
     digests |= {table.reading.joined: table.reading.joined_sha256} if table.reading.joined else {}
     rows = [(f"SHA-256 of {file}", digest) for file, digest in digests.items()]
     rows = rows or [("Digest of the table", table.digest)]
@@ -26,7 +31,7 @@ def audit(table: Table, run: Run | None) -> list[Block]:
     caption = "The same files, command and versions give the same results."
     blocks: list[Block] = [Chart("audit", title, caption, pd.DataFrame(rows, columns=["Item", "Value"]))]
     if digests:
-        words = command(table.reading, run.plan if run else None)
+        words = command(table.reading, run.plan if run else None, pack)
         blocks.append(
             Verbatim("The command", subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words))
         )

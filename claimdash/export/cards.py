@@ -14,7 +14,7 @@ from claimdash.plotting import theme
 from claimdash.plotting.chart import Chart
 from claimdash.table import cached
 
-TABLE_ROWS = 300
+TABLE_CELLS = 20_000
 ASSETS = {
     "plotly.min.js": Path(plotly.__file__).parent / "package_data" / "plotly.min.js",
     **{path.name: path for path in Path(__file__).with_name("assets").iterdir()},
@@ -29,12 +29,13 @@ def file_name(text: str) -> str:
 @cached
 def card(chart: Chart, style: theme.Style) -> str:
     """All that the browser needs to draw, copy and save the chart by itself, as JSON."""
+    rows = 100 * max(1, TABLE_CELLS // max(chart.numbers.shape[1], 1) // 100)
     return to_json_plotly(
         {
             "name": file_name(chart.key),
             "caption": style.sentence(chart.caption),
             "figure": None if chart.figure is None else theme.finish(chart, style),
-            "table": asdict(cells(chart, style, TABLE_ROWS)) if chart.figure is None else None,
+            "table": asdict(cells(chart, style, rows)) if chart.figure is None else None,
             "csv": base64.b64encode(sheets.to_csv(chart.numbers)).decode(),
             "organisation": style.organisation,
             "logo": style.logo,

@@ -21,6 +21,7 @@ class Cells:
     rows: list[list[str]]
     numeric: list[bool]
     note: str  # Says so if rows were left off.
+    strong: tuple[int, ...] = ()
 
 
 def printable(text: object) -> str:
@@ -37,6 +38,7 @@ def cells(chart: Chart, style: theme.Style, most: int) -> Cells:
         rows=[list(row) for row in zip(*columns, strict=True)],
         numeric=[is_numeric(values) for _, values in shown.items()],
         note=style.sentence(f"The first {most:,} of {total:,} rows.") if total > most else "",
+        strong=chart.strong,
     )
 
 

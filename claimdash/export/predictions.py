@@ -12,7 +12,7 @@ from claimdash.export import sheets
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import Predictor, final_model
 from claimdash.plotting.theme import Style
-from claimdash.predicting.scoring import EVERY_ROW, HIGH, LOW, PREDICTION, NewClaims, needed
+from claimdash.predicting.scoring import HIGH, LOW, PREDICTION, NewClaims, every_row, needed
 from claimdash.reading import from_frame
 from claimdash.reading.original import number_formats, original
 from claimdash.table import Table
@@ -70,7 +70,7 @@ class Pipeline:
         return self.model.predict_proba(self._read(claims))
 
     def _read(self, claims: pd.DataFrame) -> pd.DataFrame:
-        table = from_frame(claims, like=self.like, **EVERY_ROW)
+        table = from_frame(claims, like=self.like)
         for name in self.like.columns():
             if name not in table.kinds:
                 raise ClaimdashError(f'The model needs a column "{name}".')
@@ -82,6 +82,7 @@ def pipeline_file(run: Run, model: str) -> bytes:
     kinds = {name: table.kinds[name] for name in columns}
     frame = pd.DataFrame({name: pd.Series(dtype=table.frame[name].dtype) for name in columns})
     like = replace(table, frame=frame, kinds=kinds, origin=pd.DataFrame(), findings=(), book=None)
+    like = replace(like, reading=replace(like.reading, options=every_row(table)), premiums=None)
     output = io.BytesIO()
     joblib.dump(Pipeline(like, final_model(run, model)), output, compress=3)
     return output.getvalue()

@@ -5,15 +5,19 @@ import importlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from claimdash.book.collapse import claims_of
+from claimdash.book.understanding import book_of
 from claimdash.errors import ClaimdashError
 from claimdash.export.document import Document, Progress
 from claimdash.export.sections import sections
 from claimdash.export.sheets import XLSX_TYPE
 from claimdash.modelling.run import Run
+from claimdash.overview.pack import Pack
 from claimdash.project import recipes
 from claimdash.project.choices import TITLE, Choices
 from claimdash.project.project import Project
 from claimdash.table import Table
+from claimdash.wording import day
 
 OFFICE = "application/vnd.openxmlformats-officedocument"
 
@@ -38,19 +42,36 @@ FORMATS = {
 
 
 def default_title(table: Table, run: Run | None) -> str:
-    return f"The claims in {table.name}" if run is None else f"Predicting {run.plan.target}"
+    if run is not None:
+        return f"Predicting {run.plan.target}"
+    book = book_of(table)
+    return (
+        f"Claims as at {day(book.as_at)}"
+        if book.as_at and book.money and book.row != "policy"
+        else f"The claims in {table.name}"
+    )
 
 
-def compose(table: Table, run: Run | None = None, choices: Choices | None = None) -> Document:
+def compose(
+    table: Table,
+    run: Run | None = None,
+    choices: Choices | None = None,
+    rows: Table | None = None,
+    pack: Pack | None = None,
+) -> Document:
     choices = choices or Choices()
     today = datetime.date.today()
-    about = (choices.style.organisation, choices.style.sentence(table.caption), f"{today.day} {today:%B %Y}")
+    about = (
+        choices.style.organisation,
+        choices.style.sentence(claims_of(table).caption),
+        f"{today.day} {today:%B %Y}",
+    )
     return Document(
         title=choices.marked(TITLE) or default_title(table, run),
         subtitle=" · ".join(filter(None, about)),
         sections=[
             replace(section, blocks=choices.blocks(section))
-            for section in choices.ticked(sections(table, run, choices))
+            for section in choices.ticked(sections(table, run, choices, rows, pack))
         ],
         style=choices.style,
         title_of=choices.title_of,
@@ -58,7 +79,7 @@ def compose(table: Table, run: Run | None = None, choices: Choices | None = None
 
 
 def of_project(project: Project) -> Document:
-    return compose(project.table, project.run, recipes.made(project)[0])
+    return compose(project.table, project.run, recipes.made(project)[0], project.rows, project.pack)
 
 
 def render(document: Document, ending: str, progress: Progress = lambda share: None) -> bytes:

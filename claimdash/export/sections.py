@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -14,15 +15,18 @@ from claimdash.charts import deciding as decide
 from claimdash.charts import explaining as explain
 from claimdash.charts.comparing import compare
 from claimdash.charts.exploring import explore, patterns
+from claimdash.charts.overview import pack
 from claimdash.comparing.method import beyond_arrival, how_scored, method
 from claimdash.comparing.scores import SCORES, leaderboard, score_keys
 from claimdash.comparing.verdict import verdict
-from claimdash.decisions import in_words
+from claimdash.edits import in_words
 from claimdash.errors import ClaimdashError
 from claimdash.export.audit import audit
 from claimdash.export.document import Block, Section
 from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.run import Run
+from claimdash.overview.doubts import vetted
+from claimdash.overview.pack import Pack
 from claimdash.plotting.chart import Chart
 from claimdash.project.choices import Choices
 from claimdash.table import Finding, Kind, Table, cached
@@ -38,8 +42,12 @@ KINDS: dict[Kind, str] = {
 }
 
 
-def sections(table: Table, run: Run | None, choices: Choices) -> list[Section]:
-    """Every section on offer, in order. Those that are unticked are left empty."""
+def sections(
+    table: Table, run: Run | None, choices: Choices, rows: Table | None = None, asked: Pack | None = None
+) -> list[Section]:
+    """Every section on offer, in order. Those that are unticked are left empty. `rows` are the pack's."""
+    rows, asked = vetted(table) if rows is None else rows, asked or Pack()
+    parts = pack.whole(rows, asked) if pack.is_worth_showing(rows) else {}
     table = run.table if run and run.plan.target not in table.kinds else table
     target = roles.likely_target(table) if run is None else run.plan.target
     target = None if target in book_of(table).personal and run is None else target
@@ -52,8 +60,10 @@ def sections(table: Table, run: Run | None, choices: Choices) -> list[Section]:
     offer(
         "summary",
         "Summary",
-        lambda: [*(_summary(run) if run else _untrained(table)), _state_of_data(table, found)],
+        lambda: [*(_summary(run) if run else _untrained(table, parts)), _state_of_data(table, found)],
     )
+    for part, charts in parts.items():
+        offer(part.lower().replace(" ", "-"), pack.HEADINGS.get(part, part), partial(list, charts))
     offer("data", "The data", lambda: _data(table, target, found))
     offer("patterns", "Patterns", lambda: _charts(claims_of(table), patterns.charts, target))
     if run is not None:
@@ -67,7 +77,11 @@ def sections(table: Table, run: Run | None, choices: Choices) -> list[Section]:
     shown = {block.identity for section in offered for block in section.blocks if isinstance(block, Chart)}
     if added := [each for each in choices.added if isinstance(each, Chart) and each.identity not in shown]:
         offer("added", "Further charts", lambda: added)
-    offer("audit", "How to repeat this", lambda: audit(run.table if run else table, run))
+    offer(
+        "audit",
+        "How to repeat this",
+        lambda: audit(run.table if run else table, run, asked if parts else None),
+    )
     return offered
 
 
@@ -81,8 +95,10 @@ def _charts(subject: Table | Run, make: Callable[..., Sequence[Chart]], *details
     return [chart for chart in charts if not chart.claim_rows] or ["There is nothing to chart."]
 
 
-def _untrained(table: Table) -> list[str]:
-    return [f"This report describes {_size(table)}. No model has been trained."]
+def _untrained(table: Table, parts: dict[str, list[Chart]]) -> list[str]:
+    if not parts:
+        return [f"This report describes {_size(table)}. No model has been trained."]
+    return pack.summary(parts)
 
 
 def _size(table: Table) -> str:

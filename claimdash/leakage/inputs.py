@@ -41,7 +41,7 @@ def left_out(table: Table, target: str, *, missing_cutoff: float = MISSING_CUTOF
         "constant": {
             name: "It is empty." if empty[name] == 1 else "It is the same in every row." for name in constant
         },
-        "giveaway": giveaways(table, target),
+        "giveaway": giveaways(table, target) | _of_one_making(table, target),
         "hindsight": {name: book.columns[name].why_known for name in book.known("end")},
         "mostly_empty": {
             name: f"It is {min(share, 0.99):.0%} empty, and the cut-off is {missing_cutoff:.0%}."
@@ -53,6 +53,19 @@ def left_out(table: Table, target: str, *, missing_cutoff: float = MISSING_CUTOF
         name: LeftOut(code, reason) for code in reversed(reasons) for name, reason in reasons[code].items()
     }
     return {name: gravest[name] for name in table.columns() if name in gravest and name != target}
+
+
+def _of_one_making(table: Table, target: str) -> dict[str, str]:
+    """What the user made from the outcome or from a give-away, and what the outcome was made from."""
+    columns = book_of(table).columns
+    # A source that is known sooner, as the report date is in the days to close, is a fair input.
+    sources = [name for name in columns[target].made_from if columns[name].known == columns[target].known]
+    unfair = {target, *sources, *giveaways(table, target)}
+    found = dict.fromkeys(sources, f'"{target}" is made from it.')
+    for name, column in columns.items():
+        if source := next((each for each in column.made_from if each in unfair), None):
+            found[name] = f'It is made from "{source}".'
+    return found
 
 
 def running_figures(table: Table, target: str) -> list[str]:

@@ -8,15 +8,17 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar, cast
 
 import msgspec
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from claimdash.table import cached
+from claimdash.table import Table, cached
 from claimdash.wording import Format
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 REPEATABLE: dict[str, Callable[..., Any]] = {}
+OF_ROWS: set[Callable[..., Any]] = set()
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +31,20 @@ class Made:
 
 
 @dataclass(frozen=True, eq=False)
+class Listed:
+    table: Table
+    positions: np.ndarray
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
 class Chart:
     """A title that states the finding, a caption that says where it came from, and its numbers.
 
     Title, caption and numbers hold plain text. The figure has no title, caption or house style yet: they
     are added where it is shown. Without a figure, the numbers are shown as a table. Their index is not.
     `claim_rows` marks numbers that show single claims: a report holds those only if the user adds them.
+    `behind` gives the claims of a mark, or of a table's row and column. `strong` rows are totals.
     """
 
     key: str
@@ -45,6 +55,8 @@ class Chart:
     formats: Mapping[str, Format] = field(default_factory=dict)
     claim_rows: bool = False
     made: Made | None = field(default=None, repr=False)
+    behind: Callable[[int, str | None], Listed] | None = field(default=None, repr=False)
+    strong: tuple[int, ...] = ()
 
     @property
     def slot(self) -> str:
@@ -78,3 +90,9 @@ def repeatable(function: Function) -> Function:
 
     REPEATABLE[name] = make
     return cast(Function, make)
+
+
+def of_rows(function: Function) -> Function:
+    """As `repeatable`, for a function that takes the table with its history, in place of the claims."""
+    OF_ROWS.add(make := repeatable(function))
+    return make

@@ -18,7 +18,7 @@ from claimdash.plotting.draw_heatmaps import heatmaps
 from claimdash.plotting.draw_parts import Json, Reference
 from claimdash.wording import Format
 
-__all__ = ["Reference", "bars", "dots", "heatmaps", "lines", "points"]
+__all__ = ["Reference", "bars", "dots", "heatmaps", "lines", "points", "waterfall"]
 
 Colours = Mapping[str, str] | None
 
@@ -98,6 +98,21 @@ def bars(
             layout["yaxis2"] |= {"rangemode": "tozero", "tickmode": "auto"}
     height = _rows_height(names, abreast * 16 + 10 + 4 * stacked) if horizontal else 340
     return parts.figure(traces, layout | {"height": height + parts.legend_height(traces + layout["shapes"])})
+
+
+def waterfall(data: pd.DataFrame, category: str, value: str, format: Format = "number") -> go.Figure:
+    """Each step starts where the one before ends. The last row is their total."""
+    names = parts.labels(data[category], 22)
+    shown = parts.template("delta", format, data[value])
+    trace = _marks(data.reset_index(drop=True), category, value, names, "y", shown)
+    trace |= {"type": "waterfall", "customdata": list(range(len(data))), "showlegend": False, "name": ""}
+    trace |= {"measure": [*["relative"] * (len(data) - 1), "total" if len(data) > 1 else "relative"]}
+    trace |= {"texttemplate": shown, "textposition": "outside", "cliponaxis": False, "textfont": {"size": 13}}
+    colours = {"increasing": theme.ACCENT, "decreasing": theme.PALETTE[2], "totals": theme.MAIN}
+    trace |= {name: {"marker": {"color": colour}} for name, colour in colours.items()}
+    trace["connector"] = {"line": {"color": theme.MUTED, "width": 1}}
+    layout = {"xaxis": parts.category_axis(names), "yaxis": parts.value_axis(value, format), "height": 340}
+    return parts.figure([trace], layout)
 
 
 def dots(

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from claimdash.book import bands, statement
-from claimdash.book.filters import passing
+from claimdash.book.conditions import passing
 from claimdash.book.values import draw
 from claimdash.comparing.method import validation_words
 from claimdash.comparing.scores import SCORES, fold_scores, score_of
 from claimdash.comparing.verdict import verdict
-from claimdash.decisions import in_words
+from claimdash.edits import in_words
 from claimdash.modelling import metrics
 from claimdash.modelling.features.inputs import Input
 from claimdash.modelling.run import Run

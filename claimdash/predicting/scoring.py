@@ -8,8 +8,11 @@ import numpy as np
 import pandas as pd
 
 from claimdash.book.collapse import one_row_each
+from claimdash.book.opening import repeatable
 from claimdash.book.understanding import book_of
 from claimdash.deciding import worklist
+from claimdash.decisions import Options
+from claimdash.edits import Derive, Merge, Rename
 from claimdash.errors import ClaimdashError
 from claimdash.explaining import reasons
 from claimdash.modelling.run import Run
@@ -20,7 +23,6 @@ from claimdash.table import Finding, Table, cached
 from claimdash.wording import counted, listing, number
 
 PREDICTION, LOW, HIGH, RANK = "prediction", "range low", "range high", "worklist rank"
-EVERY_ROW: dict[str, Any] = {"filters": (), "one_row": "all"}
 SAME_OUTPUT = 1e-3
 
 
@@ -41,9 +43,15 @@ def needed(run: Run) -> list[str]:
     return [*run.plan.inputs, *filter(None, [run.plan.exposure])]
 
 
+def every_row(table: Table) -> Options:
+    """Reading options that give the training file's columns and values, and touch no single claim."""
+    shaping = [each for each in table.reading.options.edits if isinstance(each, Derive | Merge | Rename)]
+    return replace(repeatable(table), filters=(), one_row="all", edits=tuple(shaping))
+
+
 def read_new(run: Run, sources: Sequence[File], join: File | None = None, **choices: Any) -> NewClaims:
     """Read with the training file's decisions. Its filter is not applied: every row is predicted."""
-    sheet = read(*sources, join=join, like=run.table, **EVERY_ROW | choices)
+    sheet = read(*sources, join=join, like=run.table, options=every_row(run.table), **choices)
     if missing := [f'"{name}"' for name in needed(run) if name not in sheet.kinds]:
         joined = run.table.reading.joined
         remedy = (

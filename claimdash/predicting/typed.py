@@ -1,7 +1,7 @@
 """One claim typed into a form. What is left open is averaged over the past claims most like it."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -34,7 +34,10 @@ class Answer:
 def typed_claim(run: Run, values: Mapping[str, Any]) -> pd.DataFrame:
     """Through the same reading as a file's row."""
     frame = pd.DataFrame({name: [values.get(name)] for name in scoring.needed(run)})
-    return from_frame(frame, like=run.table, **scoring.EVERY_ROW).frame
+    options = replace(scoring.every_row(run.table), edits=())  # The form asks for the inputs themselves.
+    return from_frame(
+        frame, like=replace(run.table, reading=replace(run.table.reading, options=options))
+    ).frame
 
 
 def answer(run: Run, model: str, values: Mapping[str, Any]) -> Answer:

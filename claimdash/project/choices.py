@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from claimdash.decisions import Filter
+from claimdash.edits import Filter
 from claimdash.plotting.chart import Chart
 from claimdash.plotting.theme import Style
 
@@ -25,7 +25,6 @@ class Recipe:
     key: str
     set_up: int | None = None
     filters: tuple[Filter, ...] = ()
-    of_rows: bool = False
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from typing import Any
 import msgspec
 import pyarrow as pa
 
+from claimdash.book.opening import narrowed
 from claimdash.errors import ClaimdashError
 from claimdash.plotting.chart import Chart
 from claimdash.project import members
@@ -35,9 +36,10 @@ WRONG_CONTENT = (AttributeError, LookupError, TypeError, ValueError, msgspec.Val
 
 def to_bytes(project: Project) -> bytes:
     output, sources = io.BytesIO(), project.sources
-    tables = list(dict.fromkeys([project.table, *(run.table for run in project.runs)]))
+    with_files = sum(map(files.size_of, sources.all_files)) <= MOST_FILE_BYTES
+    stand_in = project.table if with_files else narrowed(sources.prepared, (), False, True)
+    tables = list(dict.fromkeys([project.table, stand_in, *(run.table for run in project.runs)]))
     with zipfile.ZipFile(output, "w") as archive:
-        with_files = sum(map(files.size_of, sources.all_files)) <= MOST_FILE_BYTES
         for number, file in enumerate(sources.all_files if with_files else (), 1):
             member = zipfile.ZipInfo(f"files/{number}")
             member.compress_type = zipfile.ZIP_DEFLATED
@@ -48,6 +50,7 @@ def to_bytes(project: Project) -> bytes:
             "libraries": versions(),
             "choices": Outline.of(project).to_data(),
             "tables": [members.put_table(archive, f"tables/{n}", each) for n, each in enumerate(tables, 1)],
+            "stand_in": 1 + tables.index(stand_in),
             "runs": [
                 members.put_run(archive, f"runs/{each.number}", each.run)
                 | {"set_up": each.number, "table": 1 + tables.index(each.run.table)}
@@ -97,8 +100,9 @@ def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], later: Outline | N
         raise ValueError(error) from error
     if not (outline.id.isascii() and outline.id.isalnum()):  # It names a file in the user's folder.
         raise ValueError(outline.id)
-    if later and (later.pattern, later.filters) == (outline.pattern, outline.filters):
-        outline = later
+    if later and (later.pattern, later.filters) == (outline.without_cells().pattern, outline.filters):
+        own = {name: getattr(outline, name) for name in ("options", "like", "pattern")}
+        outline = replace(later, **own, corrections_left_out=0)
     tables = [members.get_table(archive, f"tables/{n}", each) for n, each in enumerate(manifest["tables"], 1)]
     runs = {
         each["set_up"]: members.get_run(archive, f"runs/{each['set_up']}", tables[each["table"] - 1], each)
@@ -106,12 +110,12 @@ def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], later: Outline | N
     }
     if "files/1" in archive.namelist():
         named = enumerate((*outline.files, *filter(None, [outline.joined])), 1)
-        own = tuple(Upload(each.name, archive.read(f"files/{number}")) for number, each in named)
+        given = tuple(Upload(each.name, archive.read(f"files/{number}")) for number, each in named)
         sources = Sources(
-            own[: len(outline.files)], own[-1] if outline.joined else None, outline.options, outline.like
+            given[: len(outline.files)], given[-1] if outline.joined else None, outline.options, outline.like
         )
     else:
-        sources = Sources.rebuilt(tables[0])
+        sources = Sources.rebuilt(tables[manifest.get("stand_in", 1) - 1])
     charts = {chart.identity: chart for chart in map(members.chart_from_json, manifest["charts"])}
     return outline.project(sources, tables[0], runs, charts)
 

@@ -63,7 +63,7 @@ class Journal:
 
             self._write(f"{project.id}.claimdash", file.to_bytes(project))
             self._written = heavy
-        self._write(f"{project.id}.json", json.dumps(Outline.of(project).to_data()).encode())
+        self._write(f"{project.id}.json", json.dumps(Outline.of(project).without_cells().to_data()).encode())
         for path in self._paths()[MOST_RECENT:]:
             self.delete(path.stem)
 

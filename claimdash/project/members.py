@@ -37,6 +37,9 @@ def put_table(archive: zipfile.ZipFile, folder: str, table: Table) -> dict[str, 
         "book": _plain(table.book),
         "noun": table.noun,
         "findings": _put_findings(archive, folder, table.findings),
+        "premiums": None
+        if table.premiums is None
+        else put_table(archive, f"{folder}/premiums", table.premiums),
     }
 
 
@@ -51,6 +54,7 @@ def get_table(archive: zipfile.ZipFile, folder: str, saved: dict[str, Any]) -> T
         msgspec.convert(saved["reading"], Reading),
         msgspec.convert(saved.get("book"), Book | None),
         str(saved.get("noun", "row")),
+        get_table(archive, f"{folder}/premiums", saved["premiums"]) if saved.get("premiums") else None,
     )
 
 

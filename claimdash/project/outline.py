@@ -7,7 +7,9 @@ from typing import Any
 import msgspec
 
 from claimdash.decisions import Options
+from claimdash.edits import Amounts, Correct
 from claimdash.modelling.study import Study
+from claimdash.overview.pack import Pack
 from claimdash.plotting.chart import Chart
 from claimdash.plotting.theme import Style
 from claimdash.project.choices import Choices, Recipe, Title
@@ -16,6 +18,7 @@ from claimdash.project.repeat import repeated, without_recipes
 from claimdash.project.sources import Filters, Pattern, Sources
 from claimdash.reading.formats.files import File, digest_of, name_of
 from claimdash.table import Table
+from claimdash.wording import counted
 
 
 @dataclass(frozen=True)
@@ -63,6 +66,8 @@ class Outline:
     model: str | None
     decisions: Mapping[str, Decisions]
     report: Report
+    pack: Pack = Pack()
+    corrections_left_out: int = 0
 
     @classmethod
     def of(cls, project: Project) -> "Outline":
@@ -87,6 +92,27 @@ class Outline:
             project.model,
             project.decisions,
             replace(Report(**vars(report)), added=added),
+            project.pack,
+        )
+
+    def without_cells(self) -> "Outline":
+        """Less the steps that quote a claim's cell."""
+
+        def bare(options: Options) -> Options:
+            return replace(
+                options,
+                edits=tuple(each for each in options.edits if not isinstance(each, Correct | Amounts)),
+            )
+
+        def of(pattern: Pattern) -> Pattern:
+            return replace(pattern, reading=replace(pattern.reading, options=bare(pattern.reading.options)))
+
+        return replace(
+            self,
+            options=bare(self.options),
+            like=self.like and of(self.like),
+            pattern=of(self.pattern),
+            corrections_left_out=sum(isinstance(each, Correct) for each in self.options.edits),
         )
 
     def to_data(self) -> Any:
@@ -105,6 +131,10 @@ class Outline:
             filter(None, (charts.get(each) if isinstance(each, str) else each for each in self.report.added))
         )
         report = replace(Choices(**vars(self.report)), added=added)
+        lost = (
+            f"Left out {counted(self.corrections_left_out, 'corrected cell')}, since no cell is kept unless "
+            "you save the project or keep its claims."
+        )
         return Project(
             self.name,
             sources,
@@ -115,8 +145,12 @@ class Outline:
             self.chosen,
             self.model,
             self.decisions,
+            self.pack,
             report,
-            without_recipes(len(self.report.added) - len(added)),
+            (
+                *without_recipes(len(self.report.added) - len(added)),
+                *[lost] * bool(self.corrections_left_out),
+            ),
         )
 
     def continued(self, files: Sequence[File]) -> Project:

@@ -9,12 +9,14 @@ from typing import TYPE_CHECKING, Any
 
 from claimdash.book import opening
 from claimdash.book.roles import likely_target
+from claimdash.book.understanding import book_of
 from claimdash.decisions import Options
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.study import Study
+from claimdash.overview.pack import Pack
 from claimdash.project.choices import Choices
 from claimdash.project.sources import Filters, Sources
-from claimdash.reading.formats.files import File, name_of
+from claimdash.reading.formats.files import File
 from claimdash.table import Table, find_name
 
 if TYPE_CHECKING:
@@ -64,6 +66,7 @@ class Project:
     chosen: int | None = None
     model: str | None = None
     decisions: Mapping[str, Decisions] = field(default_factory=dict)
+    pack: Pack = Pack()
     report: Choices = Choices()
     skipped: tuple[str, ...] = ()
 
@@ -72,12 +75,13 @@ class Project:
         """`choices` are fields of `Options`."""
         options = opening.checked([*files, *filter(None, [joined])], Options(), choices)
         sources = Sources(tuple(files), joined, replace(options, filters=()))
-        return cls(stem(name_of(files[0])), sources, sources.table(options.filters))
+        table = sources.table(options.filters)
+        return cls(name_for(table), sources, table)
 
     @classmethod
     def of(cls, table: Table, runs: Sequence["Run"] = ()) -> "Project":
         """Around a table whose files are not at hand."""
-        project = cls(stem(table.reading.layouts[0].file), Sources.rebuilt(table), table)
+        project = cls(name_for(table), Sources.rebuilt(table), table)
         for run in runs:
             project = project.with_run(run)
         return project
@@ -121,6 +125,10 @@ class Project:
         same = (table for table in made if table.reading.options.filters == filters)
         return next(same, None) or self.sources.table(filters)
 
+    @property
+    def rows(self) -> Table:
+        return self.sources.rows(self.filters)
+
     def filtered(self, filters: Filters) -> "Project":
         return replace(self, table=self.table_under(filters))
 
@@ -134,9 +142,13 @@ class Project:
     def with_files(self, files: Sequence[File], joined: File | None, **changes: Any) -> "Project":
         return self.on(self.sources.with_files(files, joined, **changes))
 
-    def on(self, sources: Sources) -> "Project":
+    def on(self, sources: Sources, filters: Filters | None = None) -> "Project":
         """On other sources. A run stays if it would come out the same, and else its set-up waits."""
-        filters = tuple(each for each in self.filters if find_name(sources.whole.kinds, each.column))
+        filters = tuple(
+            each
+            for each in (self.filters if filters is None else filters)
+            if each.test == "as at" or find_name(sources.prepared.kinds, each.column)
+        )
         table = sources.table(filters)
         set_ups = tuple(
             each if each.past else replace(each, run=_moved(each, sources)) for each in self.set_ups
@@ -190,13 +202,18 @@ class Project:
             self, decisions={**self.decisions, run.plan.target: replace(self.decisions_for(run), **changes)}
         )
 
+    def packing(self, **changes: Any) -> "Project":
+        return replace(self, pack=replace(self.pack, **changes))
+
     def reporting(self, **changes: Any) -> "Project":
         return replace(self, report=replace(self.report, **changes))
 
 
-def stem(name: str) -> str:
-    """A file's name without its ending."""
-    return PurePath(name.removesuffix(".gz")).stem
+def name_for(table: Table) -> str:
+    """Its first file's name, or its latest extract's, without the ending."""
+    latest = book_of(table).history.latest if book_of(table).history.whole else ()
+    layouts = [each for each in table.reading.layouts if each.source in latest] or table.reading.layouts
+    return PurePath(layouts[0].file.removesuffix(".gz")).stem
 
 
 def _moved(set_up: SetUp, sources: Sources) -> "Run | None":

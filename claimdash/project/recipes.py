@@ -3,14 +3,12 @@
 import importlib
 import typing
 from dataclasses import replace
-from typing import Any
 
 import msgspec
 
-from claimdash.book.collapse import claims_of, each_entry_once
-from claimdash.book.understanding import book_of
+from claimdash.book.collapse import claims_of
 from claimdash.errors import ClaimdashError
-from claimdash.plotting.chart import REPEATABLE, Chart
+from claimdash.plotting.chart import OF_ROWS, REPEATABLE, Chart
 from claimdash.project.choices import Choices, Recipe
 from claimdash.project.project import Project
 from claimdash.table import Table
@@ -22,8 +20,7 @@ def entry_for(project: Project, chart: Chart) -> Recipe | Chart:
         return chart
     recipe = Recipe(made.function, tuple(msgspec.json.decode(made.choices)), chart.key)
     if isinstance(made.subject, Table):
-        filters, rows = made.subject.reading.options.filters, book_of(made.subject).repeats_claims
-        return replace(recipe, filters=filters, of_rows=rows)
+        return replace(recipe, filters=made.subject.reading.options.filters)
     own = (replace(recipe, set_up=each.number) for each in project.set_ups if each.run is made.subject)
     return next(own, chart)
 
@@ -60,10 +57,8 @@ def made(project: Project) -> tuple[Choices, list[tuple[Recipe, str]]]:
 
 
 def _make(project: Project, recipe: Recipe) -> Chart:
-    subject: Any
-    if recipe.set_up is None:
-        subject = (each_entry_once if recipe.of_rows else claims_of)(project.table_under(recipe.filters))
-    elif not (subject := next((each.run for each in project.set_ups if each.number == recipe.set_up), None)):
+    run = next((each.run for each in project.set_ups if each.number == recipe.set_up), None)
+    if recipe.set_up is not None and run is None:
         raise ClaimdashError("Its models wait to be trained on these claims.")
     try:
         # Only what a module of charts has marked as repeatable can be named by a project file.
@@ -71,7 +66,10 @@ def _make(project: Project, recipe: Recipe) -> Chart:
         function = REPEATABLE[recipe.function]
         _, *types = (hint for name, hint in typing.get_type_hints(function).items() if name != "return")
         choices = [msgspec.convert(value, hint) for value, hint in zip(recipe.choices, types, strict=False)]
-        found = function(subject, *choices)
+        if function in OF_ROWS:
+            found = function(project.sources.rows(recipe.filters), *choices)
+        else:
+            found = function(run or claims_of(project.table_under(recipe.filters)), *choices)
     except (
         ImportError,
         LookupError,

@@ -9,12 +9,14 @@ import numpy as np
 import pyarrow.compute as pc
 
 from claimdash.book import opening
-from claimdash.decisions import Layout, in_words
+from claimdash.decisions import Layout
+from claimdash.edits import in_words
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.study import Study
 from claimdash.plotting.chart import Chart
 from claimdash.project.choices import TITLE
-from claimdash.project.project import Project, SetUp, stem
+from claimdash.project.gathering import gathered
+from claimdash.project.project import Project, SetUp, name_for
 from claimdash.project.sources import Pattern, Sources
 from claimdash.reading.cells import texts, tidy
 from claimdash.reading.formats import files as formats
@@ -45,20 +47,28 @@ def _replayed(
 ) -> Project:
     old = project.table
     asked = replace(opening.repeatable(old), filters=project.filters)
+    choices = choices | {"edits": (*asked.edits, *choices.get("edits", ()))}
     options = opening.checked([*files, *filter(None, [joined])], asked, choices)
     sources = Sources(tuple(files), joined, replace(options, filters=()), Pattern.of(old))
     skipped: list[str] = []
     if rows := _same_rows(project.sources, sources, skipped):
         sources = replace(sources, options=sources.options.corrected(**rows))
+    name = name_for(sources.whole)
+    same = [each.sha256 for each in sources.whole.reading.layouts] == [
+        each.sha256 for each in old.reading.layouts
+    ]
+    if not same and "filters" not in choices:  # Last time's as-at date was for last time's files.
+        options = replace(options, filters=tuple(each for each in options.filters if each.test != "as at"))
+    sources = gathered(project.sources, sources)
     table = sources.table(options.filters)
     set_ups = tuple(_asking_alike(each, table) for each in project.set_ups if not each.past)
     moved = replace(project, table=table, set_ups=set_ups).on(sources)
-    if [each.sha256 for each in table.reading.layouts] == [each.sha256 for each in old.reading.layouts]:
+    if same or sources.digests == project.sources.digests:
         return replace(moved, skipped=tuple(skipped))
     recipes = tuple(each for each in project.report.added if not isinstance(each, Chart))
     skipped += without_recipes(len(project.report.added) - len(recipes))
-    moved = moved.reporting(added=recipes, old=(TITLE, *project.report.notes))
-    return replace(moved, id=secrets.token_hex(8), name=stem(name_of(files[0])), skipped=tuple(skipped))
+    moved = moved.reporting(added=recipes, old=(TITLE, *project.report.notes)).packing(since=None)
+    return replace(moved, id=secrets.token_hex(8), name=name, skipped=tuple(skipped))
 
 
 def without_recipes(charts: int) -> tuple[str, ...]:

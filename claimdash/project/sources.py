@@ -7,16 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-from claimdash.book import opening
-from claimdash.decisions import Filter, Kind, Options, Reading
+from claimdash.book import editing, opening
+from claimdash.book.understanding import book_of
+from claimdash.decisions import Kind, Options, Reading
+from claimdash.edits import Filter
+from claimdash.overview.doubts import vetted
 from claimdash.reading.append import SOURCE_COLUMN
 from claimdash.reading.formats.files import File, Upload, digest_of, name_of
 from claimdash.table import Finding, Table, find_name
 
 Filters = tuple[Filter, ...]
-KEPT_TABLES = 4
-# These change what the cells mean, and not the cells.
-MEANINGS = ("means", "combines", "open_statuses", "row_is", "one_row", "per")
+KEPT_TABLES = 6
+# These need no second look at the files.
+MEANINGS = ("means", "combines", "open_statuses", "row_is", "one_row", "per", "edits")
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Pattern:
         """Files given together, into those to append and the one to join, which has the last column."""
         if not self.reading.joined or len(files) < 2:
             return list(files), None
-        last = list(self.kinds)[-1].removesuffix(f" ({self.reading.joined})")
+        last = editing.as_read(self.table()).columns()[-1].removesuffix(f" ({self.reading.joined})")
         joined = next((each for each in files[::-1] if find_name(opening.read(each).kinds, last)), files[-1])
         return [each for each in files if each is not joined], joined
 
@@ -59,7 +62,7 @@ class Sources:
     joined: File | None = None
     options: Options = Options()
     like: Pattern | None = None
-    _tables: dict[Filters, Table] = field(default_factory=dict, init=False, repr=False)
+    _tables: dict[tuple[Filters, bool], Table] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def rebuilt(cls, table: Table) -> "Sources":
@@ -71,12 +74,16 @@ class Sources:
             text = padded.to_csv(index=False, float_format="%.15g")
             files.append(Upload(str(source), text.encode("utf-8-sig")))
         asked = table.reading.options
+        renamed = {written: shown for shown, written in asked.renames.items()}
         options = Options(
             header_row=1,
             separator=",",
             decimal=".",
             kinds={name: table.kinds[name] for name in frame},
-            **{name: getattr(asked, name) for name in ("real_values", "means", "combines", "open_statuses")},
+            **{name: getattr(asked, name) for name in ("real_values", "open_statuses")},
+            means={renamed.get(name, name): meaning for name, meaning in asked.means.items()},
+            combines={renamed.get(name, name): how for name, how in asked.combines.items()},
+            one_row=asked.one_row if book_of(table).repeats_claims else "all",
         )
         return cls(tuple(files), None, options)
 
@@ -94,16 +101,28 @@ class Sources:
         like = self.like.table() if self.like else None
         return opening.whole_table(self.files, self.joined, self.options, like)
 
+    @cached_property
+    def prepared(self) -> Table:
+        """The same, with the user's steps replayed."""
+        return opening.prepared(_asking(self.whole, self.options), strict=self.like is None)
+
     def table(self, filters: Filters = ()) -> Table:
-        if filters not in self._tables:
-            whole = _asking(self.whole, replace(self.options, filters=filters))
-            self._tables[filters] = opening.arranged(whole, strict=self.like is None)
+        return self._narrowed(self.prepared, filters, False)
+
+    def rows(self, filters: Filters = ()) -> Table:
+        """For totals: with all of the history, and without what is in doubt."""
+        sure = vetted(self.prepared)
+        return self._narrowed(sure, filters, sure is not self.prepared or self.options.one_row != "all")
+
+    def _narrowed(self, table: Table, filters: Filters, all_rows: bool) -> Table:
+        wanted = (filters, all_rows)
+        if wanted not in self._tables:
+            self._tables[wanted] = opening.narrowed(table, filters, self.like is None, all_rows)
             for old in list(self._tables)[:-KEPT_TABLES]:
                 self._tables.pop(old, None)
-        return self._tables[filters]
+        return self._tables[wanted]
 
     def asking(self, options: Options) -> "Sources":
-        """With other options. Those of meaning need no second look at the files."""
         changed = replace(self, options=replace(options, filters=()))
         vars(changed)["digests"] = self.digests
         same_cells = replace(options, filters=(), **{name: getattr(self.options, name) for name in MEANINGS})
@@ -115,11 +134,17 @@ class Sources:
         """Choices about a file or a column that is no longer there are dropped."""
         names = {name_of(each) for each in (*files, *filter(None, [joined]))}
         own = {name: each for name, each in self.options.files.items() if name in names}
+        changes = {"premiums": self.options.premiums if self.options.premiums in names else None} | changes
         read = Sources(tuple(files), joined, replace(self.options, files=own, **changes), self.like)
         whole = opening.without_stale_choices(read.whole)
-        changed = replace(read, options=whole.reading.options)
+        changed = replace(read, options=replace(whole.reading.options, premiums=read.options.premiums))
         vars(changed)["whole"] = whole
-        return changed
+        return changed if book_of(self.whole).repeats_claims else changed.with_each_claim_once()
+
+    def with_each_claim_once(self) -> "Sources":
+        """With other extracts behind the latest, models still learn from the claims as they stand."""
+        stacked = book_of(self.whole).history.whole and self.options.one_row == "all"
+        return self.asking(replace(self.options, one_row="sum")) if stacked else self
 
 
 def _asking(table: Table, options: Options) -> Table:

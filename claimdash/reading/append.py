@@ -17,9 +17,10 @@ from claimdash.reading.values.columns import Converter
 from claimdash.table import Finding, Table, find_name
 from claimdash.vocabulary import names
 from claimdash.vocabulary.hints import key
-from claimdash.wording import quoted
+from claimdash.wording import quoted, several_files
 
 SOURCE_COLUMN = "Source file"
+CURRENCY_COLUMN = "Currency"
 
 
 def append(bodies: list[Body], options: Options, like: Table | None, before: Reading, alone: bool) -> Table:
@@ -51,6 +52,8 @@ def append(bodies: list[Body], options: Options, like: Table | None, before: Rea
         if len(origin) > 1_000_000:
             pa.default_memory_pool().release_unused()
     final, values = ({name: each[name] for name in columns} for each in (final, values))
+    if (currencies := converter.currency_column(columns)) is not None:
+        final[CURRENCY_COLUMN], values[CURRENCY_COLUMN] = "category", currencies
     if len(bodies) > 1 and SOURCE_COLUMN not in values:
         # An identifier, because where a claim was filed away is nothing for a model to learn from.
         final[SOURCE_COLUMN] = settled.get(SOURCE_COLUMN, "identifier")
@@ -79,7 +82,13 @@ def append(bodies: list[Body], options: Options, like: Table | None, before: Rea
         date_order=next((each.order for each in found if each.order), None),
     )
     return Table(
-        _title(bodies), pd.DataFrame(values, copy=False), final, origin, "", tuple(findings), reading
+        several_files(body.layout.file for body in bodies),
+        pd.DataFrame(values, copy=False),
+        final,
+        origin,
+        "",
+        tuple(findings),
+        reading,
     )
 
 
@@ -138,8 +147,3 @@ def _differences(bodies: list[Body], columns: list[str]) -> list[Finding]:
 def _written_as(bodies: list[Body], name: str) -> Kind:
     samples = [body.columns[name].sample for body in bodies if name in body.columns]
     return kinds.written_as(name, pa.concat_arrays(samples))
-
-
-def _title(bodies: list[Body]) -> str:
-    files = list(dict.fromkeys(body.layout.file for body in bodies))
-    return " + ".join(files) if len(files) <= 2 else f"{files[0]} + {len(files) - 1} more files"

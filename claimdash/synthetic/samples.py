@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from claimdash.synthetic import history
 from claimdash.synthetic.draws import days, look_up, numbered, pick
 from claimdash.synthetic.motor import accidents, motor_book
 
@@ -105,9 +106,14 @@ def samples() -> dict[str, str]:
     """Each sample's file name and text."""
     known, new = status_claims()
     frames = {"motor": known, "new": new, "fraud": fraud_claims(), "injury": injury_claims()}
+    ends = [*(f"{year}-12-31" for year in range(2020, 2025)), "2025-11-30", "2025-12-31"]
+    frames["history"] = history.snapshots(history.transactions(4, 1_300), ends)
+    named = {f"{name}-claims": frame for name, frame in frames.items()} | {
+        "premiums": history.premiums(1_300)
+    }
     return {
-        f"synthetic-{name}-claims.csv": frame.to_csv(index=False, float_format="%.12g", lineterminator="\n")
-        for name, frame in frames.items()
+        f"synthetic-{name}.csv": frame.to_csv(index=False, float_format="%.12g", lineterminator="\n")
+        for name, frame in named.items()
     }
 
 

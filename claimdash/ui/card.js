@@ -12,7 +12,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   ]);
   if (!data) return;
   const root = parentElement.querySelector("[data-card]");
-  const tell = (name) => (value) => setTriggerValue(name, { value });
+  const tell = (name) => (value, column) => setTriggerValue(name, { value, column });
   root.dataset.card = data.key;
   window.cardsLoaded.then(() =>
     drawCard(root, data.card, {

@@ -16,6 +16,7 @@ from claimdash.project import recipes
 from claimdash.project.choices import Choices
 from claimdash.table import Table
 from claimdash.ui import workspace
+from claimdash.ui.widgets.text import plain
 from claimdash.wording import counted
 
 SCRIPT = Path(__file__).with_name("card.js").read_text(encoding="utf-8")
@@ -28,9 +29,10 @@ def show(
     """Draw the chart with its title, caption and buttons.
 
     `on_pick` gets the position of each mark that is clicked, in the frame that the figure was drawn
-    from, or of the row in a table. `place` tells apart two charts with one key on a page.
+    from, or of the row in a table. Without it, a click lists the claims `behind` the chart.
+    `place` tells apart two charts with one key on a page.
     """
-    project = workspace.current().project
+    project, views = workspace.current().project, workspace.current().views
     report = project.report if project else Choices()
     key = "card-" + (chart.key + place).encode().hex()
     content = cards.card(chart, report.style)
@@ -51,6 +53,10 @@ def show(
     def pick() -> None:
         if on_pick and sent("pick") is not None:
             on_pick(int(sent("pick")))
+        elif sent("pick") is not None:
+            column = st.session_state[key]["pick"].get("column")
+            name = None if column is None else str(chart.numbers.columns[int(column)])
+            views["listed"] = (key, chart.identity, int(sent("pick")), name)
 
     mount = st.components.v2.component("card", html="<div data-card></div>", js=SCRIPT, isolate_styles=False)
     mount(
@@ -61,12 +67,24 @@ def show(
             "title": report.title_of(chart),
             "added": project is not None and recipes.is_added(project, chart),
             "addable": addable,
-            "clickable": on_pick is not None,
+            "clickable": bool(on_pick or chart.behind),
         },
         on_title_change=reword,
         on_add_change=add,
         on_pick_change=pick,
     )
+    if chart.behind and views.get("listed", ())[:2] == (key, chart.identity):
+        listed = chart.behind(*views["listed"][2:])
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{plain(listed.name)}**", width="stretch")
+            st.button(
+                "Close the list",
+                type="tertiary",
+                icon=":material/close:",
+                on_click=views.pop,
+                args=("listed", None),
+            )
+        show_claims(listed.table, listed.positions, listed.name)
 
 
 def preload() -> None:

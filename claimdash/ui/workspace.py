@@ -20,6 +20,7 @@ COOKIE = "claimdash"
 KEPT_HOURS = 12
 WAITING = "waiting"  # In a tab's session state while it waits on the Train page.
 REFUSED = "refused"  # The same, for why its last change was refused.
+OFFER = "offer"  # Among the views: the project before, and how the files just opened could join it.
 CHOOSERS = ("selectbox", "radio", "multiselect", "segmented_control", "pills", "select_slider")
 
 

@@ -63,8 +63,15 @@ EXPOSURE = Hint(
     "expo expos* exposi* esposizione *jahreseinheit* policy_years car_years vehicle_years earned_years "
     "risk_years"
 )
+# What a book is usually split by, with the most telling first.
+KINDS_OF_CLAIM = (
+    Hint("cause* peril* *ursache* causa* oorzaak *原因*"),
+    Hint("claim_type loss_type type_of_claim type_of_loss incident_type claimant_type *schadenart* injury"),
+    Hint("product* line lob class_of_business cover coverage sparte ramo branche garantie *险种*"),
+)
 
 # Money
+EARNED = Hint("earned gep nep *verdient* acquis* devengad* ganho* *已赚*", Hint("unearned"))
 CURRENCY = Hint("currency ccy curr devise wahrung waehrung moneda moeda valuta *币种*")
 CONVERTED = Hint(f"base reporting home converted settlement_ccy {CURRENCY_CODES.lower()}")
 ESTIMATE = Hint("estim* est expected forecast* predicted *schatz* *schaetz* stima* previs* *估*")

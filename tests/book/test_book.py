@@ -8,11 +8,12 @@ import pytest
 
 from claimdash import ClaimdashError, book_of, claims_of, headline, read
 from claimdash.book import opening, statement
-from claimdash.charts.exploring import explore_totals
+from claimdash.charts.exploring import totals
 from claimdash.checks import findings
 from claimdash.cli import main
 from claimdash.cli.repeat import option_words
-from claimdash.decisions import Filter
+from claimdash.edits import Filter
+from claimdash.exploring.pivot import Field, Measure, Pivot
 from claimdash.leakage.inputs import left_out
 from claimdash.project import file as project
 from claimdash.project.project import Project
@@ -171,36 +172,29 @@ def test_the_preview_of_one_row_is_what_the_choice_gives(payments):
         assert (len(table), table.frame.Amount.sum()) == tuple(promised)
 
 
-def test_a_join_never_multiplies_a_premium(run):
-    premiums = pd.DataFrame({"Branch": ["North", "South", "East"] * 2, "Year": [2020] * 3 + [2021] * 3})
-    premiums["Premium"] = [100, 200, 300, 400, 500, 600]
-    table = read(csv(run), join=csv(premiums, "premium.csv"), on="Branch")
-    assert statement.totals(table)["Premium"] == 2100
-    pivot = explore_totals.totals_table(table, explore_totals.Pivot(column="Branch", money="Premium"))
-    assert pivot.numbers.set_index("Branch")["Total Premium"].to_dict() == {
-        "North": 500,
-        "South": 700,
-        "East": 900,
-        "All": 2100,
-    }
+def test_a_join_never_multiplies_a_branch_s_figure(run):
+    budgets = pd.DataFrame({"Branch": ["North", "South", "East"], "Sum Insured": [500, 700, 900]})
+    table = read(csv(run), join=csv(budgets, "branches.csv"), on="Branch")
+    assert statement.totals(table)["Sum Insured"] == 2100
+    pivot = totals.table_of(table, Pivot((Field("Branch"),), None, (Measure("Total", "Sum Insured"),)))
+    found = pivot.numbers.set_index("Branch")["Total Sum Insured"].to_dict()
+    assert found == {"North": 500, "South": 700, "East": 900, "Total": 2100}
 
 
 def test_payments_are_charted_in_their_own_periods(payments):
-    table, pivot = from_frame(payments), explore_totals.Pivot("Payment Date", "Year", money="Amount")
-    chart = explore_totals.totals(explore_totals.rows_for(table, pivot), pivot, "Total")
+    pivot = Pivot((Field("Payment Date", "Year"),), None, (Measure("Total", "Amount"),))
+    chart = totals.chart_of(from_frame(payments), pivot)
     expected = payments.groupby(payments["Payment Date"].dt.year).Amount.sum()
     assert chart.numbers["Total Amount"].tolist() == pytest.approx(expected.tolist())
 
 
 def test_choices_about_a_joined_file_go_with_it(run):
     covers = csv(run[["Claim No"]].assign(Cover="Full", Limit=5), "covers.csv")
-    options = read(
-        csv(run), join=covers, kinds={"Limit": "category"}, filters=(Filter("Cover", ("Full",)),)
-    ).reading.options
-    assert (
-        len(opening.arranged(opening.without_stale_choices(opening.whole_table([csv(run)], None, options))))
-        == 300
+    project = Project.opened(
+        [csv(run)], covers, kinds={"Limit": "category"}, filters=(Filter("Cover", ("Full",)),)
     )
+    alone = project.with_files([csv(run)], None)
+    assert len(alone.table) == 300 and not (alone.filters or alone.sources.options.kinds)
 
 
 def test_a_name_alone_makes_no_column_personal_or_hindsight(claims, rng):

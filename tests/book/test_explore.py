@@ -7,9 +7,9 @@ from sklearn.metrics import mutual_info_score, normalized_mutual_info_score
 from claimdash.book import roles
 from claimdash.book.grouping import groups
 from claimdash.book.understanding import book_of
-from claimdash.charts.exploring import explore, explore_columns, explore_largest, explore_totals
-from claimdash.charts.exploring.explore_totals import Pivot
+from claimdash.charts.exploring import explore, explore_columns, explore_largest, over_time, totals
 from claimdash.exploring import association, information
+from claimdash.exploring.pivot import Field, Measure, Pivot
 from claimdash.plotting import theme
 from claimdash.reading import from_frame
 
@@ -46,20 +46,6 @@ def test_associations_equal_scipy_and_scikit_learn(claims, rng):
     shared = normalized_mutual_info_score(claims.Branch, claims.Office, average_method="min")
     assert strength["Branch", "Office"] == pytest.approx(shared**0.5)
     assert strength["Branch", "Cost"] < 0.06
-
-
-def test_the_everyday_table_equals_a_pandas_pivot(claims):
-    claims.loc[::9, "Cost"] = np.nan
-    numbers = explore_totals.totals_table(
-        from_frame(claims), Pivot("Reported", "Year", "Branch", "Cost", "Outcome")
-    ).numbers
-    grouped = claims.groupby([claims.Reported.dt.year.astype(str), "Branch"])
-    expected = grouped.Cost.agg(["size", "sum", "mean"]).assign(
-        paid=grouped.Outcome.agg(lambda x: (x == "Paid").mean())
-    )
-    ours = numbers.set_index(["Year", "Branch"])[["Rows", "Total Cost", "Average Cost", 'Share "Paid"']]
-    np.testing.assert_allclose(ours.loc[expected.index], expected)
-    assert ours.loc["All", "All"]["Total Cost"] == pytest.approx(claims.Cost.sum())
 
 
 def test_a_heavy_tail_gets_log_bands_with_zeros_apart(claims):
@@ -137,17 +123,16 @@ def test_every_chart_copes_with_odd_tables(seed):
         if target not in (None, name):
             charts += [
                 explore_columns.outcome_by(table, name, target),
-                explore_totals.undecided(table, target),
+                over_time.undecided(table, target),
             ]
         if explore_columns.has_density(table, name):
             charts.append(explore_columns.density(table, name, target))
-        pivot = Pivot(next(iter(table.columns("date")), None), "Year", name, money, target)
-        measures = ["Count", "Average"] + ["Outcomes"] * bool(
-            target and roles.task_of(table, target) == "classification"
-        )
-        charts += [explore_totals.totals(table, pivot, measure) for measure in measures]
-        charts.append(explore_totals.totals_table(table, pivot))
-        assert charts[-1].numbers["Rows"].sum() == 2 * len(table)
+        dates = [Field(each, "Year") for each in table.columns("date")[:1] if each != name]
+        for measure in [Measure(), *[Measure("Average", money)] * bool(money), Measure("Share", name, "a")]:
+            pivot = Pivot((Field(name),), next(iter(dates), None), (measure,))
+            charts += [totals.chart_of(table, pivot), totals.table_of(table, pivot)]
+        counts = totals.table_of(table, Pivot((*dates, Field(name)))).numbers.iloc[:, -1]
+        assert counts.sum() == (2 + len(dates)) * len(table)
     for chart in filter(None, charts):
         assert "nan" not in chart.title.split() and chart.numbers.columns.is_unique
         assert chart.figure is None or theme.finish(chart)["layout"]

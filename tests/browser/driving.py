@@ -117,6 +117,25 @@ class Visitor:
         self.page.keyboard.press("Enter")
         return self.settle()
 
+    def enter(self, label, text):
+        self.page.get_by_role("textbox", name=label).fill(text)
+        self.page.keyboard.press("Enter")
+        return self.settle()
+
+    def filter(self, text):
+        box = self.page.get_by_role("combobox", name="Filter").first
+        box.click()
+        box.press_sequentially(text)
+        self.page.wait_for_timeout(200)
+        self.page.keyboard.press("Enter")
+        self.settle().page.keyboard.press("Escape")
+        return self
+
+    def unfilter(self):
+        self.page.locator(".st-key-filter-bar").get_by_role("button", name="Clear all").click()
+        self.settle().page.keyboard.press("Escape")
+        return self
+
     def only_models(self, *names):
         for box in self.page.get_by_test_id("stCheckbox").filter(has=self.page.locator("strong")).all():
             if box.locator("input").is_checked() != (box.locator("strong").inner_text() in names):

@@ -16,7 +16,7 @@ from PIL import Image
 from tests.awkward_claims import CLASSES, HEADERS, TARGET, awkward_claims
 from tests.browser import driving
 
-PAGES = ("data", "explore", "patterns", "train", "compare", "explain", "predict", "report")
+PAGES = ("data", "overview", "explore", "train", "compare", "explain", "predict", "report")
 NOTHING_OPEN = "No claims are open yet"
 MARKUP = "[data-testid=stMain] :is(img, b, .katex, a[href*='127.0.0.1:9/']):not(.card *)"
 

@@ -36,9 +36,7 @@ def test_from_pasted_payments_to_a_cleaned_table(visitor):
     assert "Made 3 rows into 2" in visitor.text
     drop(tab(visitor, "Add files"), 1, "may.csv", "branch,claim no,paid\nnorth,C3,7\n")
     drop(visitor, 2, "covers.csv", "Claim No,Cover\nC1,Full\nC3,Basic\n").click("Join")
-    tab(visitor, "Filter").choose("Keep the rows where", "Branch").choose("is one of", "North")
-    page.keyboard.press("Escape")
-    visitor.settle().click("Apply filter")
+    visitor.filter("Branch is North")
     assert "2 claims where Branch is North" in visitor.text
     tab(visitor, "Columns").choose("Change a column", "Cover").choose("Read it as", "Text").click("Change")
 
@@ -79,6 +77,6 @@ def test_search_a_typed_filter_and_a_row_put_out_reach_the_whole_file(visitor):
     assert "Download 1 claim" in visitor.settle().text
     page.get_by_role("spinbutton", name="Put a row in or out").fill("2")
     assert "1,999 claims" in visitor.click("Leave it out").text
-    tab(visitor, "Filter").choose("Keep the rows where", "Driver Age")
-    page.get_by_role("spinbutton", name="is from").fill("60")
+    visitor.click("From menus").choose("Column", "Driver Age").pick("from")
+    page.get_by_role("textbox", name="Value").fill("60")
     assert "where Driver Age from 60" in visitor.click("Apply filter").text

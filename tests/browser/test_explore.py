@@ -7,9 +7,9 @@ SECTIONS = {
     "Summary": "summary:numbers",
     "Missing": "missing",
     "Over time": "undecided:",
-    "Totals": "totals:Total",
-    "Largest claims": "largest:",
-    "Related columns": "together",
+    "Totals": "totals-chart",
+    "Largest": "largest:",
+    "Related": "together",
     "Outcome": "gain:",
 }
 

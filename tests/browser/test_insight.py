@@ -19,7 +19,7 @@ def sheet(visitor, button):
 
 
 def test_each_pattern_lists_its_claims(visitor):
-    visitor.upload(FRAUD).go("patterns").choose("Number of groups", "3")
+    visitor.upload(FRAUD).go("explore").pick("Patterns").choose("Number of groups", "3")
     assert " 3 " in visitor.card("groups").inner_text().splitlines()[0]
     assert "Why it is odd" in sheet(visitor.pick("Odd claims"), r"Download \d")
     assert "When Cause is Theft, then Fraud Found is Yes" in visitor.pick("Rules").text

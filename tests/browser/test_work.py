@@ -93,7 +93,7 @@ def test_looking_changes_no_other_page_and_only_the_house_style_carries_over(vis
 
     train_three_folds(visitor.upload(path))
     before = elsewhere()
-    visitor.go("patterns").choose("Outcome", "Cause")
+    visitor.go("explore").pick("Patterns").choose("Outcome", "Cause")
     visitor.go("explain").pick("One claim").choose("Outcome", "Paid").choose("Outcome", "Denied")
     assert elsewhere() == before
     visitor.go("explain").choose("Outcome", "Paid")

@@ -12,7 +12,7 @@ from sklearn.metrics import accuracy_score
 from claimdash.cli import main
 from claimdash.comparing.scores import score_of
 from claimdash.deciding import worklist
-from claimdash.decisions import Filter
+from claimdash.edits import Filter
 from claimdash.errors import ClaimdashError
 from claimdash.explaining import reasons
 from claimdash.export import predictions

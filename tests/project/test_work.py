@@ -9,7 +9,7 @@ import pytest
 
 from claimdash.charts.exploring.explore_columns import distribution
 from claimdash.cli import main
-from claimdash.decisions import Filter
+from claimdash.edits import Filter
 from claimdash.errors import ClaimdashError
 from claimdash.export import report
 from claimdash.modelling.running import fitting

@@ -4,7 +4,7 @@ import time
 
 from claimdash.charts.comparing.scores import leaderboard
 from claimdash.deciding.worklist import worklist
-from claimdash.decisions import Filter
+from claimdash.edits import Filter
 from claimdash.export import report
 from claimdash.modelling.study import Study
 from claimdash.plotting.chart import Chart

@@ -134,8 +134,8 @@ def test_amounts_typed_as_text_in_a_workbook():
 
 
 def test_currencies_are_told_by_amounts_alone():
-    assert "mixed_currencies" in codes(column("Paid", "A$5", "HK$6"))
-    assert "mixed_currencies" in codes(column("Paid", "€5", "6 USD"))
+    assert values(column("Paid", "A$5", "HK$6"), "Currency") == ["AUD", "HKD"]
+    assert values(column("Paid", "€5", "6 USD"), "Currency") == ["EUR", "USD"]
     assert "mixed_currencies" not in codes(column("Route", *range(20), "Madera Ave", "Copper Lane"))
     assert values(column("Paid", "7 341,63 руб.", "5,10 руб."), "Paid") == [7341.63, 5.1]
     assert not codes(column("Paid", "$67,349", "$12"))

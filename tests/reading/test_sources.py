@@ -7,7 +7,8 @@ import pytest
 from claimdash.checks import findings
 from claimdash.cli import sources
 from claimdash.cli.repeat import command
-from claimdash.decisions import Filter, Reading
+from claimdash.decisions import Reading
+from claimdash.edits import Filter
 from claimdash.errors import ClaimdashError
 from claimdash.reading import Upload, read
 from tests.reading.making import codes, finding, listed, text, values, workbook
@@ -86,7 +87,7 @@ def test_one_row_for_each_claim(how, paid):
 @pytest.mark.parametrize(
     ("rule", "rows"),
     [
-        (Filter("status", ("closed",)), [2]),
+        (Filter("status", ("closed",)), [2, 3]),  # The claim as it stands, with its whole history.
         (Filter("Paid", low="5", high="10"), [3, 4]),
         (Filter("Payment Date", high="2020-02-01"), [3, 4]),
         (Filter("Payment Date", ("2021",)), [5, 6]),

@@ -63,7 +63,8 @@ def test_a_workbook_s_own_numbers_stand_beside_typed_ones():
 
 
 def test_mixed_currencies():
-    assert "mixed_currencies" in codes(column("Paid", "$5", "€6"))
+    assert values(column("Paid", "$5", "€6"), "Currency") == ["$", "EUR"]
+    assert "mixed_currencies" in codes(text("Paid,Reserve\n$5,€1\n€6,$2\n"))
     assert not codes(column("Paid", "$5", "USD 6", "7"))
 
 

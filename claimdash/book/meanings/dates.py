@@ -196,5 +196,7 @@ def find_as_at(draft: Draft) -> None:
         draft.set(as_at=max(stated), why_as_at="The title says so.")
     elif clock and table.kinds[clock] == "date" and table.frame[clock].count():
         draft.set(as_at=table.frame[clock].max().date(), why_as_at=f'It is the latest "{clock}".')
+        draft.set(states_its_date=False)
     elif latest:
         draft.set(as_at=latest[0].date(), why_as_at=f'It is the latest date in the file, in "{latest[1]}".')
+        draft.set(states_its_date=False)

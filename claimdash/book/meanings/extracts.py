@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from claimdash.book import periods, sequence
-from claimdash.book.book import History
+from claimdash.book.book import History, Mark
 from claimdash.book.meanings import dates
 from claimdash.book.meanings.draft import Draft
 from claimdash.book.meanings.history import Steps
@@ -14,6 +14,9 @@ from claimdash.book.values import codes, equal_rows, steady_share
 from claimdash.reading.append import SOURCE_COLUMN
 from claimdash.table import Answer, Table
 from claimdash.vocabulary import names
+from claimdash.wording import typed
+
+MOST_EXTRACTS = 500
 
 
 def order_periods(draft: Draft) -> None:
@@ -99,7 +102,7 @@ def _is_newest(draft: Draft, source: str) -> bool:
 def _share_rows(table: Table, extract: str) -> bool:
     """With no claim number, extracts show by rows that recur whole between them, and never within one."""
     groups = codes(table.frame[extract])
-    if not 0 < groups.max() < 500:
+    if not 0 < groups.max() < MOST_EXTRACTS:
         return False
     apart = [extract, *(name for name in table.columns("date") if name in names.AS_AT)]
     same = equal_rows(
@@ -108,3 +111,31 @@ def _share_rows(table: Table, extract: str) -> bool:
     within = sequence.occurrences(same, groups) > 0
     between = (same != np.arange(len(table))) & ~within
     return bool(between.sum() >= 0.3 * np.bincount(groups + 1)[1:].min() and between.sum() > 5 * within.sum())
+
+
+def date_them(draft: Draft) -> None:
+    """By the clock itself, the title or the period's name; or else by the latest event in each."""
+    table, book = draft.table, draft.book
+    clock = book.history.clock
+    if not (clock and book.repeats_claims) or (table.kinds[clock] == "date" and not book.history.whole):
+        return
+    moments = sequence.times(table, book.history)
+    found = pd.Series(moments).groupby(moments).indices
+    if len(found) > MOST_EXTRACTS or (table.kinds[clock] == "number" and not book.history.whole):
+        return
+    titled = {layout.source: layout.as_at for layout in table.reading.layouts}
+    marks = []
+    for moment, rows in found.items():
+        if pd.isna(value := table.frame[clock].iloc[rows[0]]):
+            continue
+        name = typed(value)
+        day = value.date() if table.kinds[clock] == "date" else titled.get(name) or periods.last_day(name)
+        latest = None if day else dates.latest_event(table, book.having(*dates.EVENTS), rows)
+        marks.append(Mark(float(moment), day or (latest and latest[0].date()), name, day is not None))
+    if marks and marks[-1].stated:
+        draft.set(as_at=marks[-1].day, states_its_date=True)
+        if marks[-1].day != book.as_at:
+            draft.set(why_as_at=f'It is the end of "{marks[-1].name}".')
+    elif marks:
+        marks[-1] = replace(marks[-1], day=book.as_at)
+    draft.set(history=replace(book.history, marks=tuple(marks)))

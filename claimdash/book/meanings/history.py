@@ -239,13 +239,18 @@ def _claim_or_policy(draft: Draft) -> tuple[Row, str]:
 
 
 def _are_whole(draft: Draft, steps: Steps) -> bool:
-    """Whole extracts keep their closed claims. A list of changes, or of open claims, does not."""
-    moments, keys = sequence.times(draft.table, draft.book.history), steps.keys
-    in_last = np.isin(keys, keys[moments == moments.max()])
-    still_open = open_rows(draft.table, draft.book)
-    closed = (moments < moments.max()) & (~still_open if still_open is not None else True)
-    kept = pd.Series(in_last).groupby(moments).mean()
-    return len(kept) > 1 and bool(kept.min() > 0.5 and closed.any() and in_last[closed].mean() > 0.5)
+    """Whole extracts keep their closed claims, or list only the open ones. A list of changes does neither."""
+    turns = pd.factorize(sequence.times(draft.table, draft.book.history), sort=True)[0]
+    earlier, still_open = turns < turns.max(), open_rows(draft.table, draft.book)
+    if not earlier.any():
+        return False
+    places = steps.keys * (turns.max() + 2) + turns
+    stays = np.isin(places + 1, places, kind="table" if places.max() < 50_000_000 else None)
+    kept = pd.Series(stays[earlier]).groupby(turns[earlier]).mean()
+    if still_open is not None and still_open.all():
+        return bool(kept.min() > 0.1)
+    closed = earlier & (~still_open if still_open is not None else True)
+    return bool(kept.min() > 0.5 and closed.any() and stays[closed].mean() > 0.5)
 
 
 def find_repeated_figures(draft: Draft) -> None:

@@ -4,6 +4,7 @@ import numpy as np
 
 from claimdash.book.meanings.draft import Draft
 from claimdash.book.values import (
+    codes,
     is_whole,
     label_counts,
     missing_shares,
@@ -11,6 +12,7 @@ from claimdash.book.values import (
     sample,
     sampled_distinct,
     sampled_values,
+    steady_share,
     value_labels,
     zero_share,
 )
@@ -20,6 +22,7 @@ from claimdash.wording import quoted, typed
 
 MOST_STATUSES = 30
 MOST_CODES = 12
+MOST_CATEGORIES = 60
 
 
 def find_outcomes(draft: Draft) -> None:
@@ -92,14 +95,14 @@ def find_open(draft: Draft) -> None:
         sign, held = reserve, (table.frame[book.having("outstanding")].sum(axis=1) > 0).to_numpy()
     how = f'have no "{sign}"' if sign == closing else f'hold some "{sign}"'
     if status:
-        codes, labels = value_labels(table, status)
+        found, labels = value_labels(table, status)
         words = _by_words(table, status)
         if (asked := draft.asked.open_statuses) is not None:
             chosen = [text for text in labels if text.casefold() in {each.casefold() for each in asked}]
             draft.set(open_by=status, open_statuses=tuple(chosen), why_open="You said so.")
             return
-        shares = np.bincount(codes + 1, held, len(labels) + 1)[1:] / np.bincount(
-            codes + 1, None, len(labels) + 1
+        shares = np.bincount(found + 1, held, len(labels) + 1)[1:] / np.bincount(
+            found + 1, None, len(labels) + 1
         )[1:].clip(1)
         shown = [
             text for text, share in zip(labels, shares, strict=True) if words[text] is None and share >= 0.6
@@ -151,3 +154,35 @@ def find_unnamed_exposure(draft: Draft) -> None:
             claimed = [(numbers(table.frame[each], sample(table)) > 0) & ~np.isnan(years) for each in rare]
             if any(rows.any() and years[rows].mean() > 1.05 * values.mean() for rows in claimed):
                 draft.give_once(name, "exposure", "It holds parts of a year, and claims rise with it.")
+
+
+def find_category(draft: Draft) -> None:
+    """A cause or a line of business by its name; or else the plain category whose averages differ most."""
+    table, book = draft.table, draft.book
+    rows = sample(table)[:5000]
+    sizes = np.log1p(np.abs(np.nan_to_num(numbers(table.frame[book.money[0]], rows)))) if book.money else None
+
+    def rank(name: str) -> tuple[int, float]:
+        hinted = max((-place for place, hint in enumerate(names.KINDS_OF_CLAIM) if name in hint), default=-9)
+        if sizes is None:
+            return hinted, 0.0
+        groups = table.frame[name].array.codes[rows] + 1
+        counts, apart = np.bincount(groups), np.bincount(groups, sizes - sizes.mean())
+        told = float((apart**2 / counts.clip(1)).sum() / (sizes.var() * len(sizes) or 1))
+        return hinted, told if told < 0.6 else -1.0  # Bands of the amount itself say nothing new.
+
+    plain = [
+        name
+        for name in draft.free("category")
+        if book.columns[name].known == "arrival"
+        and 2 <= len(label_counts(table, name)) <= MOST_CATEGORIES
+        and missing_shares(table)[name] < 0.5
+        and name not in (book.history.clock, book.history.entry_type)
+    ]
+    if book.row == "payment" and book.claim:
+        keys = codes(table.frame[book.claim])
+        plain = [name for name in plain if steady_share(keys, codes(table.frame[name])) > 0.9]
+    earned = max(book.having("premium"), key=lambda name: name in names.EARNED, default=None)
+    ranked = sorted(plain, key=rank, reverse=True)
+    kinds = [name for name in ranked if any(name in hint for hint in names.KINDS_OF_CLAIM)]
+    draft.set(categories=tuple(kinds or ranked[:1]), earned_premium=earned)

@@ -2,10 +2,11 @@
 
 import pandas as pd
 
+from claimdash.book.chronology import year_columns
 from claimdash.book.understanding import book_of
 from claimdash.book.values import missing_shares
 from claimdash.charts.exploring.explore_columns import distribution, outcome_by
-from claimdash.charts.exploring.explore_totals import over_time, undecided
+from claimdash.charts.exploring.over_time import over_time, undecided
 from claimdash.checks.maturity import immature_from
 from claimdash.exploring import association, information, summary
 from claimdash.leakage.inputs import MISSING_CUTOFF, empty_shares, left_out
@@ -15,7 +16,7 @@ from claimdash.table import Table
 from claimdash.wording import counted, listing
 
 MOST_BARS = 12
-MOST_MISSING_BARS = 20
+MOST_MISSING_BARS = 60
 MOST_IN_MATRIX = 10
 GAINS = ("Gain beyond chance (bits)", "Gain (bits)", "Gain ratio")
 
@@ -33,11 +34,16 @@ def overview(table: Table, target: str | None) -> list[Chart]:
     return [chart for chart in charts if chart and not chart.claim_rows]
 
 
+def _measures(table: Table) -> list[str]:
+    """Years have no total or mean."""
+    return [name for name in book_of(table).measures if name not in year_columns(table)]
+
+
 @repeatable
 def number_summary(table: Table) -> Chart | None:
-    if not book_of(table).measures:
+    if not _measures(table):
         return None
-    numbers = summary.number_summary(table, list(book_of(table).measures))
+    numbers = summary.number_summary(table, _measures(table))
     return Chart(
         "summary:numbers",
         f"{counted(len(numbers), 'column')} of numbers, summarised",
@@ -49,12 +55,12 @@ def number_summary(table: Table) -> Chart | None:
 
 @repeatable
 def other_summary(table: Table) -> Chart | None:
-    columns = [name for name in table.columns() if name not in book_of(table).measures]
+    columns = [name for name in table.columns() if name not in _measures(table)]
     if not columns:
         return None
     return Chart(
         "summary:others",
-        f"{counted(len(columns), 'column')} of dates, categories and text, summarised",
+        f"{counted(len(columns), 'column')} of dates, years, categories and text, summarised",
         f"{table.caption}. Empty cells are not counted.",
         summary.other_summary(table, columns, book_of(table).personal),
         formats={"Count": "count", "Different values": "count"},
@@ -71,9 +77,7 @@ def missing(table: Table, target: str | None, cutoff: float = MISSING_CUTOFF) ->
     over = numbers["Share empty"] > cutoff
     out = (numbers["Column"].map(empty_shares(table, target)) > cutoff) & (numbers["Column"] != target)
     numbers["Too empty for models"] = out.map({True: "Yes", False: "No"})
-    # With many columns, those on either side of the cut-off are the ones worth seeing.
-    start = max(0, min(over.sum() - MOST_MISSING_BARS // 2, len(numbers) - MOST_MISSING_BARS))
-    shown = numbers.iloc[start : start + MOST_MISSING_BARS]
+    shown = numbers.head(MOST_MISSING_BARS)
     figure = draw.bars(
         shown,
         "Column",
@@ -91,7 +95,7 @@ def missing(table: Table, target: str | None, cutoff: float = MISSING_CUTOFF) ->
         title = f"No column is more than {cutoff:.0%} empty; {shares.index[0]} has the most gaps"
     caption = f"{table.caption}. "
     if len(shown) < len(numbers):
-        caption += f"Of {len(numbers):,} columns with gaps, the {len(shown)} nearest the cut-off are drawn. "
+        caption += f"Of {len(numbers):,} columns with gaps, the {len(shown)} emptiest are drawn. "
     caption += "Models leave out the columns past the cut-off"
     caption += "." if out.equals(over) else f", except those that are filled in where {target} is."
     return Chart("missing", title, caption, numbers, figure, {"Share empty": "share"})

@@ -1,10 +1,10 @@
 """Charts of one column: alone, and against the outcome."""
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from claimdash import wording
+from claimdash.book.chronology import year_columns
 from claimdash.book.grouping import EMPTY, Groups, groups
 from claimdash.book.roles import exposure_column, task_of
 from claimdash.book.understanding import book_of
@@ -139,7 +139,11 @@ def _distribution_title(table: Table, name: str, shares: pd.Series) -> str:
 
 
 def has_density(table: Table, name: str) -> bool:
-    return table.kinds[name] == "number" and sampled_distinct(table, name) > CATEGORY_BARS
+    return (
+        table.kinds[name] == "number"
+        and sampled_distinct(table, name) > CATEGORY_BARS
+        and name not in year_columns(table)
+    )
 
 
 @repeatable
@@ -184,15 +188,17 @@ def outcome_by(table: Table, name: str, target: str) -> Chart:
     build = _mix_by if task_of(table, target) == "classification" else _average_by
     numbers, figure, lead, what, format = build(table, name, parts, target)
     column = numbers.columns[0]
-    fewest = int(min(FEW_ROWS, numbers["Rows"].median()))
-    solid = numbers[(numbers["Rows"] >= fewest) & numbers[lead].notna()]
+    solid = numbers[numbers[lead].notna()]
     title = f"{target} by {name}"
     if solid[lead].nunique() > 1:
         ends = solid.loc[[solid[lead].idxmin(), solid[lead].idxmax()]]
-        low, high = (f'{wording.number(row[lead], format)} for "{row[column]}"' for _, row in ends.iterrows())
+        low, high = (
+            f'{wording.number(row[lead], format)} for "{row[column]}"'
+            + f" ({wording.counted(row['Rows'])})" * (row["Rows"] < FEW_ROWS)
+            for _, row in ends.iterrows()
+        )
         title = f"By {name}, {what} runs from {low} to {high}"
-        title += wording.among_large(fewest, np.ptp(solid[lead]) < np.ptp(numbers[lead].dropna()))
-    caption = f"{table.caption}."
+    caption = f"{table.caption}. The rows behind each bar are in brackets."
     caption += f" Rows with no {target} are not counted." if table.frame[target].hasnans else ""
     if few := (numbers["Rows"] < FEW_ROWS).sum():
         caption += f" With under {FEW_ROWS} rows, {few} of these groups may be far off by chance."
@@ -203,6 +209,12 @@ def outcome_by(table: Table, name: str, target: str) -> Chart:
 
 
 Built = tuple[pd.DataFrame, go.Figure, str, str, Format]
+
+
+def _counted(numbers: pd.DataFrame) -> pd.DataFrame:
+    """A share or an average says little without the count behind it."""
+    counts = numbers["Rows"].map(lambda count: f" ({wording.number(count, 'count')})")
+    return numbers.assign(**{numbers.columns[0]: numbers.iloc[:, 0] + counts})
 
 
 def _mix_by(table: Table, name: str, parts: Groups, target: str) -> Built:
@@ -219,12 +231,17 @@ def _mix_by(table: Table, name: str, parts: Groups, target: str) -> Built:
     if len(overall) == 2:
         usual = draw.Reference(overall[lead], f"All rows, {wording.number(overall[lead], 'share')}")
         figure = draw.bars(
-            numbers, column, headings[lead], format="share", horizontal=not parts.ordered, references=[usual]
+            _counted(numbers),
+            column,
+            headings[lead],
+            format="share",
+            horizontal=not parts.ordered,
+            references=[usual],
         )
     else:
         tidy = (
             mix[rows > 0]
-            .set_axis(numbers[column])
+            .set_axis(_counted(numbers)[column])
             .stack()
             .rename_axis([column, "Outcome"])
             .reset_index(name="Share")
@@ -251,5 +268,7 @@ def _average_by(table: Table, name: str, parts: Groups, target: str) -> Built:
     rows, rates, overall = breakdown.rates(table, parts, target, exposure)
     numbers = pd.DataFrame({column: parts.labels, "Rows": rows, lead: rates})[rows > 0]
     usual = draw.Reference(overall, f"All rows, {wording.number(overall, format)}")
-    figure = draw.bars(numbers, column, lead, format=format, horizontal=not parts.ordered, references=[usual])
+    figure = draw.bars(
+        _counted(numbers), column, lead, format=format, horizontal=not parts.ordered, references=[usual]
+    )
     return numbers, figure, lead, lead if exposure else f"the average {target}", format

@@ -34,7 +34,7 @@ def largest(table: Table, money: str, target: str | None) -> Chart:
     origin = [heading(level, *columns) for level in rows.index.names]
     numbers = numbers.rename_axis(origin).reset_index().astype(dict.fromkeys(origin, str))
     title = (
-        f"The largest {money} is {wording.number(rows[money].max(), format_of(table, money))}"
+        f"The largest {money} is {wording.number(rows[money].iloc[0], format_of(table, money))}"
         if len(rows)
         else f"{money} is empty"
     )
@@ -61,7 +61,8 @@ def concentration(table: Table, money: str) -> Chart | None:
     return Chart(
         f"concentration:{money}",
         f"The {lead['Claims'].lower()} of claims make up {wording.number(share, 'share')} of {money}",
-        f"{table.caption}. Of the rows where {money} is above zero.",
+        f"{table.caption}. Of the rows where {money} is "
+        f"{'above' if breakdown.usual_sign(table, money) > 0 else 'below'} zero.",
         numbers,
         draw.bars(numbers, "Claims", "Share of the total", format="share", horizontal=True),
         {"Rows": "count", "Share of the total": "share"},

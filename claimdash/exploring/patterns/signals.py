@@ -117,6 +117,8 @@ class Number:
             scores[np.isin(self.values, shares.index[shares > 0.01])] = 0
             scores = np.minimum(scores, 3.5 + np.abs(residuals) / (np.ptp(self.tame) or 1))
 
+        below_zero = np.mean(self.values[self.known] < 0)
+
         def reason(position: int) -> str:
             value, (middle, where) = self.values[position], usual(position)
             if not self.skewed:
@@ -124,8 +126,13 @@ class Number:
                 return f"{self.name} is {cell(value, self.years)}, against a usual {shown}{where}"
             size = float(f"{np.exp(middle):.3g}")
             times = figures(abs(value) / size, 2)
-            compared = f"{times} times" if abs(value) > size else "far below"
-            return f"{self.name} of {cell(value)} is {compared} the usual {cell(size)}{where}"
+            compared = f"{times} times" if abs(value) > size else "far smaller than"
+            usual_size = (
+                f"{cell(size)}, up or down"
+                if 0.05 < below_zero < 0.95
+                else cell(-size if below_zero > 0.5 else size)
+            )
+            return f"{self.name} of {cell(value)} is {compared} the usual {usual_size}{where}"
 
         return Signal(f"Unusual {self.name}", self.subject, scores, reason)
 

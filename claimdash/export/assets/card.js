@@ -68,23 +68,24 @@ async function drawPlotNow(state) {
 }
 
 function tableBody(state) {
-  const { header, rows, numeric } = state.card.table;
+  const { header, rows, numeric, strong } = state.card.table;
+  const totals = new Set(strong);
   const cell = (name) => (text, place) =>
     cardElement(name, { className: numeric[place] ? "numeric" : text.length <= 12 ? "short" : "" }, text);
   const lines = rows.map((row, position) => {
-    const line = cardElement("tr", {}, ...row.map(cell("td")));
+    const line = cardElement("tr", { className: totals.has(position) ? "strong" : "" }, ...row.map(cell("td")));
     if (!state.page.onPick) return line;
     line.tabIndex = 0;
-    line.onclick = () => {
+    line.onclick = ({ target }) => {
       lines.forEach((other) => (other.ariaCurrent = other === line ? "true" : null));
-      state.page.onPick(position);
+      state.page.onPick(position, target.cellIndex);
     };
     line.onkeydown = (event) => event.key === "Enter" && line.click();
     return line;
   });
   const head = cardElement("thead", {}, cardElement("tr", {}, ...header.map(cell("th"))));
   const table = cardElement("table", {}, head, cardElement("tbody", {}, ...lines));
-  return cardElement("div", { className: "card-table", tabIndex: 0 }, table);
+  return cardElement("div", { className: rows.length === 1 && numeric.every(Boolean) ? "card-table card-figures" : "card-table", tabIndex: 0 }, table);
 }
 
 function cardTools(state) {

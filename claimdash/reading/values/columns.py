@@ -1,7 +1,7 @@
 """Turn the text of one or more sheets into typed columns, and report every cell that did not fit."""
 
 import datetime as dt
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -29,6 +29,7 @@ class Converter:
     spellings: Mapping[str, pd.Index]
     findings: list[Finding] = field(default_factory=list)
     blanked: dict[str, set[str]] = field(default_factory=dict)
+    currencies: dict[str, np.ndarray] = field(default_factory=dict)
     last_year: int | None = None
 
     def convert(self, name: str, kind: Kind, settled: bool) -> tuple[Kind, np.ndarray | pd.Categorical]:
@@ -62,7 +63,7 @@ class Converter:
                 kind = kind if settled else kinds.of_numbers(name, _spread(pieces, parsed))
                 settled = True
             if kind == "number":
-                self._check_currencies(name, pieces)
+                self._note_currencies(name, pieces)
                 return kind, self._figures(name, "number", pieces, parsed)
         if not settled:
             self._check_unread_amounts(name, pieces)
@@ -114,14 +115,27 @@ class Converter:
             remedy = "Use the claims system's own export, without opening and saving it in Excel first."
             self._report("dates_swapped", "serious", message, remedy, name, rows)
 
-    def _check_currencies(self, name: str, pieces: list[Cells]) -> None:
+    def _note_currencies(self, name: str, pieces: list[Cells]) -> None:
         found = numbers.currencies(pa.concat_arrays([piece.values for piece in pieces]))
         if len(found) > 1:
-            message = (
-                f'"{name}" mixes currencies ({", ".join(found)}), and its amounts are read as they stand.'
-            )
+            own = _spread(pieces, [np.array(numbers.currency_of(piece.values), object) for piece in pieces])
+            self.currencies[name] = own
+
+    def currency_column(self, taken: Collection[str]) -> pd.Categorical | None:
+        """Each row's currency, where the amounts' signs differ between rows and agree within each."""
+        if not self.currencies:
+            return None
+        signs = pd.DataFrame(self.currencies).replace("", None)
+        own = signs.bfill(axis=1).iloc[:, 0]
+        agreed = (signs.eq(own, axis=0) | signs.isna()).all(axis=None)
+        if agreed and not any(name in names.CURRENCY for name in taken):
+            return pd.Categorical(own.astype("str"))
+        for name, marks in signs.items():
+            found = ", ".join(sorted(marks.dropna().unique()))
+            message = f'"{name}" mixes currencies ({found}), and its amounts are read as they stand.'
             remedy = "Convert them to one currency before you trust a total or a model."
             self.findings.append(Finding("mixed_currencies", "serious", message, remedy, name))
+        return None
 
     def _labels(self, name: str, pieces: list[Cells], kind: Kind | None) -> tuple[Kind, pd.Categorical]:
         cells = Cells.stack(pieces)

@@ -105,8 +105,13 @@ def currencies(values: pa.Array) -> list[str]:
     """Those that the amounts are written in. A bare "$" is taken to be whichever dollar is named."""
     before, _, after = _parts(values.filter(matches(values, r"[^\d.,\s-]")))
     around = pa.concat_arrays([before.unique(), after.unique()])
-    marks = pc.extract_regex(around, f"(?P<mark>{CURRENCY})").flatten()[0].drop_null().to_pylist()
-    found = {CURRENCY_OF_SIGN.get(mark, mark) for mark in (each.strip(". ").upper() for each in marks)}
+    found = set(currency_of(around)) - {""}
     codes = found & set(CURRENCY_CODES.split())
     signs = {mark for mark in found if not mark.isalpha()}
     return sorted(codes | (signs if codes <= {"EUR", "GBP"} or len(signs) > 1 else set()))
+
+
+def currency_of(values: pa.Array) -> list[str]:
+    """Each one's code or sign, and "" where it has none."""
+    marks = pc.extract_regex(values, f"(?P<mark>{CURRENCY})").flatten()[0].fill_null("").to_pylist()
+    return [CURRENCY_OF_SIGN.get(mark, mark) for mark in (each.strip(". ").upper() for each in marks)]

@@ -106,7 +106,10 @@ def _show_row_and_open(table: Table, book: Book) -> None:
 
 
 def _show_column(table: Table, book: Book, name: str, combining: bool) -> None:
-    column, look = book.columns[name], {"label_visibility": "collapsed"}
+    column, look = (
+        book.columns[name],
+        {"label_visibility": "collapsed", "disabled": bool(book.columns[name].made_from)},
+    )
     own, means, combines, summed, why = st.columns(WIDTHS, vertical_alignment="center")
     own.markdown(f"**{plain(name)}**")
     offered = [*meanings_for(table.kinds[name]), *filter(None, [column.meaning])]

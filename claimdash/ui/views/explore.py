@@ -9,17 +9,22 @@ from claimdash.book.chronology import year_columns
 from claimdash.book.grouping import MOST_PERIODS
 from claimdash.book.periods import DAYS, Period, suitable_period
 from claimdash.book.understanding import book_of
-from claimdash.charts.exploring import explore, explore_columns, explore_largest, explore_totals
+from claimdash.charts.exploring import explore, explore_columns, explore_largest
+from claimdash.charts.exploring.over_time import undecided
+from claimdash.charts.exploring.totals import chart_of
 from claimdash.checks import maturity
 from claimdash.exploring import breakdown
 from claimdash.exploring.association import comparable_columns
+from claimdash.exploring.pivot import Field, Measure, Pivot
 from claimdash.leakage.inputs import MISSING_CUTOFF
 from claimdash.plotting.chart import Chart
 from claimdash.table import Table
 from claimdash.ui import card
+from claimdash.ui.views import patterns, totals
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.findings import show_findings
 from claimdash.ui.workspace import keep
+from claimdash.wording import typed
 
 LARGEST = 100
 FIELD = 240  # Pixels to a select box.
@@ -116,14 +121,18 @@ def over_time(table: Table, target: str | None) -> None:
         date = _choose("Date", _dates(table), "date", book_of(table).arrival)
         assert date is not None
         period = _period(table, date, "period", 40)
-    card.show(explore_totals.totals(table, explore_totals.Pivot(date, period)))
+    by = (Field(date, period if table.kinds[date] == "date" else None),)
+    _show(chart_of(table, Pivot(by)))
     if target is None:
         return
+    measures = [Measure("Average", target)]
     if roles.task_of(table, target) == "classification":
-        card.show(explore_totals.totals(table, explore_totals.Pivot(date, period, target=target), "Outcomes"))
-    else:
-        card.show(explore_totals.totals(table, explore_totals.Pivot(date, period, money=target), "Average"))
-    _show(explore_totals.undecided(table, target))
+        labels = table.frame[target].value_counts().index[: breakdown.MOST_CLASSES]
+        # Of two classes, the commoner is the rest, and would dwarf a rare one.
+        measures = [Measure("Share", target, typed(each)) for each in labels[len(labels) == 2 :]]
+    if chart := chart_of(table, Pivot(by, None, tuple(measures))):
+        card.show(chart, place="outcome")
+    _show(undecided(table, target))
     show_findings(table, maturity.findings(table, target))
 
 
@@ -143,43 +152,6 @@ def _period(table: Table, date: str, name: str, most: int) -> Period:
         key=f"explore_{name}_{date}",
         default=suitable_period(table, date, most),
     )
-
-
-def totals(table: Table, target: str | None) -> None:
-    others = [name for name in table.columns() if table.kinds[name] != "date"]
-    category = next(
-        (name for name in comparable_columns(table) if table.kinds[name] == "category" and name != target),
-        None,
-    )
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        date = (
-            _choose("By date", _dates(table), "totals_date", book_of(table).arrival, "All dates together")
-            if _dates(table)
-            else None
-        )
-        column = _choose(
-            "By column", others, "totals_column", None if book_of(table).arrival else category, "No column"
-        )
-        money = _choose(
-            "Add up",
-            list(book_of(table).measures),
-            "totals_money",
-            next(iter(book_of(table).money), None),
-            "Nothing",
-        )
-    if not (date or column):
-        st.info("Pick a date, a column or both to break the claims down by.")
-        return
-    has_classes = target is not None and roles.task_of(table, target) == "classification"
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        offered = ["Total", "Average"] * bool(money) + ["Count"] + ["Outcomes"] * has_classes
-        usual = "Total" if money and not explore_totals.is_swamped(table, money) else "Count"
-        measure = keep(st.segmented_control, "Chart", offered, key="explore_measure", default=usual)
-        period = _period(table, date, "totals_period", 16) if date else "Year"
-    pivot = explore_totals.Pivot(date, period, column, money, target)
-    rows = explore_totals.rows_for(steps.need_table(), pivot)
-    card.show(explore_totals.totals(rows if measure in ("Total", "Average") else table, pivot, measure))
-    card.show(explore_totals.totals_table(rows, pivot))
 
 
 def largest(table: Table, target: str | None) -> None:
@@ -207,7 +179,8 @@ SECTIONS: dict[str, Callable[[Table, str | None], None]] = {
     "Summary": summary,
     "Missing": missing,
     "Over time": over_time,
-    "Totals": totals,
-    "Largest claims": largest,
-    "Related columns": related,
+    "Totals": totals.show,
+    "Largest": largest,
+    "Related": related,
+    "Patterns": patterns.show,
 }

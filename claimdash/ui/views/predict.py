@@ -10,7 +10,7 @@ from claimdash.export import predictions, sheets
 from claimdash.modelling.run import Run
 from claimdash.predicting import drift, scoring
 from claimdash.predicting.scoring import NewClaims
-from claimdash.project.project import stem
+from claimdash.project.project import name_for
 from claimdash.project.sources import Pattern
 from claimdash.reading import Upload
 from claimdash.ui import card, workspace
@@ -76,7 +76,7 @@ def _show_result(run: Run, model: str, new: NewClaims) -> None:
     if outcome:
         st.markdown(plain(outcome))
     with st.container(horizontal=True, vertical_alignment="center"):
-        name = f"{stem(new.sheet.reading.layouts[0].file)} predicted"
+        name = f"{name_for(new.sheet)} predicted"
         st.download_button(
             "Download your sheet with predictions",
             lambda: predictions.scored_sheet(new, result, excel=True),

@@ -8,6 +8,7 @@ import streamlit as st
 
 from claimdash import reading
 from claimdash.errors import ClaimdashError
+from claimdash.project import monthly
 from claimdash.project.project import Project
 from claimdash.reading import Upload
 from claimdash.ui import workspace
@@ -17,6 +18,11 @@ from claimdash.ui.widgets.text import plain
 
 PROJECT_ENDING = ".claimdash"
 SAMPLE_FILES = {
+    "Month-end pack": (
+        "synthetic-history-claims.csv",
+        "synthetic-premiums.csv",
+        "See where claims stand, and what changed",
+    ),
     "Motor claims": ("synthetic-motor-claims.csv", "Predict each claim's status"),
     "Suspected fraud": ("synthetic-fraud-claims.csv", "Choose which claims to open first"),
     "Injury costs": ("synthetic-injury-claims.csv", "Predict what a claim will cost"),
@@ -59,15 +65,25 @@ def attempt(action: Callable[..., object], *args: Any, **options: Any) -> None:
 def open_files(uploads: Sequence[Upload]) -> None:
     """A new project, in the house style of the one before. The same files again change nothing."""
     space = workspace.current()
-    if any(upload.name.lower().endswith(PROJECT_ENDING) for upload in uploads):
-        if len(uploads) > 1:
-            raise ClaimdashError("Open a project on its own, without other files.")
+    saved = [upload for upload in uploads if upload.name.lower().endswith(PROJECT_ENDING)]
+    if len(saved) > 1:
+        raise ClaimdashError("Open one project at a time.")
+    if saved:
         from claimdash.project import file
 
-        space.open(opened := file.load(uploads[0]))
+        space.open(opened := file.load(saved[0]))
         space.saved = opened
-    elif space.project is None or space.project.sources.all_files != tuple(uploads):
-        space.open(Project.opened(uploads).reporting(style=space.house_style))
+    uploads, before = [each for each in uploads if each not in saved], space.project
+    if uploads and (before is None or before.sources.all_files != tuple(uploads)):
+        space.open(opened := Project.opened(uploads).reporting(style=space.house_style))
+        if before and (use := monthly.use_of(before.sources.whole, opened.sources.whole)):
+            space.views[workspace.OFFER] = (before, use)
+
+
+def open_sample(files: Sequence[str]) -> None:
+    space, project = workspace.current(), Project.opened(list(map(sample, files)))
+    if space.project is None or space.project.sources.all_files != project.sources.all_files:
+        space.open(project.on(project.sources.with_each_claim_once()).reporting(style=space.house_style))
 
 
 def change(action: Callable[..., Project], *args: Any, **options: Any) -> None:
@@ -99,12 +115,12 @@ def show_welcome() -> None:
 
 def show_other_ways() -> None:
     st.markdown("**Or try a sample.** These claims are synthetic.")
-    for place, (title, (file, purpose)) in zip(
+    for place, (title, (*files, purpose)) in zip(
         st.columns(len(SAMPLE_FILES)), SAMPLE_FILES.items(), strict=True
     ):
         with place.container(border=True, gap="xsmall"):
             if st.button(title, icon=":material/table_view:", width="stretch"):
-                attempt(open_files, [sample(file)])
+                attempt(open_sample, files)
             st.caption(purpose, text_alignment="center")
     with st.expander("Or paste cells from a spreadsheet"), st.form("paste", border=False):
         text = st.text_area("Copy the cells with their header row, and paste them here", height=160)

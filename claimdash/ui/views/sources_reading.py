@@ -6,11 +6,14 @@ from typing import Any, get_args
 import numpy as np
 import streamlit as st
 
+from claimdash.book import premiums
 from claimdash.book.join import likely_key
-from claimdash.decisions import DATE_ORDERS, DECIMALS, ENCODINGS, SEPARATORS, Filter, Kind
+from claimdash.book.understanding import book_of
+from claimdash.decisions import DATE_ORDERS, DECIMALS, ENCODINGS, SEPARATORS, Kind
 from claimdash.exploring import columns
+from claimdash.project import monthly
 from claimdash.project.project import Project
-from claimdash.reading import File, read
+from claimdash.reading import File, Upload, read
 from claimdash.reading.formats.files import name_of
 from claimdash.table import Table
 from claimdash.ui import card, workspace
@@ -29,7 +32,8 @@ def show_columns(table: Table) -> None:
         column_config={"Missing": st.column_config.NumberColumn(format="localized")},
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox("Change a column", table.columns(), width=320)
+        own = [name for name, column in book_of(table).columns.items() if not column.made_from]
+        name = st.selectbox("Change a column", own, width=320)
         kinds = get_args(Kind)
         kind = st.selectbox(
             "Read it as",
@@ -124,18 +128,27 @@ def show_files(table: Table) -> None:
             ):
                 change(Project.with_files, appended[:at] + appended[at + 1 :], joined)
     with right:
-        if joined:
+        if joined and not table.reading.joined:
+            st.markdown(f"{plain(name_of(joined))} holds the premiums.")
+        elif joined:
             st.markdown(f"Joined to {plain(name_of(joined))} on {plain(table.reading.options.on)}.")
-            if st.button("Remove the join", icon=":material/close:"):
-                change(Project.with_files, appended, None, on=None)
-        else:
+        if joined and st.button("Remove the join", icon=":material/close:"):
+            change(Project.with_files, appended, None, on=None)
+        if not joined:
             _show_join(table, appended)
 
 
 def _show_join(table: Table, appended: Sequence[File]) -> None:
     settings = workspace.current().views
     label = "**Add columns** from a second table, such as policies, by a key that both have."
-    receive(label, "join", lambda files: settings.update(joining=(files[0], read(files[0]))), several=False)
+
+    def take(files: list[Upload]) -> None:
+        if premiums.are_totals(other := read(files[0])):
+            workspace.current().change(lambda now: monthly.taking(now, files, "premiums") or now)
+        else:
+            settings.update(joining=(files[0], other))
+
+    receive(label, "join", take, several=False)
     if "joining" not in settings:
         return
     file, other = settings["joining"]
@@ -144,57 +157,10 @@ def _show_join(table: Table, appended: Sequence[File]) -> None:
         theirs = st.selectbox(
             f"Key in {plain(file.name)}", other.columns(), _place(other, likely_key(other, table))
         )
+        ours = table.reading.options.written(ours)
         if st.button("Join", type="primary"):
             change(Project.with_files, appended, file, on=ours if ours == theirs else f"{ours}={theirs}")
 
 
 def _place(table: Table, name: str | None) -> int:
     return table.columns().index(name) if name else 0
-
-
-def show_filters(table: Table) -> None:
-    filters = table.reading.options.filters
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = st.selectbox(
-            "Keep the rows where", table.columns("date", "category", "number", "text"), width=280
-        )
-        # In a form, a value counts as soon as it is typed, without Enter.
-        with (
-            st.form("filter", border=False, width="content"),
-            st.container(horizontal=True, vertical_alignment="bottom"),
-        ):
-            rule = name and _filter(table, name)
-            applied = st.form_submit_button("Apply filter")
-    st.caption("Trained models and added charts keep the filter that they were made under.")
-    if applied and rule:
-        change(Project.filtered, (*filters, rule))
-    elif applied:
-        st.info("Choose or type a value first.")
-    for at, each in enumerate(filters):
-        if st.button(f"Remove: {plain(each)}", key=f"filter-{at}", icon=":material/close:", type="tertiary"):
-            change(Project.filtered, filters[:at] + filters[at + 1 :])
-
-
-def _filter(table: Table, name: str) -> Filter | None:
-    key = f"{table.digest}-{name}"
-    ends: list[Any]
-    if table.kinds[name] == "number":
-        ends = [
-            st.number_input(end, value=None, format="%g", key=end + key, width=180)
-            for end in ("is from", "to")
-        ]
-        low, high = (None if end is None else f"{end:.15g}" for end in ends)
-    elif table.kinds[name] == "date":
-        limits: dict[str, Any] = {
-            "min_value": "1800-01-01",
-            "max_value": "2200-12-31",
-            "format": "YYYY-MM-DD",
-        }
-        ends = [st.date_input(end, None, key=end + key, width=180, **limits) for end in ("is from", "to")]
-        low, high = (end and end.isoformat() for end in ends)
-    else:
-        values = st.multiselect(
-            "is one of", columns.commonest(table, name), key=key, accept_new_options=True, width=480
-        )
-        return Filter(name, tuple(values)) if values else None
-    return Filter(name, low=low, high=high) if low or high else None

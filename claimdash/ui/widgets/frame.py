@@ -1,6 +1,5 @@
 """What surrounds every page: the logo, the heading, training's progress, and errors in plain words."""
 
-import textwrap
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -9,12 +8,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from claimdash.decisions import in_words
 from claimdash.errors import ClaimdashError
+from claimdash.project import monthly
 from claimdash.project.project import Project
 from claimdash.ui import workspace
 from claimdash.ui.widgets.download import download
-from claimdash.ui.widgets.steps import Step
+from claimdash.ui.widgets.filtering import show_bar
+from claimdash.ui.widgets.steps import Step, go
 from claimdash.ui.widgets.text import plain
 from claimdash.wording import counted
 
@@ -45,6 +45,8 @@ def around(step: Step) -> Iterator[None]:
             horizontal=True, vertical_alignment="center", gap="xsmall", width="content", key="project"
         ):
             _show_project(space)
+    if space.project:
+        show_bar(space.project)
     if refusal := st.session_state.pop(workspace.REFUSED, None):
         show_error(ClaimdashError(refusal))
     if space.project:
@@ -79,15 +81,15 @@ def _show_project(space: workspace.Workspace) -> None:
         space.saved = project
     kept = space.journal is not None and space.journal.keeps_claims and not space.trouble
     status = "Saved" if space.saved == project else "Kept on this computer" if kept else "Not saved"
-    where = " where " + in_words(project.filters) if project.filters else ""
-    name = textwrap.shorten(project.name + where, 60, placeholder="…") if where else project.name[:60]
-    state.caption(f"**{plain(name)}** · {status}", width="content")
+    state.caption(f"**{plain(project.name[:60])}** · {status}", width="content")
 
 
 def _show_what_is_left(space: workspace.Workspace, project: Project) -> None:
     """What the last change could not carry along."""
     if space.trouble:
         st.warning(plain(f"Your work is not being kept for next time, so save it. {space.trouble}"))
+    if offer := space.views.get(workspace.OFFER):
+        _show_offer(space, project, *offer)
     if project.skipped:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.markdown("  \n".join(map(plain, project.skipped)), width="stretch")
@@ -98,6 +100,29 @@ def _show_what_is_left(space: workspace.Workspace, project: Project) -> None:
             count = counted(len(project.waiting), "set-up")
             st.markdown(f"{count} {verb} to be trained on the claims as they are now.", width="stretch")
             st.button("Train again", on_click=space.train_waiting)
+
+
+def _show_offer(space: workspace.Workspace, new: Project, old: Project, use: monthly.Use) -> None:
+    """A file that was just opened belongs with the project before it."""
+    said, label = {
+        "update": ("is a newer extract of the claims in", "Bring that project up to date"),
+        "add": ("has more of the history of", "Add it to that project"),
+        "premiums": ("is a table of premiums, which can be set against", "Add it to that project"),
+    }[use]
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{plain(new.name)}** {said} **{plain(old.name)}**.", width="stretch")
+        pressed = st.button(label, type="primary")
+        st.button("Keep it apart", on_click=space.views.pop, args=(workspace.OFFER, None))
+    if pressed:
+        try:
+            with st.spinner("Reading…", show_time=True):
+                space.train_waiting(monthly.taking(old, new.sources.files, use))
+        except ClaimdashError as error:
+            show_error(error)
+        else:
+            if space.journal:
+                space.journal.delete(new.id)
+            go("overview")
 
 
 def show_error(error: Exception) -> bool:

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, NoReturn
 
 import streamlit as st
 
+from claimdash.edits import in_words
 from claimdash.project.project import Project
 from claimdash.table import Table
 from claimdash.ui import workspace
+from claimdash.ui.widgets.text import plain
 
 if TYPE_CHECKING:
     from claimdash.modelling.run import Run
@@ -30,8 +32,8 @@ class Step:
 
 STEPS = (
     Step("data", "Was my file read right, and can I trust it?", "Open a claims file"),
-    Step("explore", "What is in each column, and what goes with the outcome?", "Explore the columns"),
-    Step("patterns", "Which groups, odd claims and rules are in it?", "Look for patterns"),
+    Step("overview", "Where do the claims stand, and what changed?", "See where the claims stand"),
+    Step("explore", "What is in each column, and what does it add up to?", "Explore the columns"),
     Step("train", "What do I predict, from what, and with which models?", "Train models"),
     Step("compare", "Which model is best, by how much, and where is it wrong?", "Compare the models"),
     Step("explain", "Why does the model say that?", "See what drives the model"),
@@ -73,6 +75,11 @@ def need_run() -> "Run":
         )
     if project.run is None:
         _stop("No model has been trained on these claims yet. It takes one click.", "train")
+    if (own := project.run.table.reading.options.filters) != project.filters:
+        trained = f"where {in_words(own)}" if own else "without a filter"
+        st.caption(
+            plain(f"These models were trained {trained}. For the claims that are filtered now, train again.")
+        )
     return project.run
 
 

@@ -1,44 +1,33 @@
+"""Explore's patterns: groups, odd claims and rules."""
+
 import streamlit as st
 
-from claimdash.book import roles
-from claimdash.book.collapse import claims_of
 from claimdash.charts.exploring import patterns as charts
 from claimdash.exploring.patterns import tables
 from claimdash.exploring.patterns.groups import COUNTS, find_groups
 from claimdash.exploring.patterns.odd import find_odd_claims
 from claimdash.exploring.patterns.rules import find_rules
+from claimdash.table import Table
 from claimdash.ui import card
-from claimdash.ui.widgets import steps
 from claimdash.ui.workspace import keep
 
-project = steps.need_project()
-table = claims_of(project.table)
-outcomes = roles.possible_targets(table)
-views, outcome, setting = st.columns([3, 2, 2], vertical_alignment="bottom")
-with views:
-    view = keep(
-        st.segmented_control,
-        "Look for",
-        ["Groups", "Odd claims", "Rules"],
-        key="patterns_view",
-        default="Groups",
-        required=True,
-    )
-if view != "Odd claims":
-    with outcome:
-        usual = project.outcome if project.outcome in outcomes else roles.likely_target(table)
-        target = keep(st.selectbox, "Outcome", outcomes, key="patterns_target", default=usual)
 
-if view == "Groups":
-    with setting:
-        count = keep(
-            st.selectbox,
-            "Number of groups",
-            [0, *COUNTS],
-            key="group_count",
-            default=0,
-            format_func=lambda count: str(count or "The clearest"),
-        )
+def show(table: Table, target: str | None) -> None:
+    views = {"Groups": _groups, "Odd claims": _odd_claims, "Rules": _rules}
+    view = keep(st.segmented_control, "Look for", list(views), key="patterns_view", default="Groups")
+    views[view](table, target)
+
+
+def _groups(table: Table, target: str | None) -> None:
+    count = keep(
+        st.selectbox,
+        "Number of groups",
+        [0, *COUNTS],
+        key="group_count",
+        default=0,
+        format_func=lambda count: str(count or "The clearest"),
+        width=240,
+    )
     with st.spinner("Looking for groups"):
         groups = find_groups(table, target, count or None)
     for chart in charts.group_charts(table, target, count or None):
@@ -52,7 +41,8 @@ if view == "Groups":
         )
         card.show_claims(table, groups.positions(group), f"Group {group + 1}")
 
-elif view == "Odd claims":
+
+def _odd_claims(table: Table, target: str | None) -> None:
     with st.spinner("Comparing each claim with claims like it"):
         odd = find_odd_claims(table)
     if len(odd):
@@ -63,9 +53,9 @@ elif view == "Odd claims":
         kind = st.selectbox("List the claims of", kinds, format_func=lambda kind: kind or "Every reason")
         card.show_claims(tables.odd_with_reasons(table), tables.odd_positions(table, kind), "Odd claims")
 
-else:
-    with setting:
-        focused = keep(st.toggle, "Only rules for the outcome", key="rules_for_outcome", default=True)
+
+def _rules(table: Table, target: str | None) -> None:
+    focused = keep(st.toggle, "Only rules for the outcome", key="rules_for_outcome", default=True)
     target = target if focused else None
     with st.spinner("Looking for rules"):
         rules = find_rules(table, target).rules
@@ -73,5 +63,3 @@ else:
     if rules:
         rule = st.selectbox("List the claims of", range(len(rules)), format_func=lambda n: str(rules[n]))
         card.show_claims(table, rules[rule].positions(table), f"Rule {rule + 1}")
-
-steps.next_step("train")

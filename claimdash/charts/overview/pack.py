@@ -1,0 +1,117 @@
+"""The monthly pack: which charts make up each part, and what more the file could give."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from claimdash.book import past
+from claimdash.charts.overview import development, large, movement, open_claims, position, ratios
+from claimdash.overview import durations, losses
+from claimdash.overview.pack import Pack
+from claimdash.overview.standing import Standing, can_add, currencies, standing
+from claimdash.plotting.chart import Chart
+from claimdash.table import Table
+from claimdash.wording import listing, number
+
+OF_A_TRIANGLE = (development.triangle, development.same_age, development.chain_ladder)
+HEADINGS = {"Position": "Where the claims stand", "Movement": "What changed"}
+MAIN = ("position", "movement", "roll-forward", "open-by-age", "large-losses", "loss-ratio")
+Make = Callable[[Table, Pack], Chart | None]
+
+
+def _of_first_triangle(make: Callable[..., Chart | None]) -> Make:
+    def first(table: Table, pack: Pack) -> Chart | None:
+        return next((make(table, pack, figure) for figure in development.available(table, pack)), None)
+
+    return first
+
+
+PARTS: dict[str, tuple[Make, ...]] = {
+    "Position": (position.by_month, position.by_year, position.by_category, position.averages),
+    "Movement": (
+        movement.waterfall,
+        movement.reconciliation,
+        movement.roll_forward,
+        movement.movers,
+        movement.recoded,
+    ),
+    "Open claims": (
+        open_claims.by_age,
+        open_claims.by_reserve,
+        open_claims.exceptions,
+        open_claims.time_to_close,
+        open_claims.reporting_delay,
+    ),
+    "Large losses": (large.large_losses, large.events),
+    "Triangles": tuple(map(_of_first_triangle, OF_A_TRIANGLE)),
+    "Loss ratio": (
+        ratios.by_period,
+        lambda table, pack: ratios.by_period(table, pack, ratios.FREQUENCY),
+        ratios.by_segment,
+    ),
+}
+
+
+def charts(table: Table, pack: Pack, part: str) -> list[Chart]:
+    return [chart for make in PARTS[part] if (chart := make(table, pack))]
+
+
+def whole(table: Table, pack: Pack) -> dict[str, list[Chart]]:
+    """The parts that have anything to show, with each currency's charts in turn."""
+    packs = [replace(pack, currency=code) for code in currencies(table)] or [pack]
+    parts = {part: [chart for each in packs for chart in charts(table, each, part)] for part in PARTS}
+    parts["Position"].insert(0, position.figures(table, pack))
+    return {part: found for part, found in parts.items() if found}
+
+
+def is_worth_showing(table: Table) -> bool:
+    now = standing(table)
+    return now.cost is not None or now.money.open is not None
+
+
+def summary(parts: dict[str, list[Chart]]) -> list[str]:
+    """The main findings, in the charts' own words."""
+    found = [chart for charts in parts.values() for chart in charts]
+    figures, *others = [chart for chart in found if chart.key in MAIN]
+    if len(figures.numbers) > 1:
+        return [f"{figures.title}. They are in {len(figures.numbers)} currencies, which are never added."]
+    amounts = [name for name, format in figures.formats.items() if format != "count"]
+    money = listing([f"{name} is {number(figures.numbers[name][0], 'money')}" for name in amounts])
+    return [
+        f"{figures.title}. {money}." if money else f"{figures.title}.",
+        *(f"{chart.title}." for chart in others),
+    ]
+
+
+def more(table: Table, pack: Pack, part: str) -> list[str]:
+    """A line for each column or file that would add to this part."""
+    return list(_lacking(standing(table, pack.currency), pack, part))
+
+
+def _lacking(now: Standing, pack: Pack, part: str) -> Iterator[str]:
+    table, is_open, loss = now.rows, now.money.open is not None, now.date("loss_date")
+    if part in ("Position", "Open claims") and not is_open:
+        yield "A status, a closing date or a reserve would show which claims are open."
+    if part in ("Position", "Large losses") and now.cost is None:
+        yield f"A column of {'amounts paid' if can_add(table) else 'currencies'} would give the money."
+    if part in ("Position", "Open claims") and is_open and now.arrival and not durations.lives(now):
+        yield "A closing date would give the closings by month, and the time to close."
+    if part in ("Position", "Open claims") and now.money.paid is not None and now.money.outstanding is None:
+        yield "A reserve would give what is outstanding."
+    if part in ("Position", "Triangles") and not now.origin:
+        yield "A loss date would give the months, the years and triangles."
+    if part == "Position" and not now.book.category:
+        yield "A category, such as the cause, would split the money."
+    if part == "Movement" and not past.has_history(table):
+        yield "An extract of another date, or a file of payments, would show how the money moved."
+    elif part == "Movement" and not now.book.claim:
+        yield "A claim number would show which claims moved."
+    if part == "Open claims" and not (loss and now.date("report_date")):
+        yield "A loss date and a report date would give the reporting delay."
+    if part == "Open claims" and is_open and not any("dormant" in kind for kind in losses.exceptions(now)):
+        yield "The date of each claim's last activity, or six months of extracts, would show dormant claims."
+    if part == "Large losses" and not large.events(table, pack):
+        yield "No day has far more claims than usual." if loss else "A loss date would show events."
+    if part == "Triangles" and now.origin and set(development.available(table, pack)) <= {"Claims"}:
+        yield f"Extracts a {pack.grain.lower()} apart, or a file of payments, would give paid and incurred."
+    if part == "Loss ratio" and not ratios.by_segment(table, pack):
+        yield "A table of premium or exposure, by year and any category, would give these. Add it below."

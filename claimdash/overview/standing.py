@@ -1,0 +1,132 @@
+"""The claims as the pack sees them: one row each, in one currency, with their balances."""
+
+import datetime
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from claimdash.book import past
+from claimdash.book.book import LEDGER, Book
+from claimdash.book.collapse import claims_of
+from claimdash.book.filters import filtered
+from claimdash.book.position import Balances, balances, countable
+from claimdash.book.timeline import timeline
+from claimdash.book.understanding import book_of
+from claimdash.book.values import label_counts, numbers
+from claimdash.edits import Filter
+from claimdash.table import Table, cached
+
+NIL = 0.005
+
+
+@dataclass(frozen=True, eq=False)
+class Standing:
+    """`rows` is the table with its history. It is `foreign` if it is one currency's part of the book."""
+
+    rows: Table
+    claims: Table
+    foreign: bool = False
+
+    @property
+    def book(self) -> Book:
+        return book_of(self.claims)
+
+    @property
+    def as_at(self) -> datetime.date | None:
+        return self.book.as_at
+
+    @cached_property
+    def money(self) -> Balances:
+        return addable(self.claims)
+
+    @cached_property
+    def cost_name(self) -> str | None:
+        """Incurred, or else the amount that best says what a claim costs."""
+        if self.money.incurred is not None or (self.money.paid is not None and not self.book.first("cost")):
+            return "Paid" if self.money.incurred is None else "Incurred"
+        return self.book.first("cost", "claimed") if can_add(self.claims) else None
+
+    @cached_property
+    def cost(self) -> np.ndarray | None:
+        """Missing where the file has no amount: a blank is no nil claim."""
+        own = {"Incurred": self.money.incurred, "Paid": self.money.paid}.get(self.cost_name or "")
+        if own is None:
+            return countable(self.claims, self.book, self.cost_name) if self.cost_name else None
+        return np.where(self.claims.frame[self.book.having(*LEDGER)].isna().all(axis=1), np.nan, own)
+
+    def date(self, *meanings: str) -> str | None:
+        """The first column of dates with one of these meanings."""
+        return next((name for name in self.book.having(*meanings) if self.claims.kinds[name] == "date"), None)
+
+    @property
+    def arrival(self) -> str | None:
+        arrival = self.book.arrival
+        return arrival if arrival in self.claims.columns("date") and self.book.row != "policy" else None
+
+    @property
+    def origin(self) -> str | None:
+        """What gives a claim its year: the loss date, or else the day or year in which it came in."""
+        return self.date("loss_date") or self.book.arrival
+
+    def days_since(self, name: str) -> np.ndarray:
+        assert self.as_at is not None
+        return (self.as_at - past.EPOCH).days - np.floor(numbers(self.claims.frame[name]))
+
+
+def can_add(table: Table) -> bool:
+    return not book_of(table).mixes_currencies and all(
+        each.code != "mixed_currencies" for each in table.findings
+    )
+
+
+def addable(claims: Table) -> Balances:
+    found = balances(claims, book_of(claims))
+    return found if can_add(claims) else Balances(found.open, None, None, None)
+
+
+@cached
+def through_time(table: Table) -> Balances:
+    """The balances after each row of a history, as far as they were then known."""
+    states, book = timeline(table).states, book_of(timeline(table).states)
+    joined = [name for name in book.money if book.columns[name].once_per]
+    known = past.without(book, [*past.todays_columns(table), *joined])
+    return addable(
+        replace(states, book=known if known.meaning(known.open_by or "") else replace(known, open_by=None))
+    )
+
+
+def currencies(table: Table) -> list[str]:
+    """Commonest first, where they must be kept apart. Claims that name none have "" as theirs."""
+    book = book_of(table)
+    if not (book.mixes_currencies and (name := book.first("currency"))):
+        return []
+    claims = claims_of(table)
+    return [*label_counts(claims, name).index, *[""] * claims.frame[name].hasnans]
+
+
+@cached
+def standing(table: Table, currency: str | None = None) -> Standing:
+    """Of a book in several currencies, that one's claims, or else those of the commonest."""
+    if not (several := currencies(table)):
+        return Standing(table, claims_of(table))
+    rule = Filter(
+        str(book_of(table).first("currency")), (str(currency) if currency in several else several[0],)
+    )
+    options = replace(table.reading.options, filters=(*table.reading.options.filters, rule))
+    own = replace(filtered(table, (rule,)), reading=replace(table.reading, options=options))
+    own = replace(own, book=replace(book_of(own), mixes_currencies=False))
+    return Standing(own, claims_of(own), True)
+
+
+def sums(groups: np.ndarray, size: int, amounts: np.ndarray | None = None) -> np.ndarray:
+    """Counts, or totals to the cent, for groups from 0. Those of -1 are left out."""
+    weights = None if amounts is None else np.nan_to_num(amounts)
+    return np.bincount(groups + 1, weights, size + 1)[1:].round(2)
+
+
+def is_part(end: pd.Timestamp | datetime.date, now: Standing) -> bool:
+    """Whether the figures stop short of this day. A date that is only the latest event may lag."""
+    slack = 0 if now.book.states_its_date else 4
+    return now.as_at is not None and (pd.Timestamp(end).date() - now.as_at).days > slack
