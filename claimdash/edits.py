@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Test = Literal["is", "is not", "contains", "does not contain", "over", "under", "as at"]
+Test = Literal["is", "is not", "contains", "does not contain", "over", "under", "after", "before", "as at"]
 Operation = Literal["days", "ratio", "difference"]
 
 
@@ -122,7 +122,7 @@ class Correct(Step, frozen=True):
 
 
 class Amounts(Step, frozen=True):
-    """The answer about doubtful values. Unless they are `counted`, the amounts of their rows are unknown."""
+    """The answer about doubtful values. Unless they are `counted`, they are unknown."""
 
     values: tuple[float, ...]
     counted: bool = False
@@ -131,7 +131,7 @@ class Amounts(Step, frozen=True):
         which = " or ".join(f"{value:,.15g}" for value in self.values[:3]) + " and so on" * (
             len(self.values) > 3
         )
-        return f"{'Count' if self.counted else 'Leave out'} the amounts where {self.column} is {which}"
+        return f"{'Count' if self.counted else 'Leave out'} {self.column} where it is {which}"
 
 
 class Copies(Step, frozen=True):

@@ -94,6 +94,7 @@ class Column:
     once_per: str | None = None
     known: Known = "arrival"
     why_known: str = ""
+    unit: float = 1.0  # It is 1,000 where the heading says "£000".
     made_from: tuple[str, ...] = ()  # The file's columns behind one that the user has made.
 
 
@@ -151,6 +152,7 @@ class Book:
     money: tuple[str, ...] = ()  # With the one that best says what a claim costs first.
     measures: tuple[str, ...] = ()  # Numbers that measure something, and don't merely name it.
     identifiers: tuple[str, ...] = ()
+    sign: int = 1  # It is -1 where costs are written below zero, as in accounts.
     mixes_currencies: bool = False
     findings: tuple[Finding, ...] = field(default=(), repr=False)
 

@@ -27,7 +27,7 @@ def _passes(table: Table, rule: Filter) -> np.ndarray:
         except ValueError as error:
             example = "1500.50" if kind == "number" else "2014-12-31"
             raise ClaimdashError(f'The filter "{rule}" needs {kind}s written like {example}.') from error
-    elif rule.test in ("over", "under"):
+    elif rule.test in ("over", "under", "after", "before"):
         raise ClaimdashError(f'"{name}" holds no numbers or dates, so nothing in it is {rule.test} anything.')
     else:
         wanted = rule.values or (f"{rule.low or ''}..{rule.high or ''}",)
@@ -59,5 +59,7 @@ def _within(column: pd.Series, rule: Filter) -> np.ndarray:
             under, over = values < start, values >= end
         else:
             under, over = values < float(low or "-inf"), values > float(high or "inf")
-        found |= {"over": over, "under": under}.get(rule.test, ~(under | over | pd.isna(values)))
+        found |= {"over": over, "after": over, "under": under, "before": under}.get(
+            rule.test, ~(under | over | pd.isna(values))
+        )
     return found

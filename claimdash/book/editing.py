@@ -71,12 +71,15 @@ def as_read(table: Table) -> Table:
 def held_out(table: Table, step: Amounts | Copies) -> Table:
     if isinstance(step, Copies):
         return table.take(np.flatnonzero(first_copies(table) == np.arange(len(table))))
-    book, rows = book_of(table), table.frame[table.column(step.column)].isin(step.values)
-    name = table.column(step.column)
-    unknown = book.having(*LEDGER) if book.meaning(name) in LEDGER else [name]  # So that they still add up.
-    return replace(
-        table, frame=table.frame.assign(**{name: table.frame[name].mask(rows) for name in unknown})
-    )
+    book, name, frame = book_of(table), table.column(step.column), table.frame
+    rows = frame[name].isin(step.values)
+    # The ledger must still add up: incurred loses what paid or the reserve does, and without it they go too.
+    unknown = book.having(*LEDGER) if book.meaning(name) == "incurred" else [name]
+    changed = {each: frame[each].mask(rows) for each in unknown}
+    for total in book.having("incurred") if book.meaning(name) in ("paid", "outstanding") else ():
+        holds = rows & (frame[total].abs() >= frame[name].abs())
+        changed[total] = frame[total].mask(holds, (frame[total] - frame[name]).round(10))
+    return replace(table, frame=frame.assign(**changed))
 
 
 def _merged(table: Table, step: Merge) -> Table:

@@ -20,7 +20,7 @@ def open_rows(table: Table, book: Book) -> np.ndarray | None:
             return np.append(np.isin(labels, book.open_statuses), False)[values]
         case "close_date":
             return table.frame[book.open_by].isna().to_numpy()
-    return (table.frame[book.having("outstanding") or [book.open_by]].sum(axis=1) > 0).to_numpy()
+    return (table.frame[book.having("outstanding") or [book.open_by]].sum(axis=1) * book.sign > 0).to_numpy()
 
 
 def countable(table: Table, book: Book, name: str) -> np.ndarray:
@@ -75,7 +75,7 @@ def balances(claims: Table, book: Book) -> Balances:
     """Any one of the three amounts follows from the other two."""
     still_open = open_rows(claims, book)
     paid, outstanding, incurred = (
-        np.sum([np.nan_to_num(countable(claims, book, name)) for name in columns], axis=0)
+        book.sign * np.sum([np.nan_to_num(countable(claims, book, name)) for name in columns], axis=0) + 0.0
         if columns
         else None
         for columns in (

@@ -101,7 +101,7 @@ def combined_words(table: Table, claims: Table, add_up: bool = True) -> str:
         for name in book.money
         if abs((ours := total(claims, book_of(claims), name)) - (plain := table.frame[name].sum())) > 0.011
     ]
-    return " ".join(parts + changes[:MOST_TOTALS])
+    return " ".join(parts + changes[: 0 if book.mixes_currencies else MOST_TOTALS])
 
 
 def rows_left_behind(table: Table, claim_of: np.ndarray) -> Iterator[Finding]:

@@ -36,6 +36,7 @@ def book_of(table: Table) -> Book:
     labels.find_measures(draft)
     labels.find_open(draft)
     money.find_by_name(draft)
+    money.find_sign_and_units(draft)
     extracts.order_extracts(draft, steps)
     extracts.order_periods(draft)
     combining.find(draft, steps)

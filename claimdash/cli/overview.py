@@ -10,7 +10,7 @@ from claimdash.cli.output import aligned
 if TYPE_CHECKING:
     from claimdash.project.project import Project
 
-PRINTED = ("position", "reconciliation", "roll-forward", "averages", "exceptions")
+PRINTED = ("position", "reconciliation", "roll-forward", "averages", "exceptions", "ratios:segments")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -70,5 +70,7 @@ def _text(project: "Project") -> str:
                 else []
             )
             lines += [aligned([shown.header, *shown.rows], shown.numeric), ""] * (chart.key in PRINTED)
+        lines += [printable(chart.caption) for chart in charts[-1:] if part == "Loss ratio"]
         blocks += ["\n".join(lines).strip()] * bool(lines[1:])
-    return "\n\n".join(blocks)
+    more = (line for part in pack.PARTS for line in pack.more(project.rows, project.pack, part))
+    return "\n\n".join([*blocks, "\n".join(dict.fromkeys(map(printable, more)))]).strip()

@@ -64,7 +64,7 @@ def option_words(options: Options) -> list[str]:
         ("--per", options.per),
     ]
     flags += [("--step", msgspec.json.encode(step).decode()) for step in options.edits]
-    signs = {test: sign for sign, test in SIGNS.items()}
+    signs = {test: sign for sign, test in SIGNS.items()} | {"after": ">", "before": "<"}
     for rule in options.filters:
         values = rule.values or [f"{rule.low or ''}..{rule.high or ''}"]
         flags += [

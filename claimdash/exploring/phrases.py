@@ -2,11 +2,13 @@
 
 import difflib
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
 
+from claimdash.book import periods
 from claimdash.book.bands import SIZES
 from claimdash.book.understanding import book_of
 from claimdash.book.values import label_counts, missing_shares
@@ -29,7 +31,14 @@ TESTS = {
     "under": r"(?:is )?(?:under|below|before|less than)|<",
     "is": r"is|in|equals|=|:",
 }
+QUARTER = r"(?i)q[1-4] \d{4}|\d{4} ?q[1-4]"
 BLANKS = ("blank", "empty", "missing")
+
+
+def parse_all(table: Table, text: str) -> list[Filter]:
+    """Several, where "and" is followed by a column."""
+    names = "|".join(re.escape(" ".join(name.split())) for name in table.kinds)
+    return [parse(table, each) for each in re.split(rf"(?i) and (?=(?:{names}) )", text)]
 
 
 def parse(table: Table, text: str) -> Filter:
@@ -69,20 +78,23 @@ def rule(table: Table, name: str, test: str, value: str) -> Filter:
     if test in ("from", "up to"):
         if kind not in ("number", "date"):
             raise ClaimdashError(f'"{name}" holds no numbers or dates, so it has no range.')
-        ends = [stored(table, kind, each) for each in re.split(r"(?i) (?:to|and) ", value, maxsplit=1)]
+        given = re.split(r"(?i) (?:to|and) ", value, maxsplit=1)
+        ends = [stored(table, kind, each, last=bool(at) or test == "up to") for at, each in enumerate(given)]
         return (
             Filter(name, low=ends[0], high=next(iter(ends[1:]), None))
             if test == "from"
             else Filter(name, high=ends[0])
         )
-    values = []
+    values, test = [], {"over": "after", "under": "before"}.get(test, test) if kind == "date" else test
+    if kind == "date" and test == "is" and re.fullmatch(QUARTER, value):
+        return rule(table, name, "from", f"{value} to {value}")
     for each in re.split(r"(?i) or ", value):
         if own := _label(table, name, each):
             values.append(own)
         elif each.casefold() in BLANKS:
             values.append("")
         elif kind in ("number", "date") or test in ("over", "under"):
-            values.append(stored(table, kind, each) if kind in ("number", "date") else each)
+            values.append(stored(table, kind, each, test == "after") if kind in ("number", "date") else each)
         else:
             near = difflib.get_close_matches(each, list(label_counts(table, name).index[:2000]), 2)
             raise ClaimdashError(
@@ -91,14 +103,16 @@ def rule(table: Table, name: str, test: str, value: str) -> Filter:
     return Filter(name, tuple(values), test=test)  # type: ignore[arg-type]
 
 
-def stored(table: Table, kind: str, text: str) -> str:
-    """A number or date, typed as the file writes them, as filters and steps hold it."""
+def stored(table: Table, kind: str, text: str, last: bool = False) -> str:
+    """A typed number or date, as steps hold it. A quarter gives its first month, or its `last`."""
     text = text.strip()
     if kind == "number":
         size = re.fullmatch(r"(?i)(.*\d) ?(k|m|bn)", text)
         marks = [table.reading.decimal or ".", ".", ","]
         found = (numbers.parse(texts([size[1] if size else text]), mark)[0] for mark in marks)
         value = next((each * (SIZES[size[2].lower()] if size else 1) for each in found if each == each), None)
+    elif re.fullmatch(QUARTER, text) and (end := periods.last_day(text)):
+        return f"{periods.month_end(end, 0 if last else -2):%Y-%m}"
     elif re.fullmatch(r"\d{4}(-(0\d|1[0-2]))?", text):
         return text
     else:
@@ -172,7 +186,12 @@ def offered(table: Table) -> list[str]:
     """Filters to pick from, without typing them in full. None quotes a personal cell."""
     book, found = book_of(table), []
     for name in table.columns("category"):
-        values = [] if name in book.personal else label_counts(table, name).index[:MOST_VALUES]
+        # Enter takes the first that fits what is typed. So "theft" must find every theft, and a value itself
+        # must come before the longer ones that start with it.
+        values = [] if name in book.personal else sorted(label_counts(table, name).index[:MOST_VALUES])
+        words = Counter(word for value in values for word in set(re.findall(r"[^\W\d_]{4,}", value.title())))
+        shared = sorted(word for word, count in words.items() if 1 < count < len(values))
+        found += [Filter(name, (word,), test="contains") for word in shared]
         found += [Filter(name, (value,), test=test) for test in ("is", "is not") for value in values]
     if (date := book.first("loss_date") or book.arrival) in table.columns("date"):
         years = table.frame[date].dt.year.dropna().unique()

@@ -56,7 +56,7 @@ def _amounts(table: Table) -> Iterator[tuple[Amounts | Copies, Finding]]:
             message = (
                 f"{name} is {listing([amount(value) for value in values[::-1]], 4)} in "
                 f"{counted(rows.sum())}, which "
-                f"{looks}. Until you say so, the amounts there are not counted."
+                f"{looks}. Until you say so, it is not counted."
             )
             answers = _answers(Amounts(name, values), Amounts(name, values, True))
             yield (

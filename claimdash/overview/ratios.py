@@ -1,5 +1,6 @@
 """Premium and exposure, matched to the claims' totals by period and segment."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 from claimdash.book import periods
 from claimdash.book.conditions import passing
 from claimdash.book.grouping import EMPTY
+from claimdash.book.premiums import each_once
 from claimdash.book.spelling import near_misses
 from claimdash.book.understanding import book_of
 from claimdash.book.values import value_labels
@@ -16,6 +18,9 @@ from claimdash.table import Table, cached, find_name
 from claimdash.wording import counted, listing, number, quoted
 
 PERIOD = "Period"
+NEEDED = "A table of premium or exposure, by year and any category, would give the loss ratio and frequency."
+YEAR = r"(?i)(?<!\d)(?:19|20)\d\d(?:\d\d)?(?!\d)|^\d\d[/-]\d\d$|^(?:fy|q[1-4]|[a-z]{3}-) ?\d\d$"
+SHARED = "The premiums are not split by"
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,10 +49,16 @@ class Matched:
         return found
 
 
-def _cover(table: Table) -> pd.DataFrame:
+def _cover(table: Table, now: Standing) -> pd.DataFrame:
+    """With the premium in the claims' own units."""
     book = book_of(table)
     names = {"premium": book.earned_premium, "exposure": book.first("exposure")}
-    return pd.DataFrame({kind: table.frame[name] for kind, name in names.items() if name})
+    unit = now.book.columns[now.book.money[0]].unit if now.book.money else 1
+    scales = {
+        "premium": book.columns[name].unit / unit if (name := book.earned_premium) else 1,
+        "exposure": 1,
+    }
+    return pd.DataFrame({kind: table.frame[name] * scales[kind] for kind, name in names.items() if name})
 
 
 def _labels(table: Table, name: str) -> np.ndarray:
@@ -56,20 +67,27 @@ def _labels(table: Table, name: str) -> np.ndarray:
 
 
 @cached
-def matched(now: Standing, by: str | None = None) -> Matched | None:
-    """A file of policies is its own table of premiums, and is split `by` a category."""
+def matched(now: Standing, by: str | None = None) -> Matched | str:
+    """A file of policies is its own table of premiums, and is split `by` a category. Text says why not."""
     costs = {} if now.cost is None else {"cost": now.cost}
     if now.book.row == "policy":
-        return _of_policies(now, by, costs)
-    if (premiums := now.rows.premiums) is None:
-        return None
-    cover, claims = _cover(premiums), pd.DataFrame({"count": np.ones(len(now.claims)), **costs})
+        return _of_policies(now, by, costs) or NEEDED
+    if now.rows.premiums is None:
+        return NEEDED
+    premiums = each_once(now.rows.premiums)
+    cover, claims = _cover(premiums, now), pd.DataFrame({"count": np.ones(len(now.claims)), **costs})
     ends: dict[str, pd.Timestamp] = {}
     keys, notes, linked = [], [], {}
     if period := _periods(now, premiums):
         own, theirs, cover[PERIOD], claims[PERIOD], ends = period
         keys, linked = [PERIOD], {theirs: own}
         notes.append(f"{own} is matched to {theirs}.")
+    elif own_period := _period_column(premiums):
+        return (
+            f'"{own_period}" of {premiums.name} cannot be matched to the claims. Give each '
+            "period's first day "
+            "there, or give the claims a column of that name."
+        )
     for own in premiums.columns("category", "identifier", "text"):
         if (
             own not in linked.values()
@@ -81,8 +99,10 @@ def matched(now: Standing, by: str | None = None) -> Matched | None:
             claims[key] = _spelled_alike(_labels(now.claims, name), cover[key].unique(), notes)
             keys.append(key)
     if now.foreign and now.book.first("currency") not in linked:
-        return None
+        return f"The claims are in several currencies, so {premiums.name} needs a column of currencies too."
     cover = cover[_in_scope(now, premiums, cover, linked, ends, notes)]
+    if cover.empty:
+        return f"No row of {premiums.name} has begun, and lies wholly within the filter."
     if not (inside := _covered(claims, cover, keys)).all():
         money = f", with {number(claims['cost'][~inside].sum(), 'money')}," if costs else ""
         notes.append(
@@ -92,7 +112,7 @@ def matched(now: Standing, by: str | None = None) -> Matched | None:
 
 
 def _of_policies(now: Standing, by: str | None, costs: dict[str, np.ndarray]) -> Matched | None:
-    cover, table = _cover(now.claims), now.claims
+    cover, table = _cover(now.claims, now), now.claims
     count = now.book.first("claim_count")
     if cover.empty or not (count or costs):
         return None
@@ -106,18 +126,21 @@ def _of_policies(now: Standing, by: str | None, costs: dict[str, np.ndarray]) ->
 Periods = tuple[str, str, np.ndarray, np.ndarray, dict[str, pd.Timestamp]]
 
 
-def _periods(now: Standing, premiums: Table) -> Periods | None:
-    """Its column, the claims' column, both sides' labels, and the periods' last days."""
+def _period_column(premiums: Table) -> str | None:
     book = book_of(premiums)
     worded = [
         name
         for name in premiums.columns("category", "identifier", "number")
-        if name not in book.money
-        and all(periods.place(text) or periods.last_day(text) for text in value_labels(premiums, name)[1])
-        and any(periods.last_day(text) or "fy" in text.casefold() for text in value_labels(premiums, name)[1])
+        if name not in (*book.money, *book.having("exposure"))
+        and np.mean([bool(re.search(YEAR, text)) for text in value_labels(premiums, name)[1]] or 0) > 0.6
     ]
-    own = next(iter([*book.having("year"), *premiums.columns("date"), *worded]), None)
-    if own is None:
+    dates = [name for name in premiums.columns("date") if book.meaning(name) != "as_at"]
+    return next(iter([*book.having("year"), *dates, *worded]), None)
+
+
+def _periods(now: Standing, premiums: Table) -> Periods | None:
+    """Its column, the claims' column, both sides' labels, and the periods' last days."""
+    if (own := _period_column(premiums)) is None:
         return None
     spans = _spans(premiums, own)
     theirs = find_name(now.claims.kinds, own)
@@ -212,9 +235,7 @@ def _in_scope(
         else:
             apart.append(name)
     if apart:
-        notes.append(
-            f"The premiums are not split by {listing(apart)}, so these claims are set against all of them."
-        )
+        notes.append(f"{SHARED} {listing(apart)}, so these claims are set against all of them.")
     return keep
 
 

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from claimdash.book import past, premiums
-from claimdash.book.collapse import claims_of
+from claimdash.book import premiums
 from claimdash.book.understanding import book_of
-from claimdash.book.values import value_labels
+from claimdash.project.gathering import continues, same_claims
 from claimdash.project.project import Project
 from claimdash.project.repeat import repeated
 from claimdash.project.sources import Pattern, Sources
@@ -14,7 +13,6 @@ from claimdash.reading.formats.files import File, digest_of, name_of
 from claimdash.table import Table, find_name
 
 Use = Literal["update", "add", "premiums"]
-SHARED = 0.2
 
 
 def use_of(old: Table, new: Table) -> Use | None:
@@ -24,18 +22,9 @@ def use_of(old: Table, new: Table) -> Use | None:
         return "premiums"
     if sum(bool(find_name(new.kinds, name)) for name in old.kinds) < 0.7 * len(old.kinds):
         return None
-    if before.row == "payment" and past.is_continuous(old):
-        clock = find_name(new.columns("date"), str(before.history.clock))
-        if clock and new.frame[clock].min() > old.frame[before.history.clock].median():
-            return "add"
-    if before.claim and now.claim:
-        ours, theirs = (
-            {text.lstrip("0") for text in value_labels(claims_of(table), claim)[1]}
-            for table, claim in ((old, before.claim), (new, now.claim))
-        )
-        if len(ours & theirs) < SHARED * min(len(ours), len(theirs)):
-            return None
-    elif not (before.as_at and now.as_at):
+    if continues(old, new):
+        return "add"
+    if not (same_claims(old, new) if before.claim and now.claim else before.as_at and now.as_at):
         return None
     return "add" if before.as_at and now.as_at and now.as_at < before.as_at else "update"
 

@@ -9,20 +9,21 @@ import numpy as np
 import pyarrow.compute as pc
 
 from claimdash.book import opening
+from claimdash.book.understanding import book_of
 from claimdash.decisions import Layout
-from claimdash.edits import in_words
+from claimdash.edits import Filter, in_words
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.study import Study
 from claimdash.plotting.chart import Chart
 from claimdash.project.choices import TITLE
-from claimdash.project.gathering import gathered
+from claimdash.project.gathering import gathered, left_behind, same_claims
 from claimdash.project.project import Project, SetUp, name_for
 from claimdash.project.sources import Pattern, Sources
 from claimdash.reading.cells import texts, tidy
 from claimdash.reading.formats import files as formats
 from claimdash.reading.formats.files import File, name_of
 from claimdash.table import Table
-from claimdash.wording import counted
+from claimdash.wording import counted, listing
 
 if TYPE_CHECKING:
     from claimdash.modelling.plan import Plan
@@ -59,7 +60,20 @@ def _replayed(
     ]
     if not same and "filters" not in choices:  # Last time's as-at date was for last time's files.
         options = replace(options, filters=tuple(each for each in options.filters if each.test != "as at"))
-    sources = gathered(project.sources, sources)
+    alone, sources = sources, gathered(project.sources, sources)
+    day = book_of(alone.whole).as_at
+    if (
+        day
+        and day < (book_of(sources.whole).as_at or day)
+        and all(each.test != "as at" for each in options.filters)
+    ):
+        options = replace(
+            options, filters=(*options.filters, Filter.as_at(day))
+        )  # Later extracts are kept, unseen.
+    if (lost := left_behind(project.sources, alone, sources)) and same_claims(
+        project.sources.whole, alone.whole
+    ):
+        skipped.append(f"{listing(lost)} cannot be read as one history with these claims, and is not kept.")
     table = sources.table(options.filters)
     set_ups = tuple(_asking_alike(each, table) for each in project.set_ups if not each.past)
     moved = replace(project, table=table, set_ups=set_ups).on(sources)

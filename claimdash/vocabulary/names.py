@@ -67,7 +67,9 @@ EXPOSURE = Hint(
 KINDS_OF_CLAIM = (
     Hint("cause* peril* *ursache* causa* oorzaak *原因*"),
     Hint("claim_type loss_type type_of_claim type_of_loss incident_type claimant_type *schadenart* injury"),
-    Hint("product* line lob class_of_business cover coverage sparte ramo branche garantie *险种*"),
+    Hint(
+        "product* line lob policy_type class_of_business cover coverage sparte ramo branche garantie *险种*"
+    ),
 )
 
 # Money
@@ -277,3 +279,12 @@ def sense(name: str) -> frozenset[Hint] | None:
         if word not in FILLER and word not in TOTAL
     }
     return frozenset(filter(None, found)) if found and None not in found else None
+
+
+def unit(name: str) -> float:
+    """As in "Premium (£000)" or "GWP $m"."""
+    if re.search(
+        r"(?i)(?<![\d,.])'?000(?:'?s)?\b|thousand|\btsd\b|\bteur\b|(?:[$£€(]|\bin )\s?k\b|\bk[$£€]", name
+    ):
+        return 1e3
+    return 1e6 if re.search(r"(?i)million|\bmio\b|[$£€]\s?(?:m|mn)\b|\((?:m|mn)\)", name) else 1.0

@@ -248,3 +248,35 @@ def test_the_public_books(real_data):
     assert round(parts["down"].change + parts["gone"].change, 2) == -1_596_673.89
     lossdb = month_end(read(real_data / "lossdb-wc-snapshots.csv.gz"))
     assert (lossdb["claims"], lossdb["open"], lossdb["incurred"]) == (3621, 331, 24_982_669.57)
+
+
+@pytest.mark.parametrize("titled", [True, False])
+def test_a_file_for_each_class_is_one_extract(titled):
+    files = [
+        csv(part, f"{day} {injury}.csv", titled and day)
+        for day in ("2024-12-31", "2024-10-31")
+        for claims in [history.extract(LEDGER, day)]
+        for injury, part in claims.groupby(claims.Cause == "Injury")
+    ]
+    ours, whole = (month_end(read(*each)) for each in (files, [extract("2024-10-31"), extract("2024-12-31")]))
+    assert ours["movement"] | {"since": ""} == whole["movement"] | {"since": ""}
+
+
+def test_costs_below_zero_and_a_named_period_change_nothing():
+    def as_accounts(frame):
+        return frame.assign(**{name: -frame[name] for name in ("Paid", "Outstanding", "Incurred")})
+
+    days = {"2024-11-30": "November 2024", "2024-12-31": "December 2024"}
+    files = [
+        csv(as_accounts(history.extract(LEDGER, day)).assign(Period=name), f"{name}.csv")
+        for day, name in days.items()
+    ]
+    assert month_end(read(*files)) == month_end(read(*map(extract, days)))
+    assert month_end(read(files[0])) == month_end(read(extract("2024-11-30")))
+
+
+def test_a_ledger_of_changes_in_the_reserve():
+    changes = LEDGER.Reserve - LEDGER.groupby("Claim Number").Reserve.shift(fill_value=0)
+    ledgers = LEDGER, LEDGER.drop(columns="Reserve").assign(**{"Reserve Change": changes})
+    balances, flows = (month_end(read(csv(each), filters=(Filter.as_at("2024-06-30"),))) for each in ledgers)
+    assert flows == balances

@@ -94,7 +94,9 @@ def doubtful(kind):
     if kind == "copies":
         return pd.concat([frame, frame[:3]]), CLAIMS.Incurred.sum()
     frame.loc[row, "Outstanding"] = {"stand-in": 9_999_999, "absurd": 4_100_200_000}[kind]
-    return frame.assign(Incurred=frame.Paid + frame.Outstanding), CLAIMS.Incurred.drop(row).sum()
+    return frame.assign(Incurred=frame.Paid + frame.Outstanding), CLAIMS.Incurred.sum() - CLAIMS.Outstanding[
+        row
+    ]
 
 
 @pytest.mark.parametrize("kind", ["stand-in", "absurd", "copies"])
@@ -189,3 +191,33 @@ def test_the_loss_run(real_data):
     assert found["by-month"].title == "In Dec 2026, 62 claims came in and 73 closed, leaving 378 open"
     year = found["loss-ratio"].numbers.set_index("Period").loc["2021"]
     assert (year["Premium"], round(year["Loss ratio"], 3)) == (7_215_000, 0.736)
+
+
+@pytest.mark.parametrize("way", ["subtotals", "reissued", "thousands"])
+def test_premium_tables_as_people_keep_them(way):
+    years = PREMIUMS.groupby("Year", as_index=False).sum(numeric_only=True).assign(Region="All regions")
+    table = {
+        "subtotals": pd.concat([PREMIUMS, years]).sort_values("Year", kind="stable"),
+        "reissued": pd.concat(
+            [
+                (PREMIUMS * [1, 1, 3, 3]).assign(**{"As At": "2024-11-30"}),
+                PREMIUMS.assign(**{"As At": "2024-12-31"}),
+            ]
+        ),
+        "thousands": PREMIUMS.assign(**{"Earned Premium (£000)": PREMIUMS["Earned Premium"] / 1000}).drop(
+            columns="Earned Premium"
+        ),
+    }[way]
+    ours, plain = (of(CLAIMS, csv(each, "p.csv"))["loss-ratio"].numbers for each in (table, PREMIUMS))
+    pd.testing.assert_frame_equal(ours, plain)
+
+
+def test_financial_years_with_no_first_day_give_no_ratio():
+    table = read(
+        csv(CLAIMS),
+        csv(PREMIUMS.assign(Year=PREMIUMS.Year.map(lambda year: f"{year}/{year - 1999}")), "p.csv"),
+    )
+    assert (
+        not pack.charts(table, Pack(), "Loss ratio")
+        and "first day" in pack.more(table, Pack(), "Loss ratio")[0]
+    )

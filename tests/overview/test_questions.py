@@ -34,6 +34,7 @@ PHRASES = {
     "since 2023": CLAIMS["Loss Date"] >= "2023",
     "Report Date after March 2023": CLAIMS["Report Date"] >= "2023-04",
     "Loss Date before 15/06/2023": CLAIMS["Loss Date"] < "2023-06-15",
+    "Loss Date Q2 2023": CLAIMS["Loss Date"].between("2023-04-01", "2023-06-30"),
     "without the declined": CLAIMS.Status != "Declined",
     "Fault Not at fault": CLAIMS.Fault == "Not at fault",
     "Claim Number contains 0012": CLAIMS["Claim Number"].str.contains("0012"),

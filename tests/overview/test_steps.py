@@ -216,3 +216,18 @@ def test_the_command_line_repeats_the_pack_and_its_own_command(tmp_path, monkeyp
     assert main([*command[1:], "--report", "again.xlsx"]) == 0
     again = sheets((tmp_path / "again.xlsx").read_bytes())
     assert all(again[name] == ours[name] for name in ("Position", "By category", "Movement", "Large losses"))
+
+
+def test_repeating_never_loses_history():
+    later = repeated(Project.opened([NOVEMBER, DECEMBER]), [OCTOBER])
+    assert month_end(later.rows) == month_end(read(OCTOBER)) and len(later.sources.files) == 3
+    dates = LEDGER["Transaction Date"]
+    ledger = Project.opened([csv(LEDGER[dates <= "2024-11-30"])])
+    ledger = repeated(ledger, [csv(LEDGER[dates.between("2024-12-01", "2024-12-31")])])
+    assert month_end(ledger.rows)["paid"] == round(NOW.Paid.sum(), 2)
+
+    def bordereau(day):
+        return extract(day, lambda frame: frame[~(frame["Closed Date"] < f"{day[:7]}-01")])
+
+    first, second = bordereau("2024-11-30"), bordereau("2024-12-31")
+    assert month_end(repeated(Project.opened([first]), [second]).rows) == month_end(read(first, second))

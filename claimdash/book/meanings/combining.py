@@ -23,7 +23,8 @@ class Moves:
 
     def __init__(self, draft: Draft, steps: Steps, name: str) -> None:
         self.name, self.meaning, book = name, draft.book.meaning(name), draft.book
-        self.before, self.after, self.rows = steps.of(name)
+        before, after, self.rows = steps.of(name)
+        self.before, self.after = book.sign * before, book.sign * after
         change = np.round(self.after - self.before, 2)
         self.rises, self.falls = int(np.sum(change > 0)), int(np.sum(change < 0))
         self.stays = int(np.sum((change == 0) & (self.after != 0)))
@@ -107,7 +108,7 @@ def _running_totals(draft: Draft, amounts: list[Moves]) -> dict[str, Verdict]:
     found: dict[str, Verdict] = {}
     for total in amounts[:MOST_COMPARED]:
         for flow in (each for each in amounts[:MOST_COMPARED] if each is not total):
-            paid = np.nan_to_num(numbers(draft.table.frame[flow.name], total.rows))
+            paid = draft.book.sign * np.nan_to_num(numbers(draft.table.frame[flow.name], total.rows))
             change = total.after - total.before
             moved = (paid != 0) | (change != 0)
             fits = (np.abs(change - paid) < 0.011) & moved & (total.before != 0)

@@ -1,8 +1,11 @@
 """What each date marks in a claim's life, from the order of the dates and from their names."""
 
+import datetime
+
 import numpy as np
 import pandas as pd
 
+from claimdash.book import periods
 from claimdash.book.book import LATE_DATES
 from claimdash.book.chronology import is_blank_when_recent, lags, sampled_days, usual_order, year_columns
 from claimdash.book.meanings.draft import Draft
@@ -181,22 +184,49 @@ def latest_event(
     return max(found, default=None)
 
 
+def last_day_seen(draft: Draft, rows: np.ndarray | slice = slice(None)) -> tuple[pd.Timestamp, str] | None:
+    """No loss is later than its report, so a loss date that is has been mistyped."""
+    book = draft.book
+    events = book.having(*EVENTS[1:] if book.having("report_date") else EVENTS)
+    return latest_event(draft.table, [*events, *filter(None, [book.arrival])], rows)
+
+
+def named_period(table: Table, rows: np.ndarray | slice, latest: pd.Timestamp) -> datetime.date | None:
+    """The end of the period that a sheet's name or a whole column gives, if the events lead up to it."""
+    sources = set(table.origin["source"].iloc[rows].unique())
+    texts = [each.sheet or "" for each in table.reading.layouts if each.source in sources][-1:]
+    for name in table.columns("category", "date"):
+        if (cells := table.frame[name].iloc[rows]).iloc[:200].nunique() == 1 and cells.nunique() == 1:
+            first = cells.dropna().iloc[0]
+            texts.append(f"{first:%Y%m}" * (first.day == 1) if table.kinds[name] == "date" else first)
+    ends = filter(None, map(periods.last_day, texts))
+    return next((end for end in ends if 0 <= (end - latest.date()).days < 31), None)
+
+
+def whole_month(day: pd.Timestamp, latest: tuple[pd.Timestamp, str] | None) -> datetime.date:
+    """ "June 2025" is read as its first day. Events later in June show that it stands for the last."""
+    stands_for_it = day.day == 1 and latest and latest[0] > day + pd.Timedelta(days=7)
+    return periods.month_end(day) if stands_for_it else day.date()
+
+
 def find_as_at(draft: Draft) -> None:
     table, book = draft.table, draft.book
     titled = {layout.source: layout.as_at for layout in table.reading.layouts}
     in_use = book.history.latest if book.history.whole else ()
     stated = [day for source, day in titled.items() if day and (source in in_use or not in_use)]
     column, clock = (book.first(meaning) for meaning in ("as_at", "transaction_date"))
-    # No loss is later than its report, so a loss date that is has been mistyped.
-    events = book.having(*EVENTS[1:] if book.having("report_date") else EVENTS)
-    latest = latest_event(table, [*events, *filter(None, [book.arrival])])
+    latest = last_day_seen(draft)
     if column and table.kinds[column] == "date" and table.frame[column].count():
-        draft.set(as_at=table.frame[column].max().date(), why_as_at=f'It is the latest "{column}".')
+        draft.set(
+            as_at=whole_month(table.frame[column].max(), latest), why_as_at=f'It is the latest "{column}".'
+        )
     elif stated and (latest is None or (latest[0].date() - max(stated)).days < 92):
         draft.set(as_at=max(stated), why_as_at="The title says so.")
     elif clock and table.kinds[clock] == "date" and table.frame[clock].count():
         draft.set(as_at=table.frame[clock].max().date(), why_as_at=f'It is the latest "{clock}".')
         draft.set(states_its_date=False)
+    elif latest and (end := named_period(table, slice(None), latest[0])):
+        draft.set(as_at=end, why_as_at="It is the end of the period that the file names.")
     elif latest:
         draft.set(as_at=latest[0].date(), why_as_at=f'It is the latest date in the file, in "{latest[1]}".')
         draft.set(states_its_date=False)

@@ -59,7 +59,9 @@ def order_extracts(draft: Draft, steps: Steps) -> None:
             latest[0].toordinal() if latest else 0,
             round(table.frame[paid].iloc[rows].sum(), 2) if paid else 0,
         )
-    ordered = sorted(ranks, key=ranks.__getitem__)
+    ordered = _of_one_date(
+        sorted(ranks, key=ranks.__getitem__), ranks, members, table.frame[source], steps.keys
+    )
     extracts = {each: turn for turn, name in enumerate(ordered) for each in members[name]}
     draft.set(history=replace(draft.book.history, extracts=extracts))
     last, before = ordered[-1], ordered[-2:][0]
@@ -92,6 +94,25 @@ def _extracts(table: Table, source: str, keys: np.ndarray) -> dict[str, list[str
             del found[file]
             found |= {name: [name] for name in sheets}
     return found
+
+
+def _of_one_date(
+    ordered: list[str],
+    ranks: dict[str, tuple],
+    members: dict[str, list[str]],
+    sources: pd.Series,
+    keys: np.ndarray,
+) -> list[str]:
+    """Files of one date with different claims, as one for each class, are one extract under the last name."""
+    kept = ordered[:1]
+    for name in ordered[1:]:
+        (_, stated, latest, _), before = ranks[name], ranks[kept[-1]]
+        alike = stated == before[1] if stated else bool(latest) and abs(latest - before[2]) < 20
+        ours, theirs = (keys[sources.isin(members[each])] if alike else keys[:0] for each in (name, kept[-1]))
+        if alike and np.isin(ours, theirs).mean() < 0.02:
+            members[name] += members[kept.pop()]
+        kept.append(name)
+    return kept
 
 
 def _is_newest(draft: Draft, source: str) -> bool:
@@ -129,13 +150,19 @@ def date_them(draft: Draft) -> None:
         if pd.isna(value := table.frame[clock].iloc[rows[0]]):
             continue
         name = typed(value)
-        day = value.date() if table.kinds[clock] == "date" else titled.get(name) or periods.last_day(name)
-        latest = None if day else dates.latest_event(table, book.having(*dates.EVENTS), rows)
+        dated = table.kinds[clock] == "date"
+        day = value.date() if dated else titled.get(name) or periods.last_day(name)
+        latest = None if day and day.day > 1 else dates.last_day_seen(draft, rows)
+        day = (
+            dates.whole_month(value, latest)
+            if dated
+            else day or (latest and dates.named_period(table, rows, latest[0]))
+        )
         marks.append(Mark(float(moment), day or (latest and latest[0].date()), name, day is not None))
     if marks and marks[-1].stated:
         draft.set(as_at=marks[-1].day, states_its_date=True)
         if marks[-1].day != book.as_at:
-            draft.set(why_as_at=f'It is the end of "{marks[-1].name}".')
+            draft.set(why_as_at="It is the end of the latest period.")
     elif marks:
         marks[-1] = replace(marks[-1], day=book.as_at)
     draft.set(history=replace(book.history, marks=tuple(marks)))

@@ -155,7 +155,7 @@ def find_row(draft: Draft, steps: Steps) -> None:
     if not draft.book.repeats_claims and draft.asked.one_row == "all":  # Then nothing is combined.
         for name in (name for name in draft.book.money if draft.book.columns[name].why_combines != BY_USER):
             draft.note(name, combines=None, why_combines="")
-        draft.set(findings=())
+        draft.set(findings=tuple(each for each in draft.book.findings if not each.answers))
     clock = draft.book.history.clock
     if clock and draft.table.kinds[clock] == "date" and clock not in draft.said:
         meaning = {"payment": "transaction_date", "snapshot": "as_at"}.get(row, "activity_date")

@@ -67,6 +67,10 @@ def _by_words(table: Table, name: str) -> dict[str, bool | None]:
 
     def is_open(text: str) -> bool | None:
         first = text.split()[0] if text.split() else text
+        if (
+            first in terms.CLOSED and text in terms.OPEN
+        ):  # As "Settled, costs outstanding". Its claims decide.
+            return None
         if first in terms.CLOSED or (letters and text.upper() in terms.CLOSED_LETTERS):
             return False
         if text in terms.OPEN or (letters and text.upper() in terms.OPEN_LETTERS):
@@ -92,7 +96,7 @@ def find_open(draft: Draft) -> None:
     if closing and table.frame[closing].count():
         sign, held = closing, table.frame[closing].isna().to_numpy()
     elif reserve and book.columns[reserve].combines != "flow":
-        sign, held = reserve, (table.frame[book.having("outstanding")].sum(axis=1) > 0).to_numpy()
+        sign, held = reserve, (table.frame[book.having("outstanding")].sum(axis=1) * book.sign > 0).to_numpy()
     how = f'have no "{sign}"' if sign == closing else f'hold some "{sign}"'
     if status:
         found, labels = value_labels(table, status)
@@ -160,12 +164,13 @@ def find_category(draft: Draft) -> None:
     """A cause or a line of business by its name; or else the plain category whose averages differ most."""
     table, book = draft.table, draft.book
     rows = sample(table)[:5000]
-    sizes = np.log1p(np.abs(np.nan_to_num(numbers(table.frame[book.money[0]], rows)))) if book.money else None
+    cost = book.first("incurred", "cost", "paid", "payment", "claimed")
+    sizes = np.log1p(np.abs(np.nan_to_num(numbers(table.frame[cost], rows)))) if cost else None
 
     def rank(name: str) -> tuple[int, float]:
         hinted = max((-place for place, hint in enumerate(names.KINDS_OF_CLAIM) if name in hint), default=-9)
         if sizes is None:
-            return hinted, 0.0
+            return hinted, -float(label_counts(table, name).iloc[0] / len(table))
         groups = table.frame[name].array.codes[rows] + 1
         counts, apart = np.bincount(groups), np.bincount(groups, sizes - sizes.mean())
         told = float((apart**2 / counts.clip(1)).sum() / (sizes.var() * len(sizes) or 1))

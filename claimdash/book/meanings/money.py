@@ -10,7 +10,7 @@ from claimdash.book.book import COVER, EXPECTED, MONEY
 from claimdash.book.meanings.draft import BY_NAME, Draft
 from claimdash.book.position import open_rows
 from claimdash.book.values import is_whole, missing_shares, numbers, sample, sampled_distinct, sampled_values
-from claimdash.table import Table
+from claimdash.table import Finding, Table
 from claimdash.vocabulary import names
 
 MOST_COMPARED = 24
@@ -101,6 +101,21 @@ def rank(draft: Draft) -> None:
     draft.set(money=tuple(money))
 
 
+def find_sign_and_units(draft: Draft) -> None:
+    book = draft.book
+    costs = [
+        values
+        for name in book.having("paid", "payment", "incurred")
+        if (values := sampled_values(draft.table, name)).any()
+    ]
+    if costs and all(np.sum(each < 0) > 9 * np.sum(each > 0) for each in costs):
+        draft.set(sign=-1)
+        message = "Costs are written below zero. The claims' position shows them above it."
+        draft.tell(Finding("costs_below_zero", "note", message, moves_money=True))
+    for name in book.having(*MONEY):
+        draft.note(name, unit=names.unit(name))
+
+
 def _relabel(draft: Draft, name: str, meaning: str, why: str) -> None:
     if name not in draft.said:
         draft.note(name, meaning=meaning, why=why)
@@ -128,7 +143,7 @@ class _Amounts:
         ]
         columns = [name for name in (*book.money, *unnamed) if book.meaning(name) not in COVER]
         columns = [name for name in columns if book.columns[name].combines != "flow" or book.row != "payment"]
-        values = {name: np.nan_to_num(numbers(table.frame[name], rows)) for name in columns}
+        values = {name: book.sign * np.nan_to_num(numbers(table.frame[name], rows)) for name in columns}
         largest = sorted(values, key=lambda name: -np.abs(values[name]).sum())[:MOST_COMPARED]
         self.values = {name: values[name] for name in largest if np.abs(values[name]).max() > 20}
         still_open = open_rows(table, book)
@@ -184,7 +199,9 @@ def _paid_and_incurred(draft: Draft, amounts: _Amounts) -> Relabelled:
             yield name, "outstanding", f"It is {fits[0]}."
     # A reserve that comes nowhere near what incurred leaves unpaid is something else.
     reserves = [name for name in book.having("outstanding") if name not in paired]
-    held = sum(np.nansum(numbers(draft.table.frame[name], sample(draft.table))) for name in reserves)
+    held = book.sign * sum(
+        np.nansum(numbers(draft.table.frame[name], sample(draft.table))) for name in reserves
+    )
     if gaps and held < gaps[0][0].sum() / 2:
         yield from ((name, "part", f"It is far from {gaps[0][1]}.") for name in reserves)
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from claimdash.book.understanding import book_of
 from claimdash.charts.exploring.explore_columns import is_private
 from claimdash.charts.overview.parts import caption, category, money, money_format, named
 from claimdash.overview.movement import Movement, Part, movement
@@ -46,11 +47,14 @@ def sentence(moved: Movement) -> str | None:
     parts = moved.parts("cost")
     if not parts or not (len(parts["new"].rows) or len(parts["gone"].rows)):
         return start + (", with no new claim" if parts else "")
+    only_paid = book_of(now.rows).row == "payment" and now.money.incurred is None
     # As printed, the parts still make the whole.
     digits = 0 if abs(change) >= 100 else 2
     new, gone = (round(parts[key].change, digits) for key in ("new", "gone"))
     amounts = {
-        f"on {counted(len(parts['new'].rows), 'new claim')}": new if len(parts["new"].rows) else None,
+        f"on {counted(len(parts['new'].rows), 'newly paid claim' if only_paid else 'new claim')}": new
+        if len(parts["new"].rows)
+        else None,
         "on others": round(change, digits) - new - gone,
         f"on {len(parts['gone'].rows):,} that left the file": gone or None,
     }

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from claimdash.book import past
 from claimdash.charts.overview import development, large, movement, open_claims, position, ratios
+from claimdash.charts.overview.parts import category
 from claimdash.overview import durations, losses
 from claimdash.overview.pack import Pack
+from claimdash.overview.ratios import matched
 from claimdash.overview.standing import Standing, can_add, currencies, standing
 from claimdash.plotting.chart import Chart
 from claimdash.table import Table
@@ -113,5 +115,5 @@ def _lacking(now: Standing, pack: Pack, part: str) -> Iterator[str]:
         yield "No day has far more claims than usual." if loss else "A loss date would show events."
     if part == "Triangles" and now.origin and set(development.available(table, pack)) <= {"Claims"}:
         yield f"Extracts a {pack.grain.lower()} apart, or a file of payments, would give paid and incurred."
-    if part == "Loss ratio" and not ratios.by_segment(table, pack):
-        yield "A table of premium or exposure, by year and any category, would give these. Add it below."
+    if part == "Loss ratio" and isinstance(why := matched(now, category(now, pack)), str):
+        yield why

@@ -7,7 +7,7 @@ from claimdash.charts.exploring.explore_columns import heading
 from claimdash.charts.overview.parts import caption, category, money_format
 from claimdash.charts.overview.position import year_marks
 from claimdash.overview.pack import Pack
-from claimdash.overview.ratios import PERIOD, Matched, matched
+from claimdash.overview.ratios import PERIOD, SHARED, Matched, matched
 from claimdash.overview.standing import Standing, is_part, standing
 from claimdash.plotting import draw
 from claimdash.plotting.chart import Chart, Listed, of_rows
@@ -20,7 +20,7 @@ RATIO, FREQUENCY = "Loss ratio", "Claims per 100 of exposure"
 def _found(table: Table, pack: Pack) -> tuple[Standing, Matched] | None:
     now = standing(table, pack.currency)
     found = matched(now, category(now, pack))
-    return (now, found) if found and len(found.cover) else None
+    return (now, found) if isinstance(found, Matched) else None
 
 
 def _numbers(
@@ -68,6 +68,9 @@ def _caption(now: Standing, found: Matched, numbers: pd.DataFrame) -> str:
     return caption(
         now,
         *found.notes,
+        RATIO in numbers
+        and numbers[RATIO].median() > 20
+        and "Check that the premium is in the same units as the claims.",
         part and "A part period is set against all of its premium and exposure, so its ratios are too low.",
     )
 
@@ -88,6 +91,14 @@ def by_period(table: Table, pack: Pack, ratio: str = RATIO) -> Chart | None:
         if ratio == RATIO
         else f"There are {said[0]} claims per 100 of exposure"
     )
+    if any(each.startswith(SHARED) for each in found.notes):
+        start = (
+            f"These claims come to {said[0]} of all premium"
+            if ratio == RATIO
+            else f"These claims are {said[0]} per 100 of all exposure"
+        )
+    else:
+        start += " in all"
     figure = draw.bars(
         numbers,
         numbers.columns[0],
@@ -97,7 +108,7 @@ def by_period(table: Table, pack: Pack, ratio: str = RATIO) -> Chart | None:
     )
     return Chart(
         "loss-ratio" if ratio == RATIO else "frequency",
-        f"{start} in all. The highest is {said[1]}, for {top.iloc[0]}",
+        f"{start}. The highest is {said[1]}, for {top.iloc[0]}",
         _caption(now, found, numbers),
         numbers,
         figure,
@@ -125,6 +136,9 @@ def by_segment(table: Table, pack: Pack, periods: bool = False) -> Chart | None:
     what = listing(
         ["frequency" if name == FREQUENCY else name.lower() for name in ratios] or ["premium and claims"]
     ).capitalize()
+    what += (
+        f": {wording.number(total[ratios[0]][0], formats[ratios[0]])} in all" if ratios and not keys else ""
+    )
     return Chart(
         f"ratios:{'each period' if periods else 'segments'}",
         what + (f" by {listing([name.strip().replace(PERIOD, 'period') for name in names])}" if keys else ""),

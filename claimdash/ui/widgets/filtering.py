@@ -1,5 +1,7 @@
 """The filter, at the top of every page: typed, picked from a list, or made from menus."""
 
+from functools import reduce
+
 import streamlit as st
 
 from claimdash.book.understanding import book_of
@@ -27,7 +29,7 @@ def show_bar(project: Project) -> None:
     def change(project: Project, texts: list[str]) -> Project:
         filters = tuple(each for each in project.filters if str(each) in texts)
         for text in (each for each in texts if each not in map(str, project.filters)):
-            filters = phrases.combined(filters, phrases.parse(_unfiltered(project), text))
+            filters = reduce(phrases.combined, phrases.parse_all(_unfiltered(project), text), filters)
         return project.filtered(filters)
 
     table, now = _unfiltered(project), list(map(str, project.filters))
@@ -53,9 +55,9 @@ def show_bar(project: Project) -> None:
 
 def _example(table: Table) -> str:
     book = book_of(table)
-    examples = [f"{name} over 1,000" for name in book.money[:1]] + [f"{table.columns()[-1]} is not blank"] * (
-        not book.category
-    )
+    examples = [f"{name} over 1,000" for name in book.having("incurred", "cost", "paid", "claimed")[:1]] + [
+        f"{table.columns()[-1]} is not blank"
+    ] * (not book.category)
     examples += [f"{book.category} contains …"] * bool(book.category)
     return " or ".join(f"“{each}”" for each in examples)
 
@@ -69,7 +71,12 @@ def _show_menus(table: Table) -> None:
 
 def ask_rule(table: Table, key: str, button: str) -> Filter | None:
     """A column, a test and a value. It is given once the button is pressed."""
-    name = st.selectbox("Column", table.columns(), key=f"{key}-column", width=420)
+    name = st.selectbox(
+        "Column",
+        table.columns("category", "date") + table.columns("number", "identifier", "text"),
+        key=f"{key}-column",
+        width=420,
+    )
     kind = table.kinds[name]
     tests = [*TESTS.get(kind, TESTS["label"]), *BLANKS]
     words = {"over": "after", "under": "before"} if kind == "date" else {}
