@@ -75,6 +75,7 @@ class Table:
     book: "Book | None" = field(default=None, repr=False)
     noun: str = "row"  # What the caption counts.
     premiums: "Table | None" = field(default=None, repr=False)  # Matched to totals, never to single claims.
+    question: str = ""  # The one that it was made for, from the user's claims.
 
     def __len__(self) -> int:
         return len(self.frame)

@@ -98,6 +98,14 @@ def short(value: float) -> str:
     return figures(value)
 
 
+def rounded(value: float) -> str:
+    """For a forecast, which is not known to the pound: 13.9m, or 482,000."""
+    for size, letter in ((1e9, "bn"), (1e6, "m")):
+        if abs(value) >= 0.9995 * size:
+            return number(value / size, places=1 if abs(value) >= 3 * size else 2) + letter
+    return number(float(f"{value:.3g}"), "money")
+
+
 def month(date: datetime.date) -> str:
     return f"{pd.Timestamp(date).month_name()[:3]} {date.year}"
 

@@ -44,11 +44,14 @@ view = workspace.keep(
     "View",
     list(views),
     key="compare_view",
-    default="Folds",
+    default=next(iter(views)),
     label_visibility="collapsed",
 )
 views[view](run)
 if run.findings:
     with st.expander(f"Limits of these results ({len(run.findings)})"):
         show_findings(run.table, run.findings)
-steps.next_step("explain")
+if run.study.validation == "dates":
+    steps.next_step("predict", "See the forecast")
+else:
+    steps.next_step("explain")

@@ -11,6 +11,9 @@ table, choices = project.rows, project.pack
 
 overview.ask_first(table)
 card.show(position.figures(table, choices))
+with st.container(horizontal=True, vertical_alignment="center"):
+    overview.show_news(table, choices)
+    overview.offer_forecast(project)
 with st.container(horizontal=True, vertical_alignment="bottom"):
     part = keep(
         st.segmented_control,

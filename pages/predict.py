@@ -1,6 +1,6 @@
 import streamlit as st
 
-from claimdash.ui.views import decide, predict, predict_form
+from claimdash.ui.views import decide, forecast, predict, predict_form
 from claimdash.ui.widgets import steps
 
 run = steps.need_run()
@@ -15,7 +15,15 @@ views = {
     "Decide": decide.show,
     "Save and repeat": predict.show_keep,
 }
-for tab, show in zip(st.tabs(list(views), key="predict-tab", on_change="rerun"), views.values(), strict=True):
+if run.study.validation == "dates":
+    views = {"Open claims": forecast.show, "Save and repeat": predict.show_repeat}
+elif predict.undecided(run):
+    views = {"Undecided claims": predict.show_undecided} | views
+for tab, show in zip(
+    st.tabs(list(views), key=f"predict-tab-{next(iter(views))}", on_change="rerun"),
+    views.values(),
+    strict=True,
+):
     if tab.open:
         with tab:
             show(run)

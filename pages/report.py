@@ -3,6 +3,7 @@ import streamlit as st
 from claimdash.export import report, sections
 from claimdash.project import recipes
 from claimdash.project.choices import TITLE
+from claimdash.project.outlook import forecasts_of
 from claimdash.ui import workspace
 from claimdash.ui.views import report as parts
 from claimdash.ui.widgets import steps
@@ -19,7 +20,7 @@ delivery = st.container()
 
 with st.spinner("Putting the report together"):
     choices, failed = recipes.made(project)
-    offered = sections.sections(table, run, choices, project.rows, project.pack)
+    offered = sections.sections(table, run, choices, project.rows, project.pack, forecasts_of(project))
 parts.show_last_times(choices)
 parts.show_failed(failed)
 parts.choose_sections(offered, choices)

@@ -2,7 +2,7 @@ import streamlit as st
 
 from claimdash.comparing.method import published_words
 from claimdash.comparing.outlook import outlook
-from claimdash.project.drafting import draft
+from claimdash.project.drafting import draft, subject_of
 from claimdash.ui import workspace
 from claimdash.ui.views import train_choices, train_inputs, training
 from claimdash.ui.widgets import steps
@@ -14,21 +14,28 @@ if workspace.current().training:
     training.watch()
     st.stop()
 training.show_ending()
-table, plan = project.table, draft(project)
-study = plan.study
+plan = draft(project)
+table, study = subject_of(project, plan), plan.study
 
+train_choices.question(project, plan)
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-    train_choices.target(table, plan)
+    if study.question is None:
+        train_choices.target(table, plan)
+    elif study.question == "outcome":
+        train_choices.outcome(project, plan)
     if not study.published:
         train_choices.validation(table, plan)
-    has_moments = not study.published and train_choices.moment(table, plan)
+    has_moments = not (study.published or study.question) and train_choices.moment(table, plan)
 summary = st.container()
-train_choices.mature_periods(table, plan)
-train_choices.amounts(table, plan)
+if study.question in (None, "outcome"):
+    train_choices.mature_periods(table, plan)
+if study.validation != "dates":
+    train_choices.amounts(table, plan)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
     st.subheader("Models", anchor=False)
-    train_choices.published(plan)
+    if study.question is None:
+        train_choices.published(plan)
 if study.published:
     st.markdown(f"{published_words(plan)} Ten folds, with the paid and reserve figures among the inputs.")
 else:

@@ -16,7 +16,9 @@ from tests.browser.driving import find_browser
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-COMMAND = re.compile(r"^ *claimdash ((?:profile|overview|compare|predict|patterns) .*data/.*)$", re.MULTILINE)
+COMMAND = re.compile(
+    r"^ *claimdash ((?:profile|overview|forecast|compare|predict|patterns) .*data/.*)$", re.MULTILINE
+)
 
 
 def text(page):

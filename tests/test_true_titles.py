@@ -12,7 +12,7 @@ from claimdash.charts import deciding, explaining
 from claimdash.charts.comparing import amounts, classes, compare, scores
 from claimdash.charts.exploring import explore, explore_columns, totals
 from claimdash.comparing.scores import SCORES, score_keys
-from claimdash.deciding.worklist import default_review
+from claimdash.deciding.worklist import default_review, review_with
 from claimdash.explaining.factors import default_class
 from claimdash.exploring.pivot import Field, Measure, Pivot
 from tests.modelling.making import book, run_of
@@ -176,10 +176,16 @@ def off(table, said, happened):
     return any(shows(said, row.Predicted) and shows(happened, row.Actual) for row in table.itertuples())
 
 
-@reads(
-    r"Reviewing the top # catches # of the # .+ and (saves|loses) #\. Choosing .*at random (saves|loses) #"
-)
-def reviewing(table, count, caught, all_of_them, *savings):
+@reads(r"Reviewing # claims? finds # .+, against # at random")
+def finding(table, count, caught, blind):
+    if "Caught" in table:
+        return shows(caught, table["Caught"].iloc[0]) and shows(blind, table["Caught"].iloc[-1])
+    own = table.set_index("Claims reviewed").loc[int(count.replace(",", ""))]
+    return shows(caught, own["By the model"]) and shows(blind, own["At random"])
+
+
+@reads(r"Reviewing # claims? finds # .+ random\. That (saves|loses) #\. Choosing .*at random (saves|loses) #")
+def reviewing(table, count, caught, *savings):
     ours, blind = table.iloc[0], table.iloc[-1]
     pairs = zip(savings[::2], savings[1::2], (ours["Saved"], blind["Saved"]), strict=True)
     return shows(caught, ours["Caught"]) and all(
@@ -271,6 +277,7 @@ def test_every_title_is_true_of_its_table(seed):
         *compare.charts(run),
         *deciding.charts(run),
         *deciding.worklist_charts(run, model, default_review(run)),
+        *deciding.worklist_charts(run, model, review_with(run, cost=20, value=900, recovered=0.5)),
         *explore.overview(table, target),
         *(scores.by_fold(run, key) for key in score_keys(run)),
         scores.set_ups(run, [run]),

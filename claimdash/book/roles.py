@@ -13,6 +13,7 @@ from claimdash.book.values import (
     missing_shares,
     sampled_distinct,
     sampled_values,
+    value_labels,
     zero_share,
 )
 from claimdash.table import Table, cached
@@ -68,6 +69,16 @@ def _filled_targets(table: Table) -> list[str]:
     ]
 
 
+def _only_says_open(table: Table, name: str) -> bool:
+    """Open or closed is no outcome: every claim closes in time."""
+    book = book_of(table)
+    return (
+        name == book.open_by
+        and len(set(value_labels(table, name)[1]) - set(book.open_statuses)) < 2
+        and bool(book.money)
+    )
+
+
 @cached
 def evident_target(table: Table) -> str | None:
     """An outcome by its meaning, else the claims' count or cost."""
@@ -75,7 +86,8 @@ def evident_target(table: Table) -> str | None:
     named = [
         *book.having("fraud")[::-1],
         *book.having("decision")[::-1],
-        *book.having("status", "stage", "claim_count"),
+        *(name for name in book.having("status", "stage") if not _only_says_open(table, name)),
+        *book.having("claim_count"),
     ]
     costs = [
         name

@@ -7,17 +7,21 @@ from claimdash.book.understanding import book_of
 from claimdash.charts.explaining import outcome_format, source
 from claimdash.deciding.automation import automation
 from claimdash.deciding.calibration import calibration, worst_miss
-from claimdash.deciding.worklist import Review, savings, worklist
+from claimdash.deciding.worklist import Review, Savings, default_review, savings, tried_on, worklist
 from claimdash.explaining.factors import default_class, outcome_words
 from claimdash.modelling.run import Run
 from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart, repeatable
+from claimdash.vocabulary import terms
 from claimdash.wording import Format, number
 
 
 def charts(run: Run) -> list[Chart]:
     """For a report. Savings rest on the user's own costs, so they are there only if the user adds them."""
-    return [true_chances(run, model, default_class(run)) for model in run.trained[:1] if run.target.classes]
+    if not (run.trained and run.target.classes):
+        return []
+    model = run.trained[0]
+    return [worklist_charts(run, model, default_review(run))[1], true_chances(run, model, default_class(run))]
 
 
 @repeatable
@@ -50,66 +54,94 @@ def _saves(value: float) -> str:
     return f"{'saves' if value >= 0 else 'loses'} {_money(abs(value))}"
 
 
+def _catches(run: Run, review: Review, found: Savings) -> str:
+    """Such as "59 frauds"."""
+    caught = round(found.ways["Caught"].iloc[0])
+    if review.label is None:
+        return f"{caught:,} of the {found.to_catch:,} costliest"
+    is_yes = run.target.classes[review.label].casefold() in terms.YES
+    if is_yes and book_of(run.table).meaning(run.plan.target) == "fraud":
+        return wording.counted(caught, "fraud")
+    return f"{caught:,} with {outcome_words(run, review.label)}"
+
+
+def _prices(run: Run, review: Review, found: Savings) -> str:
+    worth = run.target.name if review.label is None else review.money or _money(review.value or 0)
+    cap = f", capped at {_money(found.cap)}" if found.cap else ""
+    return f" A review costs {_money(review.cost or 0)} and recovers {review.recovered:.0%} of {worth}{cap}."
+
+
 @repeatable
 def worklist_charts(run: Run, model: str, review: Review) -> tuple[Chart, Chart]:
-    """The ways of choosing at the team's capacity, and the saving at every capacity."""
-    found = savings(run, model, review)
+    """The ways of choosing at the team's capacity, and the catches or the saving at every capacity."""
+    run = tried_on(run, model)
+    found, count = savings(run, model, review), min(review.capacity, len(run.rows))
     ours, *others = found.ways.itertuples()
-    count = min(review.capacity, len(run.rows))
-    catch = "costliest" if review.label is None else f"with {outcome_words(run, review.label)}"
-    rivals = "; ".join(f"{way.Chosen.lower()} {_saves(way.Saved)}" for way in others)
     title = (
-        f"Reviewing the top {count:,} catches {number(ours.Caught, 'count')} of the "
-        f"{found.to_catch:,} {catch} and {_saves(ours.Saved)}. Choosing {rivals}"
+        f"Reviewing {wording.counted(count, 'claim')} finds {_catches(run, review, found)}, "
+        f"against {number(others[-1].Caught, 'count')} at random"
     )
-    worth = run.target.name if review.label is None else review.money or _money(review.value)
-    caption = f"{source(run, model)} A review costs {_money(review.cost)} "
-    caption += f"and recovers {review.recovered:.0%} of {worth}"
-    caption += f", capped at {_money(found.cap)}." if found.cap else "."
+    caption = f"Chosen from {wording.counted(len(run.rows), 'claim')}. {source(run, model)}"
     caption += " The file shows only what was found: cases that nobody spotted count as misses." * (
         review.label is not None
     )
-    formats: dict[str, Format] = {"Caught": "count", "Saved": "money", "Low": "money", "High": "money"}
+    formats: dict[str, Format] = {"Caught": "count"}
+    if not review.is_priced:
+        ways = Chart("worklist-ways", title, caption, found.ways, None, formats)
+        return ways, _curve(found, count, title, caption, "Found", "count")
+
+    caption += _prices(run, review, found)
+    rivals = "; ".join(f"{way.Chosen.lower()} {_saves(way.Saved)}" for way in others)
+    title += f". That {_saves(ours.Saved)}. Choosing {rivals}"
+    formats |= {"Saved": "money", "Low": "money", "High": "money"}
     ways = Chart(
         "worklist-ways", title, f"{caption} Low and High are a 95% interval.", found.ways, None, formats
     )
-
     title = "No claim is expected to repay its review"
     if found.worthwhile:
         title = (
             f"The top {found.worthwhile:,} are each expected to repay their review: "
             f"that {_saves(found.saved_if_worthwhile)}"
         )
-    saved = "Saved, less the cost of reviews"
-    tidy = found.curves.melt("Claims reviewed", var_name="Chosen", value_name=saved)
+    return ways, _curve(found, count, title, caption, "Saved, less the cost of reviews", "money")
+
+
+def _curve(found: Savings, capacity: int, title: str, caption: str, measure: str, style: Format) -> Chart:
     colours = {"By the model": theme.MAIN, "Largest first": theme.ACCENT, "At random": theme.MUTED}
-    marks = [draw.Reference(count, "Your capacity", "x")]
     figure = draw.lines(
-        tidy,
+        found.curves.melt("Claims reviewed", var_name="Chosen", value_name=measure),
         "Claims reviewed",
-        saved,
+        measure,
         series="Chosen",
-        format="money",
+        format=style,
         x_format="count",
         colours=colours,
-        references=marks,
+        references=[draw.Reference(capacity, "Your capacity", "x")],
     )
-    formats = {"Claims reviewed": "count", **dict.fromkeys(colours, "money")}
-    return ways, Chart("worklist-curve", title, caption, found.curves, figure, formats)
+    formats: dict[str, Format] = {"Claims reviewed": "count", **dict.fromkeys(colours, style)}
+    return Chart("worklist-curve", title, caption, found.curves, figure, formats)
 
 
 @repeatable
 def first_to_open(run: Run, model: str, review: Review) -> Chart:
     """The top of the worklist, without the reasons, which take longer."""
+    run = tried_on(run, model)
     listed = worklist(
         run, model, dataclasses.replace(review, capacity=min(review.capacity, 10)), with_reasons=False
     )
-    named = ("File", "Row in file", book_of(run.table).claim, review.money, run.target.name)
+    named = (
+        "Expected saving",
+        "File",
+        "Row in file",
+        book_of(run.table).claim,
+        review.money,
+        run.target.name,
+    )
     numbers = listed.loc[:, ~listed.columns.duplicated()]
     numbers = numbers[
-        list(dict.fromkeys([*numbers.columns[:3], *(name for name in named if name in numbers)]))
+        list(dict.fromkeys([*numbers.columns[:2], *(name for name in named if name in numbers)]))
     ]
-    formats: dict[str, Format] = {numbers.columns[1]: outcome_format(run), numbers.columns[2]: "money"}
+    formats: dict[str, Format] = {numbers.columns[1]: outcome_format(run), "Expected saving": "money"}
     title = f"The first {len(numbers)} claims to open"
     return Chart("worklist-top", title, source(run, model), numbers, None, formats, claim_rows=True)
 

@@ -6,7 +6,7 @@ import pandas as pd
 from claimdash import wording
 from claimdash.book.understanding import book_of
 from claimdash.comparing.method import caption
-from claimdash.comparing.verdict import verdict
+from claimdash.comparing.verdict import usual_model, verdict
 from claimdash.explaining import effects, segments
 from claimdash.explaining.claim import Claim
 from claimdash.explaining.factors import default_class, levels, outcome_words
@@ -28,7 +28,7 @@ def charts(run: Run) -> list[Chart]:
     """For a report: the leading model, if it has anything to explain."""
     if not run.trained or not verdict(run).has_skill:
         return []
-    model = run.trained[0]
+    model = usual_model(run)
     first = ranked_factors(run, model)[0]
     return [
         what_matters(run, model),
@@ -40,7 +40,11 @@ def charts(run: Run) -> list[Chart]:
 def outcome_format(run: Run) -> Format:
     if run.target.classes:
         return "share"
-    return "money" if run.target.name in book_of(run.table).money else "number"
+    return (
+        "money"
+        if run.target.name in book_of(run.table).money and run.study.validation != "dates"
+        else "number"
+    )
 
 
 def source(run: Run, model: str) -> str:

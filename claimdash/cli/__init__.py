@@ -5,13 +5,14 @@ import io
 import sys
 from collections.abc import Sequence
 
-from claimdash.cli import compare, overview, patterns, predict, profile, serve
+from claimdash.cli import compare, forecast, overview, patterns, predict, profile, serve
 from claimdash.errors import ClaimdashError
 
 SUBCOMMANDS = {
     "profile": profile,
     "overview": overview,
     "compare": compare,
+    "forecast": forecast,
     "predict": predict,
     "patterns": patterns,
 }

@@ -55,17 +55,18 @@ def _asked(options: argparse.Namespace) -> "Project":
     """With its set-ups waiting to be trained, and the one to show chosen."""
     changes = study_options.choices(options)
     study = Study(**changes)  # A mistyped option is refused before the wait for the file.
-    if not (options.like or study.target):
-        raise ClaimdashError("Say which column to predict, with --target COL.")
+    asked = bool(study.target or study.question)
+    if not (options.like or asked):
+        raise ClaimdashError("Say which column to predict, with --target COL, or give a --question.")
     project, narrowed = projects.opened(options), bool(options.where or options.as_at)
     shown = next((each for each in project.set_ups if each.number == project.chosen and not each.past), None)
-    if shown is None and not study.target and (options.predictions or not (options.report or options.save)):
+    if shown is None and not asked and (options.predictions or not (options.report or options.save)):
         raise ClaimdashError(f"{options.like} holds no study. Train a model in it first, or give --target.")
     if shown and (changes or narrowed):
         return project.expecting(
             shown.study.changed(**changes), project.filters if narrowed else shown.filters
         )
-    return project.expecting(study) if study.target else project
+    return project.expecting(study) if asked else project
 
 
 def _summary(run: "Run") -> dict[str, Any]:

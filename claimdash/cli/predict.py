@@ -36,6 +36,10 @@ def run(options: argparse.Namespace) -> None:
     if not runs:
         raise ClaimdashError(f"{options.project} holds no trained model. Train one, and save it again.")
     latest = runs[-1]
+    if latest.study.validation == "dates":
+        raise ClaimdashError(
+            f"{options.project} holds a forecast. For that, run: claimdash forecast FILE --like PROJECT"
+        )
     model = options.model or project.model_of(latest)
     if model not in latest.trained:
         raise ClaimdashError(f'The project has no model "{model}". Choose from: {", ".join(latest.trained)}.')

@@ -1,5 +1,6 @@
 """The command line that repeats a reading and a study."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -7,6 +8,7 @@ import msgspec
 from claimdash.cli import study_options
 from claimdash.decisions import DECIMALS, SEPARATORS, FileOptions, Options, Reading
 from claimdash.edits import Test
+from claimdash.modelling.study import Study
 from claimdash.overview.pack import Pack
 
 if TYPE_CHECKING:
@@ -37,6 +39,10 @@ def command(reading: Reading, plan: "Plan | None", pack: Pack | None = None) -> 
         ]
     if plan is None:
         return ["claimdash", "profile", *read]
+    if plan.study.validation == "dates" and replace(plan.study, estimate=None) == Study(
+        question=plan.study.question
+    ):
+        return ["claimdash", "forecast", *read]
     return ["claimdash", "compare", *read, *study_options.words(plan.pinned())]
 
 

@@ -18,8 +18,9 @@ def _running_totals(run: Run, model: str) -> tuple[np.ndarray, np.ndarray, np.nd
 
     Interpolating between the ends of ties averages over them.
     """
-    tie = np.unique(-run.output(model), return_inverse=True)[1]
-    amounts = (run.weight, run.actual * run.weight, run.predicted(model))
+    _, output, weight = run.compared(model)
+    tie = np.unique(-output, return_inverse=True)[1]
+    amounts = (weight, run.actual * run.weight, run.predicted(model))
     exposure, actual, predicted = (np.append(0, np.bincount(tie, each).cumsum()) for each in amounts)
     marks = np.linspace(0, exposure[-1], LORENZ_POINTS + 1)
     return marks, np.interp(marks, exposure, actual), np.interp(marks, exposure, predicted)
@@ -44,7 +45,7 @@ def actual_against_expected(run: Run, model: str, column: str) -> pd.DataFrame:
     totals = pd.DataFrame(
         {
             "Rows": 1,
-            "exposure": run.weight,
+            "exposure": run.compared(model)[2],
             "Actual": run.actual * run.weight,
             "Predicted": run.predicted(model),
         }

@@ -6,6 +6,7 @@ import pandas as pd
 
 from claimdash.comparing.scores import score_words
 from claimdash.comparing.significance import uses_t_test
+from claimdash.edits import in_words
 from claimdash.modelling.catalogue import MODELS, MOST_STANDARD_ROWS
 from claimdash.modelling.models.svm import LANDMARKS
 from claimdash.modelling.plan import Plan
@@ -15,6 +16,8 @@ from claimdash.wording import listing
 
 def validation_words(plan: Plan, fold_names: tuple[str, ...]) -> str:
     study = plan.study
+    if study.validation == "dates":
+        return f"tested on the claims that were open at {listing(list(fold_names))}"
     if study.fold_column:
         return f"folds from {study.fold_column}"
     if study.time:
@@ -66,7 +69,10 @@ def caption(run: Run, *models: str) -> str:
         f"{run.table.caption}{used}",
         f"Predicting {plan.target}: {validation_words(plan, run.fold_names)}",
     ]
-    if plan.exposure:
+    if study.validation == "dates":
+        where = in_words(run.table.reading.options.filters)
+        sentences[0] = run.table.name + f", where {where}" * bool(where)
+    elif plan.exposure:
         sentences.append(f"Per unit of {plan.exposure}")
     if study.published:
         sentences.append("As published")
@@ -98,6 +104,15 @@ def method(run: Run) -> list[str]:
         f"The deciding score, {score_words(run)}, was fixed before training. A lead counts as real only if "
         f"{test} supports it at the 5% level, allowing for the number of models (Holm).",
     ]
+    if study.validation == "dates":
+        sentences[:3] = [
+            f"{plan.target} was forecast for the claims that were open at "
+            f"{listing(list(run.fold_names))}, each time "
+            "from only what was known by then, and set against what followed.",
+            f"{run.name('baseline')} is the simple method. The models learn where it is off, from "
+            f"{len(plan.inputs)} columns.",
+        ]
+        return sentences + chosen_words(run)
     sentences.append(
         beyond_arrival(plan)
         or "Columns that change after a claim comes in, as far as names and values show, were left out."

@@ -3,8 +3,10 @@
 import numpy as np
 
 from claimdash.comparing.method import validation_words
+from claimdash.forecasting.panel import present_rows
 from claimdash.modelling.catalogue import MODELS, model_name
 from claimdash.modelling.plan import Plan
+from claimdash.modelling.questions import subject
 from claimdash.modelling.sample import Sample, sample_of
 from claimdash.table import Finding, Table, cached
 from claimdash.wording import counted
@@ -22,6 +24,11 @@ def outlook(table: Table, plan: Plan) -> tuple[list[str], tuple[Finding, ...]]:
         f"{validation_words(plan, sample.folds.names)}.",
         "" if plan.running or plan.kept else "Each is taken to be known when a claim comes in.",
     ]
+    if plan.study.validation == "dates":
+        sentences = [
+            f"It forecasts for the {counted(len(present_rows(subject(table, plan.study))), 'open claim')}.",
+            f"Each method is {validation_words(plan, sample.folds.names)}, with only what was known by then.",
+        ]
     largest = len(sample.folds.split(len(sample.folds.names) - 1)[0])
     sentences += [
         f"{model_name(model, plan.task)} will train on a sample of {most:,} rows."

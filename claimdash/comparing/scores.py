@@ -60,17 +60,17 @@ def fold_scores(run: Run, model: str) -> pd.DataFrame:
     scores = pd.DataFrame(
         [scores_on(run, model, rows) for rows in run.fold_rows()], index=list(run.fold_names)
     )
-    if run.target.deciding == "accuracy_scored":
-        scores["accuracy_scored"] = merits(run, model)
+    if run.target.deciding == "accuracy_scored" or run.study.validation == "dates":
+        scores[run.target.deciding] = np.abs(merits(run, model))
     return scores[[key for key in SCORES if key in scores]]
 
 
 def scores_on(run: Run, model: str, rows: np.ndarray) -> dict[str, float]:
     """The scores on some of the run's rows."""
-    target, actual, output = run.target, run.actual[rows], run.output(model)[rows]
+    target, (actual, output, weight) = run.target, (each[rows] for each in run.compared(model))
     if not target.classes:
-        errors = metrics.amount_errors(actual, output, run.weight[rows], target.power)
-        return errors | {"gini": metrics.gini(actual, output, run.weight[rows])}
+        errors = metrics.amount_errors(actual, output, weight, target.power)
+        return errors | {"gini": metrics.gini(actual, output, weight)}
     matrix = metrics.confusion(actual, run.predicted(model)[rows], len(target.classes))
     return metrics.matrix_scores(matrix) | {"roc_auc": metrics.auc(actual, output, target.scored)}
 
@@ -82,7 +82,7 @@ def all_scores(run: Run, model: str) -> dict[str, float]:
     if target.classes:
         pooled = metrics.matrix_scores(confusion.matrix(run, model))
     else:
-        pooled = metrics.amount_errors(run.actual, run.output(model), run.weight, target.power)
+        pooled = metrics.amount_errors(*run.compared(model), target.power)
     pooled[target.deciding] = abs(merit(run, model))
     return {key: float(folds[key].mean() if key in RANKINGS else pooled[key]) for key in folds}
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from claimdash.edits import in_words
 from claimdash.modelling.run import Run
-from claimdash.wording import amount, listing
+from claimdash.wording import amount, counted, listing
 
 
 def names(runs: Sequence[Run]) -> list[str]:
@@ -49,7 +49,9 @@ def _choices(run: Run) -> dict[str, str]:
             "time": f"{study.time} {listing(run.fold_names, 3)}",
             "holdout": f"{study.holdout or 0:.0%} held out",
             "folds": f"{len(run.fold_names)} folds",
+            "dates": counted(len(run.fold_names), "past date"),
         }[study.validation],
+        "outcome": " or ".join(study.outcome),
         "before": f"before {plan.before[1]}" if plan.before else "",
         "group": f"grouped by {plan.group}" if plan.group else "",
         "exposure": f"per {plan.exposure}" if plan.exposure else "",

@@ -1,10 +1,11 @@
 """Which model is best, in words that the numbers support."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from claimdash.book.understanding import book_of
+from claimdash.comparing import backtest
 from claimdash.comparing.method import beyond_arrival
 from claimdash.comparing.scores import SCORES, score_of, score_words
 from claimdash.comparing.significance import holm, p_value
@@ -16,7 +17,7 @@ from claimdash.wording import listing
 LEVEL = 0.05
 TOTAL_OFF = 0.1
 # Findings that change what the scores mean.
-SAID_WITH_IT = ("odd_amounts", "no_estimate", "thin_periods", "cannot_learn")
+SAID_WITH_IT = ("odd_amounts", "no_estimate", "thin_periods", "cannot_learn", "final_costs")
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ def verdict(run: Run) -> Verdict:
     apart = holm({model: p_value(run, best, model) for model in rivals if model != best})
     tied = tuple(m for m in rivals if m != best and (apart[m] >= LEVEL or merit(run, m) >= merit(run, best)))
     skilled, model = tuple(each for each in clear if each != "estimate"), run.trained[0]
+    if run.study.validation == "dates":
+        return _of_a_forecast(run, Verdict(best, tied, "", skilled=skilled))
     doubted = [each for each in suspects(run, model if skilled else None) if each.column not in run.plan.kept]
     notes = (
         f"Only {listing([run.name(each) for each in clear])} clearly beat the baseline."
@@ -72,6 +75,39 @@ def verdict(run: Run) -> Verdict:
     )
     columns = tuple(each.column for each in doubted)
     return Verdict(best, tied, _headline(run, best, tied), tuple(filter(None, notes)), skilled, columns)
+
+
+def _of_a_forecast(run: Run, found: Verdict) -> Verdict:
+    model, simple = _to_forecast_with(run, found), run.name("baseline")
+    standing = f"No model clearly beats {simple}." if not found.has_skill else ""
+    if found.best == "estimate" and model not in found.tied_with:
+        standing = (
+            "The handlers' reserves did clearly better than every model. Trust them over this forecast."
+        )
+    notes = (
+        standing,
+        f"Blend is the plain mean of {simple} and the models. It forecasts unless one of them is "
+        "clearly better." * ("ensemble" in run.models),
+        backtest.about_the_truth(run),
+        backtest.about_the_past(run),
+        beyond_arrival(run.plan),
+        "Gini is 0 for a ranking by chance, and 1 for a perfect one. The order is by deviance, "
+        "which counts both the total and the ranking.",
+        *_unfinished(run),
+    )
+    return replace(found, text=backtest.headline(run, model), notes=tuple(filter(None, notes)))
+
+
+def _to_forecast_with(run: Run, found: Verdict) -> str:
+    steady = "ensemble" in run.trained and (
+        found.best not in run.trained or "ensemble" in (found.best, *found.tied_with)
+    )
+    return "ensemble" if steady else run.trained[0]
+
+
+def usual_model(run: Run) -> str:
+    """The best; or for a forecast the blend, unless another is clearly better."""
+    return _to_forecast_with(run, verdict(run)) if run.study.validation == "dates" else run.trained[0]
 
 
 def _untested(run: Run) -> str:

@@ -1,4 +1,4 @@
-"""Which claims to open first, and what that would have saved on the held-out claims."""
+"""Which claims to open first, and what that would have found and saved on the held-out claims."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -6,16 +6,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from claimdash.book.book import COVER
 from claimdash.book.understanding import book_of
 from claimdash.explaining.factors import default_class, observed, outcome_words
 from claimdash.explaining.reasons import held_out_words
 from claimdash.modelling.run import Run
+from claimdash.modelling.running.runner import latest_test
 from claimdash.table import cached
 
 CAP_QUANTILE = 0.99
 COSTLY_QUANTILE = 0.9
-FLAT_VALUE = 5_000.0
+USUAL_CAPACITY = 100
+CLAIM_AMOUNTS = ("claimed", "estimate", "incurred", "cost")
 CURVE_POINTS = 120
 
 
@@ -30,10 +31,16 @@ class Review:
 
     label: int | None
     capacity: int
-    cost: float
+    cost: float | None = None
     money: str | None = None
-    value: float = FLAT_VALUE
-    recovered: float = 1.0
+    value: float | None = None
+    recovered: float | None = None
+
+    @property
+    def is_priced(self) -> bool:
+        """Until the user has given every value, there are only counts."""
+        valued = self.label is None or self.money is not None or self.value is not None
+        return valued and self.cost is not None and self.recovered is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,22 +65,19 @@ def money_options(run: Run) -> list[str]:
 
 @cached
 def default_review(run: Run) -> Review:
-    """Starting values for the user to replace: a review costs about a twentieth of a claim."""
-    claimed = [
-        name
-        for name in money_options(run)
-        if book_of(run.table).meaning(name) not in (*COVER, "earlier_cost")
-    ]
-    label, money = default_class(run), next(iter(claimed), None)
-    capacity = min(200, max(1, len(run.rows) // 10))
-    worth = _worth(run, Review(label, capacity, 0, money))[0].mean()
+    """A catch is worth the claim's own amount. What a review costs and recovers, only the user knows."""
+    amounts = (name for meaning in CLAIM_AMOUNTS for name in book_of(run.table).having(meaning))
+    capacity = min(USUAL_CAPACITY, max(1, len((run.latest or run).rows) // 5))
+    offered = money_options(run)
     return Review(
-        label,
-        capacity,
-        float(f"{abs(worth) / 20:.1g}"),
-        money,
-        recovered=0.1 if label is None else 0.5 if money else 1.0,
+        default_class(run), capacity, money=next((each for each in amounts if each in offered), None)
     )
+
+
+def tried_on(run: Run, model: str) -> Run:
+    """The test on the latest period if there is one, since random folds promise more than new claims give."""
+    latest = latest_test(run, model)
+    return latest if latest and latest.target.classes == run.target.classes else run
 
 
 def _cap(amounts: np.ndarray) -> float:
@@ -87,14 +91,11 @@ def capped_values(run: Run, money: str, frame: pd.DataFrame) -> np.ndarray:
 
 
 def priority(run: Run, review: Review, predicted: np.ndarray, frame: pd.DataFrame) -> np.ndarray:
-    """What each claim's review should recover. `predicted` is the chance of the label, or the amount."""
-    if review.label is None:
-        return predicted * review.recovered
-    return (
-        predicted
-        * review.recovered
-        * (capped_values(run, review.money, frame) if review.money else review.value)
-    )
+    """What each claim's review should recover; or with no prices, `predicted`: the chance or the amount."""
+    if not review.is_priced:
+        return predicted
+    worth = capped_values(run, review.money, frame) if review.money else review.value or 0
+    return predicted * (review.recovered or 0) * (1 if review.label is None else worth)
 
 
 def _money(run: Run, review: Review) -> pd.DataFrame:
@@ -107,7 +108,7 @@ def _worth(run: Run, review: Review) -> tuple[np.ndarray, float | None]:
         amounts = run.actual * run.weight
         return amounts.clip(0, _cap(amounts)), _cap(amounts)
     if review.money is None:
-        return np.full(len(run.rows), review.value), None
+        return np.full(len(run.rows), review.value or 0), None
     values = capped_values(run, review.money, _money(run, review))
     return values, float(values.max())
 
@@ -126,6 +127,8 @@ def _highest_first(scores: np.ndarray) -> np.ndarray:
 
 
 def savings(run: Run, model: str, review: Review) -> Savings:
+    """With no prices, `ways` has counts alone, and `curves` count the catches."""
+    run, cost = tried_on(run, model), review.cost or 0
     order, _, expected = _ranked(run, model, review)
     worth, cap = _worth(run, review)
     is_catch = (
@@ -133,8 +136,11 @@ def savings(run: Run, model: str, review: Review) -> Savings:
         if review.label is not None
         else worth > np.quantile(worth, COSTLY_QUANTILE)
     )
-    gains = (worth if review.label is None else worth * is_catch) * review.recovered - review.cost
-    count, worthwhile = min(review.capacity, len(order)), int((expected > review.cost).sum())
+    gains, worthwhile = is_catch.astype(float), 0
+    if review.is_priced:
+        gains = (worth if review.label is None else worth * is_catch) * (review.recovered or 0) - cost
+        worthwhile = int((expected > cost).sum())
+    count = min(review.capacity, len(order))
     last = min(len(order), max(3 * count, int(1.5 * worthwhile)))
     reviewed = np.unique(np.append(np.linspace(0, last, CURVE_POINTS).astype(int), [count, worthwhile]))
     orders = {"By the model": order}
@@ -146,8 +152,9 @@ def savings(run: Run, model: str, review: Review) -> Savings:
         curves[way] = np.append(0, gains[own].cumsum())[reviewed]
     ways.append(("At random", is_catch.mean() * count, *_total(gains, count)))
     curves["At random"] = gains.mean() * reviewed
+    table = pd.DataFrame(ways, columns=["Chosen", "Caught", "Saved", "Low", "High"])
     return Savings(
-        pd.DataFrame(ways, columns=["Chosen", "Caught", "Saved", "Low", "High"]),
+        table if review.is_priced else table[["Chosen", "Caught"]],
         pd.DataFrame({"Claims reviewed": reviewed} | curves),
         int(is_catch.sum()),
         worthwhile,
@@ -164,11 +171,13 @@ def _total(gains: np.ndarray, count: int) -> tuple[float, float, float]:
 
 def worklist(run: Run, model: str, review: Review, with_reasons: bool = True) -> pd.DataFrame:
     """The held-out claims to open, best first, with all their own columns."""
+    run = tried_on(run, model)
     order, predicted, expected = _ranked(run, model, review)
     top = order[: review.capacity]
     name = f"{'Predicted' if review.label is None else 'Chance of'} {outcome_words(run, review.label)}"
-    saving = (expected[top] - review.cost).round(2)
-    parts = [pd.DataFrame({"Rank": np.arange(len(top)) + 1, name: predicted[top], "Expected saving": saving})]
+    parts = [pd.DataFrame({"Rank": np.arange(len(top)) + 1, name: predicted[top]})]
+    if review.is_priced:
+        parts[0]["Expected saving"] = (expected[top] - (review.cost or 0)).round(2)
     if with_reasons:
         parts.append(held_out_words(run, model, top, review.label).reset_index(drop=True))
     return pd.concat([*parts, run.table.claims(run.rows[top]).reset_index(allow_duplicates=True)], axis=1)

@@ -72,6 +72,8 @@ def default_class(run: Run) -> int | None:
 
 
 def outcome_words(run: Run, label: int | None) -> str:
+    if run.study.validation == "dates":
+        return f"{run.target.name}, as a multiple of the simple forecast"
     return run.target.name if label is None else f"{run.target.name} = {run.target.classes[label]}"
 
 

@@ -12,38 +12,60 @@ from claimdash.export import sheets
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import Predictor, final_model
 from claimdash.plotting.theme import Style
-from claimdash.predicting.scoring import HIGH, LOW, PREDICTION, NewClaims, every_row, needed
+from claimdash.predicting.scoring import NewClaims, every_row, needed
+from claimdash.project import outlook
+from claimdash.project.sources import Sources
 from claimdash.reading import from_frame
 from claimdash.reading.original import number_formats, original
 from claimdash.table import Table
 
 
-def scored_sheet(new: NewClaims, result: pd.DataFrame, excel: bool) -> bytes:
+def scored_sheet(new: NewClaims, result: pd.DataFrame, excel: bool, order: np.ndarray | None = None) -> bytes:
     """One workbook's sheets stay apart. Sources that are put together are told by a last column."""
-    own, layouts = original(new.files, new.sheet, typed=excel), new.sheet.reading.layouts
-    sources = new.sheet.origin["source"].to_numpy()
+    own, sources = original(new.files, new.sheet, typed=excel), new.sheet.origin["source"].to_numpy()
     apart = excel and len(new.files) == 1
-    if len(layouts) > 1 and not apart:
+    if len(new.sheet.reading.layouts) > 1 and not apart:
         result = result.assign(source=sources)
-    names = {name: _unused(name, set(own)) for name in result}
-    both, layout = pd.concat([own, result.rename(columns=names)], axis=1), layouts[0]
-    if not excel:
-        # A file with semicolons is for a spreadsheet that writes a decimal comma.
-        decimal = layout.decimal or ("," if layout.separator == ";" else ".")
-        for name in result.filter(regex="^reason") if decimal == "," else ():
-            both[names[name]] = result[name].map(Style(numbers="1.234,56").sentence, na_action="ignore")
-        return sheets.to_csv(both, layout.separator or ",", decimal)
+    order = np.arange(len(own)) if order is None else order
+    return _as_xlsx(new, own, result, order, apart) if excel else _as_csv(new, own, result, order)
+
+
+def worklist_sheet(sources: Sources, found: outlook.Outlook, excel: bool) -> bytes:
+    """The user's own rows for the open claims, with the largest shortfall first."""
+    if not len(found.rows):
+        raise ClaimdashError("There is no open claim to list.")
+    new, listed = outlook.in_their_files(sources, found.now.claims.take(found.rows)), outlook.worklist(found)
+    order = np.argsort(listed.index.get_indexer(new.claim_of))
+    return scored_sheet(new, listed.loc[new.claim_of].reset_index(drop=True), excel, order)
+
+
+def _beside(own: pd.DataFrame, result: pd.DataFrame) -> pd.DataFrame:
+    return pd.concat([own, result.rename(columns=lambda name: _unused(name, set(own)))], axis=1)
+
+
+def _as_csv(new: NewClaims, own: pd.DataFrame, result: pd.DataFrame, order: np.ndarray) -> bytes:
+    """A file with semicolons is for a spreadsheet that writes a decimal comma."""
+    layout = new.sheet.reading.layouts[0]
+    decimal = layout.decimal or ("," if layout.separator == ";" else ".")
+    for name in result.filter(regex="^reason") if decimal == "," else ():
+        result = result.assign(
+            **{name: result[name].map(Style(numbers="1.234,56").sentence, na_action="ignore")}
+        )
+    return sheets.to_csv(_beside(own, result).iloc[order], layout.separator or ",", decimal)
+
+
+def _as_xlsx(
+    new: NewClaims, own: pd.DataFrame, result: pd.DataFrame, order: np.ndarray, apart: bool
+) -> bytes:
     formats: dict[str, str | np.ndarray] = {
-        names[name]: "#,##0.00" if name in (PREDICTION, LOW, HIGH) else "0.0%"
+        _unused(name, set(own)): "0.0%" if name.startswith(("probability", "chance")) else "#,##0.00"
         for name in result.select_dtypes(float)
     }
-    formats = number_formats(new.files, new.sheet, own) | formats
-    rows = (
-        {each.sheet or "Claims": sources == each.source for each in layouts}
-        if apart
-        else {"Claims": slice(None)}
+    both, sources = _beside(own, result).iloc[order], new.sheet.origin["source"].to_numpy()[order]
+    parts = {each.sheet or "Claims": both[sources == each.source] for each in new.sheet.reading.layouts}
+    return sheets.to_xlsx(
+        parts if apart else {"Claims": both}, number_formats(new.files, new.sheet, own) | formats
     )
-    return sheets.to_xlsx({name: both.reset_index(drop=True)[mine] for name, mine in rows.items()}, formats)
 
 
 def _unused(name: str, taken: set[str]) -> str:

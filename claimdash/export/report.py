@@ -2,6 +2,7 @@
 
 import datetime
 import importlib
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,10 +12,12 @@ from claimdash.errors import ClaimdashError
 from claimdash.export.document import Document, Progress
 from claimdash.export.sections import sections
 from claimdash.export.sheets import XLSX_TYPE
+from claimdash.forecasting.panel import DATE
 from claimdash.modelling.run import Run
 from claimdash.overview.pack import Pack
 from claimdash.project import recipes
 from claimdash.project.choices import TITLE, Choices
+from claimdash.project.outlook import forecasts_of
 from claimdash.project.project import Project
 from claimdash.table import Table
 from claimdash.wording import day
@@ -42,6 +45,8 @@ FORMATS = {
 
 
 def default_title(table: Table, run: Run | None) -> str:
+    if run is not None and run.study.validation == "dates":
+        return f"The open claims as at {day(run.table.frame[DATE].max())}"
     if run is not None:
         return f"Predicting {run.plan.target}"
     book = book_of(table)
@@ -58,6 +63,7 @@ def compose(
     choices: Choices | None = None,
     rows: Table | None = None,
     pack: Pack | None = None,
+    forecasts: Sequence[tuple[Run, str]] = (),
 ) -> Document:
     choices = choices or Choices()
     today = datetime.date.today()
@@ -71,7 +77,7 @@ def compose(
         subtitle=" · ".join(filter(None, about)),
         sections=[
             replace(section, blocks=choices.blocks(section))
-            for section in choices.ticked(sections(table, run, choices, rows, pack))
+            for section in choices.ticked(sections(table, run, choices, rows, pack, forecasts))
         ],
         style=choices.style,
         title_of=choices.title_of,
@@ -79,7 +85,14 @@ def compose(
 
 
 def of_project(project: Project) -> Document:
-    return compose(project.table, project.run, recipes.made(project)[0], project.rows, project.pack)
+    return compose(
+        project.table,
+        project.run,
+        recipes.made(project)[0],
+        project.rows,
+        project.pack,
+        forecasts_of(project),
+    )
 
 
 def render(document: Document, ending: str, progress: Progress = lambda share: None) -> bytes:

@@ -13,9 +13,11 @@ from claimdash.book.collapse import claims_of
 from claimdash.book.understanding import book_of
 from claimdash.charts import deciding as decide
 from claimdash.charts import explaining as explain
+from claimdash.charts import forecasting
 from claimdash.charts.comparing import compare
 from claimdash.charts.exploring import explore, patterns
 from claimdash.charts.overview import pack
+from claimdash.comparing import backtest
 from claimdash.comparing.method import beyond_arrival, how_scored, method
 from claimdash.comparing.scores import SCORES, leaderboard, score_keys
 from claimdash.comparing.verdict import verdict
@@ -28,6 +30,7 @@ from claimdash.modelling.run import Run
 from claimdash.overview.doubts import vetted
 from claimdash.overview.pack import Pack
 from claimdash.plotting.chart import Chart
+from claimdash.predicting import forecast
 from claimdash.project.choices import Choices
 from claimdash.table import Finding, Kind, Table, cached
 from claimdash.wording import counted, listing
@@ -43,13 +46,19 @@ KINDS: dict[Kind, str] = {
 
 
 def sections(
-    table: Table, run: Run | None, choices: Choices, rows: Table | None = None, asked: Pack | None = None
+    table: Table,
+    run: Run | None,
+    choices: Choices,
+    rows: Table | None = None,
+    asked: Pack | None = None,
+    forecasts: Sequence[tuple[Run, str]] = (),
 ) -> list[Section]:
     """Every section on offer, in order. Those that are unticked are left empty. `rows` are the pack's."""
     rows, asked = vetted(table) if rows is None else rows, asked or Pack()
     parts = pack.whole(rows, asked) if pack.is_worth_showing(rows) else {}
-    table = run.table if run and run.plan.target not in table.kinds else table
-    target = roles.likely_target(table) if run is None else run.plan.target
+    of_a_column = run is not None and run.study.question in (None, "outcome")
+    table = run.table if run and of_a_column and run.plan.target not in table.kinds else table
+    target = run.plan.target if run and of_a_column else None if run or parts else roles.likely_target(table)
     target = None if target in book_of(table).personal and run is None else target
     found = checks.findings(table, None if run is None else target)
     offered: list[Section] = []
@@ -60,8 +69,17 @@ def sections(
     offer(
         "summary",
         "Summary",
-        lambda: [*(_summary(run) if run else _untrained(table, parts)), _state_of_data(table, found)],
+        lambda: [
+            *(_of_forecasts(forecasts) if forecasts else _summary(run) if run else _untrained(table, parts)),
+            _state_of_data(table, found),
+        ],
     )
+    if forecasts:
+        offer(
+            "forecast",
+            "The open claims",
+            lambda: [chart for each in forecasts for chart in forecasting.charts(*each)],
+        )
     for part, charts in parts.items():
         offer(part.lower().replace(" ", "-"), pack.HEADINGS.get(part, part), partial(list, charts))
     offer("data", "The data", lambda: _data(table, target, found))
@@ -72,6 +90,7 @@ def sections(
         offer("results", "Results", lambda: _charts(run, compare.charts))
         if run.trained:
             offer("drivers", "What drives it", lambda: _charts(run, explain.charts))
+        if run.trained and run.study.validation != "dates":
             offer("use", "Putting it to use", lambda: _charts(run, decide.charts))
         offer("limits", "Limits", lambda: _limits(run, found))
     shown = {block.identity for section in offered for block in section.blocks if isinstance(block, Chart)}
@@ -118,6 +137,16 @@ def _summary(run: Run) -> Iterator[str]:
     ).strip()
     yield verdict(run).text
     yield from verdict(run).notes
+
+
+def _of_forecasts(forecasts: Sequence[tuple[Run, str]]) -> Iterator[str]:
+    for run, model in forecasts:
+        if run.study.question == "closing":
+            yield f"{forecast.closing_headline(forecast.predicted(run, model))}."
+        else:
+            yield f"{forecast.headline(forecast.costs(run, model))}."
+            yield from forecast.notes(forecast.costs(run, model))
+        yield backtest.headline(run, model)
 
 
 def _state_of_data(table: Table, found: Sequence[Finding]) -> str:
@@ -170,13 +199,16 @@ def _left_out(run: Run) -> Iterator[Block]:
         for start in range(0, len(names), 8)
     ]
     title = f"The models were not shown {counted(len(plan.left_out), 'column')}"
-    caption = f"{run.table.caption}. Predicting {plan.target}."
+    caption = (
+        f"{run.table.name if run.study.validation == 'dates' else run.table.caption}. Predicting "
+        f"{plan.target}."
+    )
     yield Chart("left-out", title, caption, pd.DataFrame(rows, columns=["Column", "Why"]))
 
 
 def _glossary(run: Run) -> Iterator[Block]:
     yield f"The inputs were {listing(run.plan.inputs, 40)}."
-    rows = [(run.name(model), MODELS[model].good_for) for model in leaderboard(run).index]
+    rows = [(run.name(model), _good_for(run, model)) for model in leaderboard(run).index]
     rows += [(SCORES[key].name, SCORES[key].meaning) for key in score_keys(run)]
     caption = how_scored(run)
     yield Chart(
@@ -187,10 +219,23 @@ def _glossary(run: Run) -> Iterator[Block]:
     )
 
 
+def _good_for(run: Run, model: str) -> str:
+    plain = {
+        "baseline": "The simple method, from a claim's age.",
+        "estimate": "As they were booked.",
+        "ensemble": "The mean of the simple method and the models.",
+    }
+    return (run.study.validation == "dates" and plain.get(model)) or MODELS[model].good_for
+
+
 def _limits(run: Run, found: Sequence[Finding]) -> Iterator[str]:
     said = verdict(run)
     if run.cancelled:
         yield "Training was cancelled, so the comparison holds only the models that had finished."
+    if run.study.validation == "dates":
+        yield from said.notes
+        yield "The forecast takes it that claims will be handled and reserved as they have been."
+        return
     if run.trained and not said.has_skill:
         yield "No model was shown to beat the baseline, so none should be used to decide claims."
     if said.best != "baseline" and said.tied_with:

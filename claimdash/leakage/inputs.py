@@ -28,6 +28,15 @@ class LeftOut:
 def left_out(table: Table, target: str, *, missing_cutoff: float = MISSING_CUTOFF) -> dict[str, LeftOut]:
     """The columns that say nothing fair about this target, each with its gravest reason."""
     table.require(target)
+    return _left_out(table, target, missing_cutoff)
+
+
+def never_inputs(table: Table, missing_cutoff: float) -> dict[str, str]:
+    """Whatever the target."""
+    return {name: each.reason for name, each in _left_out(table, None, missing_cutoff).items()}
+
+
+def _left_out(table: Table, target: str | None, missing_cutoff: float) -> dict[str, LeftOut]:
     book = book_of(table)
     empty, constant = empty_shares(table, target), constant_columns(table, target)
     reasons: dict[Code, dict[str, str]] = {
@@ -41,7 +50,7 @@ def left_out(table: Table, target: str, *, missing_cutoff: float = MISSING_CUTOF
         "constant": {
             name: "It is empty." if empty[name] == 1 else "It is the same in every row." for name in constant
         },
-        "giveaway": giveaways(table, target) | _of_one_making(table, target),
+        "giveaway": giveaways(table, target) | _of_one_making(table, target) if target else {},
         "hindsight": {name: book.columns[name].why_known for name in book.known("end")},
         "mostly_empty": {
             name: f"It is {min(share, 0.99):.0%} empty, and the cut-off is {missing_cutoff:.0%}."

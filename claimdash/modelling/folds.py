@@ -18,7 +18,8 @@ class Folds:
 
     `order` shuffles the rows with each group kept together and each class spread evenly. Training rows
     always come in that order, so the first rows are a fair sample and the last a fair hold-out.
-    `copies` counts the rows that repeat another. Only the `comparable` rows are tested.
+    `copies` counts the rows that repeat another. Only the `comparable` rows are tested. With `learns`, each
+    fold trains on the rows of its own number there, and the last number is for new claims.
     """
 
     fold: np.ndarray
@@ -28,6 +29,7 @@ class Folds:
     rolling: bool = False
     copies: int = 0
     comparable: np.ndarray | bool = True
+    learns: np.ndarray | None = None
 
     @property
     def held(self) -> np.ndarray:
@@ -41,6 +43,8 @@ class Folds:
             shuffled = self.fold[self.order]
             train = self.order[shuffled < fold if self.rolling else shuffled != fold]
             test = np.flatnonzero((self.fold == fold) & self.comparable)
+        if self.learns is not None:
+            train = self.order[self.learns[self.order] == (len(self.names) if fold is None else fold)]
         if not inner:
             return train, test
         train = train[:MOST_INNER_ROWS]

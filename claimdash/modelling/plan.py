@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
+from claimdash.forecasting import panel
+from claimdash.modelling.catalogue import model_name
 from claimdash.modelling.study import Moment, Study, Task
 
 
@@ -40,11 +42,24 @@ class Plan:
     def __hash__(self) -> int:
         return hash((self.study, self.inputs))
 
+    def name(self, model: str) -> str:
+        if self.study.validation == "dates" and model in ("baseline", "estimate"):
+            simple = {
+                panel.CLOSES: "Kaplan-Meier",
+                panel.TO_PAY: "Factor on the reserve" if self.study.estimate else "",
+            }
+            return (
+                "Handlers' reserves" if model == "estimate" else simple.get(self.target) or "Average by age"
+            )
+        return str(self.study.estimate) if model == "estimate" else model_name(model, self.task)
+
     def pinned(self) -> Study:
         """The study with the defaults that it got here, so that it repeats on other claims."""
         asked = {each.name for each in fields(Study)}
         chosen = {name: value for name, value in vars(self).items() if name in asked}
         chosen["mature"] = False
+        if self.study.validation == "dates":  # The panel gives the rest.
+            return replace(self.study, models=self.models, folds=self.folds, estimate=None)
         if self.study.validation not in ("folds", "time"):
             chosen["folds"] = None
         return replace(self.study, **chosen)

@@ -15,10 +15,14 @@ from claimdash.book.understanding import book_of
 from claimdash.checks.amounts import odd_amounts
 from claimdash.checks.maturity import calendar_columns, immature_from
 from claimdash.errors import ClaimdashError
+from claimdash.forecasting import panel
+from claimdash.forecasting.open_claims import USUAL_TESTS
 from claimdash.leakage import inputs as leakage
+from claimdash.modelling import questions
 from claimdash.modelling.catalogue import MODELS, MOST_STANDARD_ROWS
 from claimdash.modelling.plan import Plan
 from claimdash.modelling.run import Run
+from claimdash.modelling.running.inner import is_even
 from claimdash.modelling.running.tuning import MOST_TRIALS, tuning_cost
 from claimdash.modelling.study import MOST_FOLDS, Study, Task
 from claimdash.modelling.target import LARGEST_COUNT
@@ -27,6 +31,7 @@ from claimdash.table import Kind, Table
 Options = ParamSpec("Options")
 
 MAIN_MODELS = ("linear", "boosting", "forest")
+FORECAST_MODELS = ("linear", "boosting", "ensemble")
 PUBLISHED_MODELS = ("forest", "svm")
 USUAL_FOLDS = 10
 LARGE_LOSS_CAP = 0.99
@@ -36,7 +41,11 @@ TOO_RECENT = "It says how recent a claim is, and the recent ones here are the qu
 
 
 def plan_of(table: Table, study: Study) -> Plan:
-    target = study.target or roles.likely_target(table)
+    study = questions.spelled_out(table, study)
+    table = questions.subject(table, study)
+    if panel.is_panel(table):
+        return _of_panel(table, study)
+    target = panel.FINAL if table.question == "new_cost" else study.target or roles.likely_target(table)
     if target is None:
         raise ClaimdashError(
             "No column can be predicted. Add one with an outcome, such as a status or an amount."
@@ -44,6 +53,12 @@ def plan_of(table: Table, study: Study) -> Plan:
     for name in (target, *study.drop, *study.keep, *(study.later or ())):
         table.require(name)
     task = _task(table, study, target)
+    if (
+        study.validation == "folds"
+        and not (study.folds or study.published)
+        and _only_the_quick_ones(table, target)
+    ):
+        study = replace(study, time=roles.time_column(table, target))  # Random folds flatter most there.
     odd = odd_amounts(table, target) if task == "regression" and target not in study.keep else ()
     amounts = table.frame[target][~table.frame[target].isin(odd)] if odd else table.frame[target]
     plan = Plan(
@@ -63,6 +78,47 @@ def plan_of(table: Table, study: Study) -> Plan:
     )
     check(table, plan)
     return replace(plan, models=_models(table, plan, study.models), **_columns(table, plan))
+
+
+def _only_the_quick_ones(table: Table, target: str) -> bool:
+    return table.question != "new_cost" and bool(calendar_columns(table, target))
+
+
+def _of_panel(table: Table, study: Study) -> Plan:
+    """Past dates are the folds, the simple method is the exposure, and the reserves are the estimate."""
+    target, book = panel.target_of(table), book_of(table)
+    if study.bands or study.published or study.holdout or study.time or study.fold_column:
+        raise ClaimdashError(
+            "A forecast is tested on past dates, so it takes no bands, recipe or other way to test."
+        )
+    for name in (*study.drop, *study.keep, *(study.later or ())):
+        table.require(name)
+    rival = panel.RESERVE if target == panel.TO_PAY and panel.RESERVE in table.kinds else None
+    study = replace(study, target=None, estimate=rival)
+    cutoff = leakage.MISSING_CUTOFF if study.missing_cutoff is None else study.missing_cutoff
+    reasons = leakage.never_inputs(table, cutoff) | dict.fromkeys(study.later or (), "It is filled in later.")
+    kept = {name: reasons.pop(name) for name in study.keep if name in reasons}
+    reasons |= {name: "You left it out." for name in study.drop if name not in reasons}
+    others = [name for name in book.columns if name not in (target, *panel.BOOKKEEPING)]
+    plan = Plan(
+        study,
+        target,
+        "regression",
+        models=(),
+        moment="review",
+        folds=study.folds or USUAL_TESTS,
+        group=None,
+        exposure=panel.SIMPLE,
+        cap=None,
+        bands=(),
+        inputs=tuple(name for name in others if name not in reasons),
+        left_out={name: reasons[name] for name in others if name in reasons},
+        kept=kept,
+    )
+    _check_numbers(plan)
+    return replace(
+        plan, models=_models(table, plan, FORECAST_MODELS if study.models is None else study.models)
+    )
 
 
 def _planning(study: Callable[Options, Study]) -> Callable[Concatenate[Table, Options], Plan]:
@@ -87,7 +143,9 @@ plan_study = _planning(Study)
 
 def repeatable(run: Run) -> Study:
     """The run's study, for other claims too: a cut-off at the immature periods is worked out afresh."""
-    study = replace(run.study, target=run.plan.target)
+    if run.study.validation == "dates":
+        return replace(run.study, estimate=None)
+    study = replace(run.study, target=None if run.study.question == "new_cost" else run.plan.target)
     if study.before and study.before == _first_immature(run.table, run.plan.target):
         return replace(study, before=None, mature=True)
     return study
@@ -110,9 +168,15 @@ def improved(run: Run, seconds: float) -> Plan:
 
 
 def offered_models(table: Table, plan: Plan) -> list[str]:
+    table = questions.subject(table, plan.study)
     amounts = table.frame[plan.target]
     amounts = amounts[~amounts.isin(plan.odd_amounts)] if plan.odd_amounts else amounts
-    often_zero = plan.task == "regression" and amounts.min() == 0 and amounts.max() > LARGEST_COUNT
+    often_zero = (
+        plan.study.validation != "dates"
+        and plan.task == "regression"
+        and amounts.min() == 0
+        and amounts.max() > LARGEST_COUNT
+    )
     return [
         model
         for model, entry in MODELS.items()
@@ -214,7 +278,7 @@ def _models(table: Table, plan: Plan, asked: Collection[str] | None) -> tuple[st
         offered = ", ".join(model for model in suitable if model != "estimate")
         raise ClaimdashError(f'There is no model "{unknown[0]}" for {what}. Choose from: {offered}.')
     chosen = {"baseline", *asked} - {"estimate"} | ({"estimate"} if plan.study.estimate else set())
-    if "ensemble" in chosen and len(chosen - {"baseline", "estimate", "ensemble"}) < 2:
+    if "ensemble" in chosen and len(chosen - {"baseline", "estimate", "ensemble"}) < 2 - is_even(plan):
         chosen |= set(MAIN_MODELS)
     return tuple(model for model in suitable if model in chosen)
 
@@ -233,7 +297,7 @@ def _columns(table: Table, plan: Plan) -> dict[str, Any]:
         reasons = leakage.protected(table, target) | reasons
     if plan.group and plan.group not in reasons:
         reasons[plan.group] = "It keeps related rows in one fold, so a model never meets its values again."
-    calendar = calendar_columns(table, target) if study.time else []
+    calendar = calendar_columns(table, target) if table.question != "new_cost" and not study.published else []
     calendar = [name for name in calendar if name not in reasons]
     reasons |= dict.fromkeys(calendar, TOO_RECENT)
     kept = {name: reasons.pop(name) for name in study.keep if name in reasons}

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from claimdash.modelling.catalogue import model_name
 from claimdash.modelling.plan import Plan
 from claimdash.modelling.running.fitting import Fit
 from claimdash.modelling.study import Settings, Study
@@ -82,7 +81,7 @@ class Run:
         )
 
     def name(self, model: str) -> str:
-        return str(self.study.estimate) if model == "estimate" else model_name(model, self.plan.task)
+        return self.plan.name(model)
 
     def output(self, model: str) -> np.ndarray:
         output = self.results[model].output
@@ -93,11 +92,20 @@ class Run:
     def predicted(self, model: str) -> np.ndarray:
         """Class codes, with each fold's cut-off applied; or amounts for each row's own exposure."""
         if not self.target.classes:
-            return self.output(model) * self.weight
+            return (self.output(model) * self.weight).clip(
+                max=1 if self.study.question == "closing" else None
+            )
         codes = np.empty(len(self.rows), np.int64)
         for rows, cutoff in zip(self.fold_rows(), self.results[model].cutoffs, strict=True):
             codes[rows] = self.target.choose(self.output(model)[rows], cutoff)
         return codes
+
+    @cached
+    def compared(self, model: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Actual, output and weight. A forecast's exposure is a device, so there each claim counts once."""
+        if self.study.validation == "dates":
+            return self.actual * self.weight, self.predicted(model), np.ones(len(self.rows))
+        return self.actual, self.output(model), self.weight
 
     @cached
     def fold_rows(self) -> list[np.ndarray]:

@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from claimdash.book.understanding import book_of
 from claimdash.checks import maturity
 from claimdash.errors import ClaimdashError
-from claimdash.modelling.folds import Folds
+from claimdash.forecasting import panel
+from claimdash.modelling.folds import TRAINING_ONLY, Folds, shuffled
 from claimdash.modelling.plan import Plan
+from claimdash.modelling.questions import subject
 from claimdash.modelling.splitting import split, splitting_findings
 from claimdash.modelling.target import Target, amount_target, class_codes, class_target
 from claimdash.table import Finding, Table
-from claimdash.wording import amount, counted, listing
+from claimdash.wording import amount, counted, day, listing
 
 FEWEST_ROWS = 20
 FEWEST_TO_LEARN = 10
@@ -40,11 +43,39 @@ def sample_of(table: Table, plan: Plan) -> Sample:
             f'No column is left to predict "{plan.target}" from. Join a file that says more about these '
             f"claims, or bring a column back. {why}".strip()
         )
+    table = subject(table, plan.study)
+    if panel.is_panel(table):
+        return _of_panel(table, plan)
     rows, findings = _usable_rows(table, plan)
     make = _of_classes if plan.task == "classification" else _of_amounts
     sample = make(table, plan, rows)
     found = (*_cautions(table, plan), *findings, *sample.findings, *_cannot_learn(plan, sample))
     return replace(sample, findings=(*found, *splitting_findings(plan, sample.folds)))
+
+
+def _of_panel(table: Table, plan: Plan) -> Sample:
+    rows = np.flatnonzero(table.frame[plan.target].notna())
+    frame = table.frame[[plan.target, *(name for name in panel.BOOKKEEPING if name in table.kinds)]].iloc[
+        rows
+    ]
+    fold, learns = (
+        frame[name].fillna(TRAINING_ONLY).to_numpy(np.int16) for name in (panel.TESTED, panel.LEARNS)
+    )
+    groups, weight = pd.factorize(frame[panel.KEY])[0], frame[panel.SIMPLE].to_numpy()
+    names = tuple(map(day, frame[panel.DATE].groupby(frame[panel.TESTED]).first()))
+    order = shuffled(np.zeros(len(rows), int), groups, plan.study.seed)
+    folds = Folds(fold, names, order, groups, learns=learns)
+    told = tuple(
+        each for each in table.findings if each.code in ("lower_bound", "older_than_closed", "not_counted")
+    )
+    return Sample(
+        Target(plan.target, "deviance", power=1.0),
+        rows,
+        frame[plan.target].to_numpy() / weight,
+        weight,
+        folds,
+        told,
+    )
 
 
 def can_learn(outcomes: np.ndarray) -> bool:
@@ -55,7 +86,11 @@ def can_learn(outcomes: np.ndarray) -> bool:
 
 def _usable_rows(table: Table, plan: Plan) -> tuple[np.ndarray, list[Finding]]:
     frame, study = table.frame, plan.study
-    reasons = {f"{plan.target} is blank": frame[plan.target].isna()}
+    reasons = {
+        "they are undecided" if table.question == "outcome" else f"{plan.target} is blank": frame[
+            plan.target
+        ].isna()
+    }
     if plan.exposure:
         reasons[f"{plan.exposure} is blank or not above zero"] = ~(frame[plan.exposure] > 0)
     if study.time:
@@ -154,6 +189,9 @@ def _of_amounts(table: Table, plan: Plan, rows: np.ndarray) -> Sample:
 
 
 def _cautions(table: Table, plan: Plan) -> Iterator[Finding]:
+    if table.question == "new_cost":  # It has allowed for them.
+        yield from (each for each in table.findings if each.code == "final_costs")
+        return
     for each in maturity.findings(table, plan.target):
         if not plan.before or each.code != "immature_periods":
             yield each

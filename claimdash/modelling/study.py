@@ -12,7 +12,8 @@ from claimdash.errors import ClaimdashError
 
 Task = Literal["classification", "regression"]
 Moment = Literal["arrival", "review"]
-Validation = Literal["folds", "holdout", "time", "column"]
+Validation = Literal["folds", "holdout", "time", "column", "dates"]
+Question = Literal["outcome", "new_cost", "open_cost", "closing"]
 Settings = Mapping[str, Any]
 Share = Annotated[float, Meta(gt=0, lt=1)]
 Limit = Annotated[float, Meta(gt=-1e300, lt=1e300)]
@@ -32,6 +33,12 @@ class Study:
 
     target: str | None = _option("COL", "the column to predict")
     _: KW_ONLY
+    question: Question | None = _option(
+        "WHICH", "outcome, new_cost, open_cost or closing; or none, for any column"
+    )
+    outcome: Sequence[str] = _option(
+        "VALUE", "for the question of the outcome, what to set against the rest", ()
+    )
     task: Task | None = _option("TASK", "classification or regression, for a column of numbers")
     models: Sequence[str] | None = _option(
         "ID,ID",
@@ -49,7 +56,7 @@ class Study:
     mature: bool = _option("", "leave out the periods that are too recent to be decided", False)
 
     folds: Annotated[int, Meta(ge=1, le=MOST_FOLDS)] | None = _option(
-        "K", f"2 to {MOST_FOLDS}, by default 10; or how many later periods to test"
+        "K", f"2 to {MOST_FOLDS}, by default 10; or how many later periods or past dates to test"
     )
     holdout: Share | None = _option("SHARE", "the share of the rows to test on, between 0 and 1")
     time: str | None = _option("COL", "a date or year: train on its earlier periods, and test on later ones")
@@ -94,6 +101,8 @@ class Study:
 
     @property
     def validation(self) -> Validation:
+        if self.question in ("open_cost", "closing"):
+            return "dates"
         return next((kind for name, kind in VALIDATIONS.items() if getattr(self, name) is not None), "folds")
 
     def changed(self, **changes: Any) -> "Study":
@@ -103,7 +112,7 @@ class Study:
         """
         unsuited: tuple[str, ...] = ()
         if changes.get("target", self.target) != self.target or {"task", "bands"} & changes.keys():
-            unsuited += ("task", "bands", "exposure", "estimate", "cap", "settings")
+            unsuited += ("outcome", "task", "bands", "exposure", "estimate", "cap", "settings")
         if changes.get("published"):
             unsuited += ("models", "moment", "top_inputs", "settings", "trials")
         changes = {name: getattr(Study(), name) for name in unsuited} | changes

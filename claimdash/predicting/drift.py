@@ -16,7 +16,7 @@ from claimdash.modelling import metrics
 from claimdash.modelling.features.inputs import Input
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import final_model, training_data
-from claimdash.modelling.running.runner import tested_with, train
+from claimdash.modelling.running.runner import latest_test
 from claimdash.modelling.target import class_labels
 from claimdash.predicting import novelty, ranges
 from claimdash.predicting.scoring import NewClaims, needed, refit_findings
@@ -156,16 +156,6 @@ def _unexposed(new: NewClaims, run: Run, model: str) -> list[Finding]:
     return [
         Finding("no_exposure", "warning", message, "Fill it in.", run.plan.exposure, new.claims.origin[rows])
     ]
-
-
-@cached
-def latest_test(run: Run, model: str) -> Run | None:
-    """This model tested on the latest period, which training does for the leader only."""
-    if run.latest is None or model in run.latest.models:
-        return run.latest
-    plan = tested_with(run.latest.plan.asking(models=run.plan.models), model)
-    latest = train(run.table, plan, [run.latest])
-    return latest if model in latest.models else None
 
 
 def range_meaning(run: Run, model: str) -> str:

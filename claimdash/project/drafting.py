@@ -1,11 +1,12 @@
-"""The study that Train shows: the user's, with the dashboard's defaults, as far as it suits the claims."""
+"""The study that Train shows: the user's, as far as it suits the claims."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from claimdash.book import roles
-from claimdash.checks.maturity import calendar_columns
 from claimdash.errors import ClaimdashError
+from claimdash.modelling import questions
 from claimdash.modelling.plan import Plan
 from claimdash.modelling.planning import plan_of
 from claimdash.modelling.study import Study
@@ -15,32 +16,46 @@ from claimdash.table import Table, cached
 
 
 def draft(project: Project) -> Plan:
-    return _draft(project.table, project.study)
+    """Until the user has said what to predict, it is the likeliest question."""
+    study = project.study
+    question = study.question or (None if study.target else questions.likeliest(project.rows))
+    if question and (plan := _of_question(project.rows, replace(study, question=question))):
+        return plan
+    return _of_column(project.table, replace(study, question=None, outcome=()))
 
 
 @cached
-def _draft(table: Table, study: Study) -> Plan:
+def _of_question(rows: Table, study: Study) -> Plan | None:
+    for asked in (suited(study, rows), Study(question=study.question)):
+        with suppress(ClaimdashError):  # A correction or a filter has taken away something that it rested on.
+            return plan_of(rows, asked)
+    return None
+
+
+@cached
+def _of_column(table: Table, study: Study) -> Plan:
     target = study.target if study.target in table.kinds else roles.likely_target(table)
     study = suited(study, table) if study.target in (None, target) else Study()
-    untested = study.validation == "folds" and study.folds is None and not study.published
-    # Random folds flatter most in a file of settled claims.
-    if target and untested and calendar_columns(table, target):
-        study = replace(study, time=roles.time_column(table, target))
     try:
         return plan_of(table, replace(study, target=target))
     except ClaimdashError:  # A correction has taken away something that it rested on.
         return plan_of(table, Study(target if target in roles.possible_targets(table) else None))
 
 
+def subject_of(project: Project, plan: Plan) -> Table:
+    return questions.subject(project.table_for(plan.study, project.filters), plan.study)
+
+
 def asking(project: Project, **changes: Any) -> Project:
     """With these changes to the draft. They are refused if the claims don't allow them."""
     study = draft(project).study
-    if changes.get("target", study.target) != study.target:
-        folds = study.folds if study.validation == "folds" else None
-        study = Study(
-            changes["target"], folds=folds, moment=study.moment, published=study.published, seed=study.seed
-        )
-    plan_of(project.table, study := study.changed(**changes))
+    if changes.get("question", study.question) != study.question:
+        study = Study(None if changes["question"] else roles.likely_target(project.table), seed=study.seed)
+    elif changes.get("target", study.target) != study.target:
+        kept = {name: getattr(study, name) for name in ("question", "moment", "published", "seed")}
+        study = Study(changes["target"], folds=study.folds if study.validation == "folds" else None, **kept)
+    study = study.changed(**changes)
+    plan_of(project.table_for(study, project.filters), study)
     return replace(project, study=study)
 
 

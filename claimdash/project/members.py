@@ -36,6 +36,7 @@ def put_table(archive: zipfile.ZipFile, folder: str, table: Table) -> dict[str, 
         "reading": _plain(table.reading),
         "book": _plain(table.book),
         "noun": table.noun,
+        "question": table.question,
         "findings": _put_findings(archive, folder, table.findings),
         "premiums": None
         if table.premiums is None
@@ -55,6 +56,7 @@ def get_table(archive: zipfile.ZipFile, folder: str, saved: dict[str, Any]) -> T
         msgspec.convert(saved.get("book"), Book | None),
         str(saved.get("noun", "row")),
         get_table(archive, f"{folder}/premiums", saved["premiums"]) if saved.get("premiums") else None,
+        str(saved.get("question", "")),
     )
 
 

@@ -118,12 +118,20 @@ class Project:
 
     def model_of(self, run: "Run") -> str:
         """The best, unless the user chose."""
-        return self.model if self.model and self.model in run.trained and run is self.run else run.trained[0]
+        from claimdash.comparing.verdict import usual_model
+
+        return (
+            self.model if self.model and self.model in run.trained and run is self.run else usual_model(run)
+        )
 
     def table_under(self, filters: Filters) -> Table:
         made = [self.table, *(each.run.table for each in self.set_ups if each.run and not each.past)]
-        same = (table for table in made if table.reading.options.filters == filters)
+        same = (table for table in made if table.reading.options.filters == filters and not table.question)
         return next(same, None) or self.sources.table(filters)
+
+    def table_for(self, study: Study, filters: Filters) -> Table:
+        """A question is put to the whole history."""
+        return self.sources.rows(filters) if study.question else self.table_under(filters)
 
     @property
     def rows(self) -> Table:
@@ -222,5 +230,5 @@ def _moved(set_up: SetUp, sources: Sources) -> "Run | None":
     from claimdash.modelling.running.runner import moved
 
     with suppress(ClaimdashError):  # The filter or the study may not suit these claims.
-        return moved(set_up.run, sources.table(set_up.filters))
+        return moved(set_up.run, (sources.rows if set_up.study.question else sources.table)(set_up.filters))
     return None

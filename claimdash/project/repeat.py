@@ -13,6 +13,7 @@ from claimdash.book.understanding import book_of
 from claimdash.decisions import Layout
 from claimdash.edits import Filter, in_words
 from claimdash.errors import ClaimdashError
+from claimdash.forecasting.panel import OWN_INPUTS
 from claimdash.modelling.study import Study
 from claimdash.plotting.chart import Chart
 from claimdash.project.choices import TITLE
@@ -96,7 +97,7 @@ def _asking_alike(set_up: SetUp, table: Table) -> SetUp:
     """A column that the study never met stays out, and one that it learned from must be there."""
     if set_up.run is None:
         return set_up
-    for name in set_up.run.plan.inputs:
+    for name in (name for name in set_up.run.plan.inputs if name not in OWN_INPUTS):
         table.require(name)
     new = [name for name in table.columns() if name not in set_up.run.table.kinds]
     return replace(set_up, study=suited(set_up.study, table).changed(drop=new))
@@ -106,7 +107,13 @@ def suited(study: Study, table: Table) -> Study:
     """Less the columns to move in or out that the table does not have."""
     lists = {name: getattr(study, name) for name in ("drop", "keep", "later")}
     present: dict[str, Any] = {
-        name: [each for each in own if each in table.kinds] for name, own in lists.items() if own
+        name: [
+            each
+            for each in own
+            if each in table.kinds or (each in OWN_INPUTS and study.validation == "dates")
+        ]
+        for name, own in lists.items()
+        if own
     }
     return replace(study, **present)
 
@@ -169,7 +176,7 @@ def ready(project: Project, must: int | None = None) -> "tuple[Project, list[tup
     for each in project.set_ups:
         try:
             if each.run is None:
-                table = project.table_under(each.filters)
+                table = project.table_for(each.study, each.filters)
                 if each.number != must:
                     each = replace(each, study=suited(each.study, table))
                     sample_of(table, plan_of(table, each.study))
@@ -178,7 +185,9 @@ def ready(project: Project, must: int | None = None) -> "tuple[Project, list[tup
         except ClaimdashError as error:
             if each.number == must:
                 raise
-            skipped.append(f"The study of {each.study.target} is not repeated. {error}")
+            skipped.append(
+                f"The study of {each.study.target or 'costs and closings'} is not repeated. {error}"
+            )
     return replace(project, set_ups=tuple(set_ups), skipped=tuple(skipped)), work
 
 

@@ -65,11 +65,14 @@ class Session:
     def train(self, studies: Sequence[Study], filters: Filters | None = None) -> None:
         """In the background, by default under the filter in force. One that is there already is chosen."""
         from claimdash.modelling.planning import plan_of
+        from claimdash.modelling.questions import subject
 
         assert self.project is not None
-        table, work = self.project.table_under(self.project.filters if filters is None else filters), []
+        filters, work = self.project.filters if filters is None else filters, []
         whole = [(e.number, e.run) for e in self.project.set_ups if e.run and not e.run.cancelled]
-        for plan in (plan_of(table, study) for study in studies):
+        for study in studies:
+            plan = plan_of(given := self.project.table_for(study, filters), study)
+            table = subject(given, plan.study)
             if done := [number for number, run in whole if run.table is table and run.plan.repeats(plan)]:
                 self.change(partial(Project.choosing, number=done[-1]))
             else:

@@ -23,7 +23,7 @@ def unnamed(table):
     [
         ("tsa-2014.xls", "Disposition", "classification", "Date Received", None),
         ("carclaims.csv", "FraudFound", "classification", "Year", None),
-        ("anu-travel.csv", "Status", "classification", "Reported Date", None),
+        ("anu-travel.csv", "Incurred Loss", "regression", "Reported Date", None),
         ("datacar.csv", "clm", "classification", None, None),
         ("aus-injury.csv", "AggClaim", "regression", "FinDate", None),
         ("fremtpl2-policies.csv.gz", "ClaimNb", "regression", None, "Exposure"),

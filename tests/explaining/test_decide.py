@@ -5,9 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from claimdash import plan_study, read, train
+from claimdash.charts.deciding import worklist_charts
 from claimdash.deciding.automation import automation
 from claimdash.deciding.calibration import calibration, worst_miss
-from claimdash.deciding.worklist import Review, savings, worklist
+from claimdash.deciding.worklist import Review, default_review, savings, worklist
+from claimdash.reading import from_frame
 from claimdash.ui.views.decide import worklist_file
 
 REVIEW = Review(label=1, capacity=200, cost=100, money="Amount Claimed", recovered=0.5)
@@ -83,3 +86,38 @@ def test_the_accuracy_asked_for_holds_on_other_claims(runs, target, accuracy):
 def test_a_model_that_knows_nothing_decides_nothing(runs):
     noise = np.random.default_rng(0).dirichlet([0.3] * 3, 6_000)
     assert automation(with_output(runs["Status"], noise), "linear", 0.8).decided == 0
+
+
+def test_the_first_answer_is_a_count_and_a_catch_is_worth_the_claim():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(
+        {
+            "capital_loss": rng.integers(0, 900, 1_000) * 100,
+            "total_claim_amount": rng.integers(1, 900, 1_000) * 50,
+            "severity": rng.choice(["Major", "Minor"], 1_000),
+        }
+    )
+    fraud = rng.random(1_000) < np.where(frame["severity"] == "Major", 0.45, 0.05)
+    table = from_frame(frame.assign(fraud_reported=np.where(fraud, "Y", "N")))
+    run = train(table, plan_study(table, "fraud_reported", models=["linear"], folds=3))
+    review = default_review(run)
+    found = fraud[np.argsort(-run.output("linear")[:, 1])[:100]].sum()
+    ways, curve = worklist_charts(run, "linear", review)
+    assert (
+        ways.title == f"Reviewing 100 claims finds {found} frauds, against {fraud.mean() * 100:.0f} at random"
+    )
+    assert review.money == "total_claim_amount"
+    assert (
+        "Expected saving" not in worklist(run, "linear", review) and "sav" not in curve.title + curve.caption
+    )
+
+
+def test_the_count_comes_from_the_latest_period(real_data):
+    table = read(real_data / "carclaims.csv")
+    run = train(table, plan_study(table, "FraudFound", models=["boosting", "linear"], folds=3))
+    for model in ("boosting", "linear"):
+        listed = worklist(run, model, default_review(run), with_reasons=False)
+        assert set(listed["Year"]) == {1996}
+        assert (listed["FraudFound"] == "Yes").sum() == savings(run, model, default_review(run)).ways[
+            "Caught"
+        ][0]

@@ -52,7 +52,10 @@ def test_injury_costs_do_not_learn_that_recent_claims_are_cheap(real_table):
     for model in run.trained:
         assert score_of(run, model) < min(score_of(dated, model), score_of(run, "baseline"))
         assert score_of(run, model, "total_ratio") > score_of(dated, model, "total_ratio")
-    assert "of the actual total" in verdict(run_on(table, "AggClaim", models=["linear"], folds=2)).notes[0]
+    at_random = run_on(table, "AggClaim", models=["linear"], folds=2)
+    assert at_random.plan.undated == run.plan.undated and "AccMth" in at_random.plan.left_out
+    assert any("of the actual total" in note for note in verdict(at_random).notes)
+    assert plan_study(table, "AggClaim").study.validation == "time"
 
 
 def test_scikit_learns_published_claim_frequencies(real_data):

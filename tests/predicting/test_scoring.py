@@ -17,7 +17,7 @@ from claimdash.errors import ClaimdashError
 from claimdash.explaining import reasons
 from claimdash.export import predictions
 from claimdash.modelling.planning import plan_study
-from claimdash.modelling.running.runner import train
+from claimdash.modelling.running.runner import latest_test, train
 from claimdash.predicting import drift, ranges, scoring, typed
 from claimdash.project import file as project
 from claimdash.project.project import Project
@@ -137,7 +137,7 @@ def test_the_real_score_stands_beside_the_latest_period_s(classes, model):
     outcome = drift.outcome(new, classes, model)
     assert (outcome.key, outcome.rows, outcome.trained_on) == ("accuracy", 300, 50)
     assert outcome.real == pytest.approx(accuracy_score(fresh["Status"], result["prediction"][:300]))
-    assert outcome.promised == score_of(drift.latest_test(classes, model), model)
+    assert outcome.promised == score_of(latest_test(classes, model), model)
     assert "latest period" in str(outcome)
     assert drift.outcome(score(classes, as_file(fresh.drop(columns="Status")))[0], classes, model) is None
 

@@ -22,13 +22,17 @@ def _format(run: Run) -> Format:
 
 
 def _rows(run: Run) -> str:
-    return "exposure" if run.plan.exposure else "rows"
+    return "open claims" if run.study.validation == "dates" else "exposure" if run.plan.exposure else "rows"
 
 
 @repeatable
 def lorenz(run: Run) -> Chart:
     x, y = f"Share of {_rows(run)}, highest predictions first", f"Share of {run.plan.target}"
-    curves = {run.name(m): amounts.lorenz(run, m) for m in ranking(run) if m != "baseline"}
+    curves = {
+        run.name(m): amounts.lorenz(run, m)
+        for m in ranking(run)
+        if m != "baseline" or run.study.validation == "dates"
+    }
     tidy = pd.concat(
         [pd.DataFrame({"Model": n, x: xs, y: ys}) for n, (xs, ys) in curves.items()], ignore_index=True
     )
@@ -43,7 +47,7 @@ def lorenz(run: Run) -> Chart:
         format="share",
         x_format="share",
         colours=colours(run),
-        diagonal="Baseline",
+        diagonal="At random" if run.study.validation == "dates" else "Baseline",
     )
     notes = " Lorenz curves: the further above the diagonal, the better the ranking."
     return Chart("lorenz", title, caption(run) + notes, tidy, figure, {x: "share", y: "share"})

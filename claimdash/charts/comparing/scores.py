@@ -29,6 +29,7 @@ def leaderboard(run: Run) -> Chart:
     board, found = scores.leaderboard(run), verdict(run)
     deciding = SCORES[run.target.deciding]
     keys = [run.target.deciding, "spread", *(key for key in MAIN_SCORES if key != run.target.deciding)]
+    keys = ["total_ratio", "gini", "deviance"] if run.study.validation == "dates" else keys
     numbers = board[["name", *(key for key in keys if key in board), "seconds"]].dropna(axis=1, how="all")
     headings = {"name": "Model", "spread": "Spread (±)", "seconds": "Time"}
     numbers = numbers.rename(columns=headings | {key: score.name for key, score in SCORES.items()})
@@ -38,7 +39,11 @@ def leaderboard(run: Run) -> Chart:
         standing[str(found.best)] = "Leads" if found.tied_with else "Best"
     numbers["Standing"] = [run.results[model].error or standing.get(model, "") for model in board.index]
     if not leads:
-        title = "No model clearly beats the baseline" if run.trained else "No model finished"
+        title = (
+            f"No model clearly beats {run.name('baseline').replace('Baseline', 'the baseline')}"
+            if run.trained
+            else "No model finished"
+        )
         if any(each.code == "cannot_learn" and each.severity == "serious" for each in run.findings):
             title = "The models could not learn"
     else:
@@ -49,7 +54,7 @@ def leaderboard(run: Run) -> Chart:
             else f"{leaders} has the best {score_words(run)}"
         )
     formats: dict[str, Format] = {**FORMATS, "Spread (±)": deciding.format, "Time": "seconds"}
-    spread = f" {how_scored(run)} Spread is one standard deviation between folds." * (len(run.fold_names) > 1)
+    spread = f" {how_scored(run)} Spread is one standard deviation between folds." * ("Spread (±)" in numbers)
     return Chart("leaderboard", title, caption(run) + spread, numbers.reset_index(drop=True), None, formats)
 
 
@@ -57,7 +62,9 @@ def leaderboard(run: Run) -> Chart:
 def by_fold(run: Run, key: str, zoomed: bool = False) -> Chart:
     score = SCORES[key]
     wide = pd.DataFrame({run.name(model): scores.fold_scores(run, model)[key] for model in ranking(run)})
-    wide = wide.rename_axis("Period" if run.study.validation == "time" else "Fold").reset_index()
+    wide = wide.rename_axis(
+        {"time": "Period", "dates": "Date"}.get(run.study.validation, "Fold")
+    ).reset_index()
     fold = wide.columns[0]
     tidy = wide.melt(fold, var_name="Model", value_name=score.name)
     leader = ranking(run)[0]

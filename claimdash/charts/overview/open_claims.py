@@ -36,7 +36,7 @@ DELAYS = {
 }
 
 
-def _banded(
+def banded(
     days: np.ndarray, limits: Mapping[str, float], last: str, among: np.ndarray | bool = True
 ) -> tuple[np.ndarray, list[str]]:
     """Codes and labels, less the empty bands at either end."""
@@ -74,7 +74,7 @@ def by_age(table: Table, pack: Pack) -> Chart | None:
     if now.money.open is None or not now.money.open.any() or not (now.arrival and now.as_at):
         return None
     days = now.days_since(now.arrival)
-    codes, labels = _banded(days, AGES, "Over 5 years", now.money.open)
+    codes, labels = banded(days, AGES, "Over 5 years", now.money.open)
     numbers, formats = _open_by(now, "Age", codes, labels)
     old, reserves = now.money.open & (days > 365), now.money.outstanding
     title = (
@@ -109,9 +109,7 @@ def by_reserve(table: Table, pack: Pack) -> Chart | None:
     low, high = np.log10(np.quantile(held, 0.1)), np.log10(held.max())
     rounds = np.outer(10.0 ** np.arange(np.floor(low), high + 1), [1, 5] if high - low < 3.5 else [1]).ravel()
     *names, last = bands.labels_up_to(limits := rounds[rounds >= min(10**low, rounds[-1])])
-    codes, labels = _banded(
-        reserves, {"None": NIL, **dict(zip(names, limits, strict=True))}, last, still_open
-    )
+    codes, labels = banded(reserves, {"None": NIL, **dict(zip(names, limits, strict=True))}, last, still_open)
     numbers, formats = _open_by(now, "Reserve", codes, labels)
     top = numbers.loc[numbers["Outstanding"].idxmax()]
     most = f"{money(now, top['Outstanding'])} on {counted(top['Open claims'], 'claim')}"
@@ -138,7 +136,7 @@ def reporting_delay(table: Table, pack: Pack) -> Chart | None:
     days = np.floor(as_numbers(now.claims.frame[report])) - np.floor(as_numbers(now.claims.frame[loss]))
     if not (days >= 0).any():
         return None
-    codes, labels = _banded(days, DELAYS, "Over a year")
+    codes, labels = banded(days, DELAYS, "Over a year")
     numbers = pd.DataFrame({"Delay": labels, "Claims": sums(codes, len(labels))})
     numbers["Share"] = numbers["Claims"] / len(days)
     half, most = (int(each) for each in np.quantile(days[days >= 0], [0.5, 0.9], method="inverted_cdf"))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from sklearn import config_context
 
+from claimdash.forecasting.panel import FINAL
 from claimdash.modelling.catalogue import MODELS, Shape
 from claimdash.modelling.features.encoding import Encoder
 from claimdash.modelling.features.inputs import Input, Values, derive, values_of
@@ -107,6 +108,8 @@ def data_of(table: Table, plan: Plan, sample: Sample) -> Data:
         if plan.study.estimate
         else None
     )
+    if estimate is not None and plan.study.validation == "dates":
+        estimate = estimate.clip(LEAST_SHARE_OF_MEAN)  # A deviance cannot judge a reserve of nothing.
     return Data(plan, sample, inputs, values, estimate)
 
 
@@ -134,6 +137,8 @@ def fit(data: Data, model: str, train: np.ndarray, settings: Settings | None = N
     target, entry = data.sample.target, MODELS[model]
     y, weight = data.sample.actual[train], data.sample.weight[train]
     prior = _prior(target, y, weight)
+    if entry.build is None and data.plan.study.validation == "dates":
+        return Fit(target, np.asarray(1.0))  # The simple method as it stands.
     train, y, weight = train[: entry.most_rows], y[: entry.most_rows], weight[: entry.most_rows]
     if entry.build is None or not can_learn(y):
         return Fit(target, prior)
@@ -142,7 +147,24 @@ def fit(data: Data, model: str, train: np.ndarray, settings: Settings | None = N
         settings = _tuned(data, model, train, study.trials)
     elif settings is None:
         settings = study.settings.get(model, {})
-    return _learn(data, model, train, settings, prior)
+    fitted = _learn(data, model, train, settings, prior)
+    if data.plan.study.validation == "dates" and target.name == FINAL:
+        fitted.scale *= _shortfall_when_unseen(data, model, train, settings)
+    return fitted
+
+
+def _shortfall_when_unseen(data: Data, model: str, train: np.ndarray, settings: Settings) -> float:
+    """A few slow claims carry much of the weight. A model that has learned them runs low on all others."""
+    sample, actual, predicted = data.sample, 0.0, 0.0
+    halves = np.array_split(train, 2)
+    for own, other in (halves, halves[::-1]):
+        fitted = _learn(
+            data, model, own, settings, _prior(sample.target, sample.actual[own], sample.weight[own])
+        )
+        # Against that half's own level, so that only what its inputs add or lose counts.
+        predicted += fitted.predict(data.values, other) @ sample.weight[other] / fitted.prior
+        actual += sample.weight[other].sum()
+    return float(np.clip(actual / predicted, 0.8, 1.25))
 
 
 def _learn(data: Data, model: str, train: np.ndarray, settings: Settings, prior: np.ndarray) -> Fit:

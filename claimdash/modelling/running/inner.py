@@ -1,6 +1,6 @@
 """What is chosen on the inner hold-out of a training part: the blend's weights, and the cut-off."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 from scipy.optimize import minimize
@@ -16,12 +16,22 @@ PULL_TO_EQUAL = 2.0
 def members(plan: Plan, model: str) -> list[str]:
     if model != "ensemble":
         return [model]
-    return [each for each in plan.models if each not in ("baseline", "estimate", "ensemble")]
+    apart = ("estimate", "ensemble") if is_even(plan) else ("baseline", "estimate", "ensemble")
+    return [each for each in plan.models if each not in apart]
+
+
+def is_even(plan: Plan) -> bool:
+    """A few past dates are too little to choose weights on, so a forecast's blend is the plain mean."""
+    return plan.study.validation == "dates"
+
+
+def evenly(models: Collection[str]) -> tuple[dict[str, float], None]:
+    return dict.fromkeys(models, 1 / len(models)), None
 
 
 def parts(plan: Plan, target: Target, model: str, fold: int | None) -> list[Part]:
     """The fits that one model's answer for one fold rests on."""
-    inner = model == "ensemble" or (target.rare is not None and model != "baseline")
+    inner = (model == "ensemble" and not is_even(plan)) or (target.rare is not None and model != "baseline")
     return [
         Part(each, fold, is_inner) for each in members(plan, model) for is_inner in (False, True)[: 1 + inner]
     ]

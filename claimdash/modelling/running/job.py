@@ -9,7 +9,7 @@ from typing import Literal
 import pandas as pd
 
 from claimdash.errors import ClaimdashError
-from claimdash.modelling.catalogue import MODELS, model_name
+from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.plan import Plan
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.runner import Training
@@ -57,7 +57,7 @@ class Job:
         rows = [
             {
                 "model": part.model,
-                "Model": model_name(part.model, training.plan.task),
+                "Model": training.plan.name(part.model),
                 "fold": part.fold,
                 "Fold": training.sample.folds.names[part.fold],
                 "key": training.sample.target.deciding,

@@ -11,7 +11,7 @@ from claimdash.errors import ClaimdashError
 from claimdash.modelling.features.inputs import Input, Values, values_of
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.fitting import Data, Fit, Part, data_of
-from claimdash.modelling.running.inner import blend, decide, parts
+from claimdash.modelling.running.inner import blend, decide, evenly, parts
 from claimdash.modelling.running.workers import each_done, fit_in_turn
 from claimdash.modelling.sample import sample_of
 from claimdash.modelling.target import Target
@@ -77,7 +77,7 @@ def final_model(run: Run, model: str) -> Predictor:
     if errors := [each.error for each in done.values() if each.error]:
         raise ClaimdashError(f"{run.name(model)} could not be fitted on all rows: {errors[0]}")
     inner = {part.model: np.asarray(done[part].output) for part in wanted if part.inner}
-    weights, cutoff = decide(data.sample, None, inner) if inner else ({model: 1.0}, None)
+    weights, cutoff = decide(data.sample, None, inner) if inner else evenly([part.model for part in wanted])
     fits = {each: fitted for each in weights if (fitted := done[Part(each, None)].fit)}
     return Predictor(run.target, data.inputs, fits, weights, cutoff, run.plan.exposure)
 

@@ -8,22 +8,25 @@ import numpy as np
 
 from claimdash.book.roles import time_column
 from claimdash.errors import ClaimdashError
+from claimdash.forecasting.panel import BOOKKEEPING
 from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.plan import Plan
 from claimdash.modelling.planning import plan_of
+from claimdash.modelling.questions import subject
 from claimdash.modelling.run import CANCELLED, LATEST_CANCELLED, Result, Run, merits
 from claimdash.modelling.running.fitting import Done, Part, data_of
-from claimdash.modelling.running.inner import blend, decide, members, parts
+from claimdash.modelling.running.inner import blend, decide, evenly, members, parts
 from claimdash.modelling.running.workers import each_done
 from claimdash.modelling.sample import Sample, sample_of
 from claimdash.modelling.study import Study
-from claimdash.table import Table
+from claimdash.table import Table, cached
 
 
 class Training:
     """The fits of one study, as they come in. Models that an earlier run has fitted alike are not redone."""
 
     def __init__(self, table: Table, plan: Plan, earlier: Sequence[Run] = ()) -> None:
+        table = subject(table, plan.study)
         self.table, self.plan, self.earlier = table, plan, [run for run in earlier if run.table is table]
         self.sample: Sample = sample_of(table, plan)
         self.folds = range(len(self.sample.folds.names))
@@ -89,7 +92,7 @@ class Training:
                 }
                 for is_inner in (False, True)
             )
-            weights, cutoff = decide(self.sample, fold, inner) if inner else ({model: 1.0}, None)
+            weights, cutoff = decide(self.sample, fold, inner) if inner else evenly(outer)
             output[fold_of_row == fold] = blend(weights, outer)
             blends.append(weights)
             cutoffs.append(cutoff)
@@ -109,7 +112,7 @@ class Training:
     def caveat(self, model: str) -> str:
         """The approximation or subsample behind a model's result, if any."""
         entry = MODELS[model]
-        largest = np.count_nonzero(self.sample.folds.fold != self.folds[-1])
+        largest = len(self.sample.folds.split(self.folds[-1])[0])
         sampled = entry.most_rows and largest > entry.most_rows
         shortcut = "" if self.plan.standard else entry.approximation
         if model == "forest" and self.plan.study.published and not self.plan.standard:
@@ -131,7 +134,11 @@ class Training:
                     self.done[Part(model, fold, True)] = Done(Part(model, fold, True), output, seconds)
 
     def _latest_column(self) -> str | None:
-        return None if self.plan.study.time else time_column(self.table, self.plan.target)
+        return (
+            None
+            if self.plan.study.validation in ("time", "dates")
+            else time_column(self.table, self.plan.target)
+        )
 
     def _with_latest(self, run: Run, cluster: str | None) -> Run:
         """Random folds flatter, so the best model is also trained on the past and tested on the latest."""
@@ -159,13 +166,16 @@ class Training:
 
 def moved(run: Run, table: Table) -> Run | None:
     """The run as one of this table, if training there would give the same."""
-    plan = plan_of(table, run.study)
+    plan, table = plan_of(table, run.study), subject(table, run.study)
     study, time = run.study, time_column(table, plan.target)
     roles = (plan.group, plan.exposure, study.estimate, study.time, study.fold_column, time)
     used = list(dict.fromkeys([plan.target, *plan.inputs, *filter(None, roles)]))
     same_plan = dataclasses.replace(plan, left_out={}) == dataclasses.replace(run.plan, left_out={})
     if not (same_plan and time == time_column(run.table, plan.target) and set(used) <= set(run.table.kinds)):
         return None
+    used += [
+        name for name in BOOKKEEPING if name in table.kinds and name in run.table.kinds and name not in used
+    ]
     if not table.frame[used].equals(run.table.frame[used]):
         return None
     sample = sample_of(table, plan)
@@ -186,3 +196,13 @@ def train(table: Table, study: Plan | Study, earlier: Sequence[Run] = (), cluste
     return Training(table, study if isinstance(study, Plan) else plan_of(table, study), earlier).finish(
         cluster
     )
+
+
+@cached
+def latest_test(run: Run, model: str) -> Run | None:
+    """This model tested on the latest period, which training does for the leader only."""
+    if run.latest is None or model in run.latest.models:
+        return run.latest
+    plan = tested_with(run.latest.plan.asking(models=run.plan.models), model)
+    latest = train(run.table, plan, [run.latest])
+    return latest if model in latest.models else None

@@ -7,6 +7,7 @@ from functools import partial
 import streamlit as st
 
 from claimdash.charts.comparing import amounts, classes, scores
+from claimdash.charts.forecasting import past_totals
 from claimdash.comparing import confusion
 from claimdash.comparing.method import chosen_words
 from claimdash.comparing.scores import SCORES, score_keys
@@ -22,7 +23,10 @@ BUDGETS = {"Half a minute": 30, "2 minutes": 120, "10 minutes": 600}
 
 
 def views(run: Run) -> dict[str, Callable[[Run], None]]:
-    shown = {"Folds": folds}
+    shown: dict[str, Callable[[Run], None]] = {"Folds": folds}
+    if run.study.validation == "dates":
+        shown = {"Past dates": past_dates, "Ranking": ranking, "Actual and predicted": actual_and_predicted}
+        return shown | ({"Set-ups": set_ups} if len(steps.need_project().runs) > 1 else {})
     if run.target.classes:
         shown |= {"Confusion matrices": matrices, "Classes": per_class, "Curves": curves}
     else:
@@ -31,15 +35,20 @@ def views(run: Run) -> dict[str, Callable[[Run], None]]:
     return shown | {"Improve": improve} | ({"Set-ups": set_ups} if len(steps.need_project().runs) > 1 else {})
 
 
-def folds(run: Run) -> None:
+def past_dates(run: Run) -> None:
+    card.show(past_totals(run))
+    folds(run, "gini")
+
+
+def folds(run: Run, usual: str = "") -> None:
     with _controls():
         key = keep(
             st.selectbox,
             "Score",
             score_keys(run),
             format_func=lambda key: SCORES[key].name,
-            key=f"score:{run.target.deciding}",
-            default=run.target.deciding,
+            key=f"score:{usual or run.target.deciding}",
+            default=usual or run.target.deciding,
             width=280,
         )
         zoomed = keep(st.toggle, "Zoom in on the differences", key="zoomed", default=False)

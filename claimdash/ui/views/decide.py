@@ -50,14 +50,14 @@ def _ask(
     **look: Any,
 ) -> Any:
     def change(project: Project, new: Any) -> Project:
-        return project.deciding(run, **{sets: new if per == 1 else new / per})
+        return project.deciding(run, **{sets: new if per == 1 or new is None else new / per})
 
     return bind(
         widget,
         label,
         *args,
         key=f"decide-{sets}",
-        now=now if per == 1 else round(now * per),
+        now=now if per == 1 or now is None else round(now * per),
         change=change,
         **look,
     )
@@ -66,7 +66,7 @@ def _ask(
 def _ask_review(run: Run) -> worklist.Review:
     review, classes = steps.need_project().review_of(run), run.target.classes
     ask = partial(_ask, run=run)
-    figure = partial(ask, st.number_input, format="%.15g")
+    figure = partial(ask, st.number_input, value=None, format="%.15g")
     with st.container(horizontal=True):
         if review.label is not None:
             ask(st.selectbox, "Outcome to catch", classes, sets="outcome", now=classes[review.label])
@@ -97,34 +97,37 @@ def _ask_review(run: Run) -> worklist.Review:
             "Per cent of it recovered",
             0,
             100,
+            value=None,
             step=5,
             sets="recovered",
             now=review.recovered,
             per=100,
         )
-    st.caption("The cost and the value start as guesses. Put in your own.")
+    if not review.is_priced:
+        st.caption("Fill in the empty boxes to see what the reviews would save.")
     return review
 
 
 def _open_first(run: Run, model: str) -> None:
     review = _ask_review(run)
     ways, curve = decide.worklist_charts(run, model, review)
-    card.show(ways)
+    card.show(ways if review.is_priced else curve)
+    tested = len(worklist.tried_on(run, model).rows)
     with st.container(horizontal=True, vertical_alignment="center"):
         make = partial(worklist_file, run, model, review)
         download("Download the worklist", make, "worklist.xlsx", type="primary", icon=":material/download:")
         all_explained = model in QUICK_MODELS or review.capacity <= SLOW_CLAIMS
         reasons = "the reasons for each" if all_explained else f"reasons for the first {SLOW_CLAIMS}"
-        st.caption(
-            f"For Excel: the top {review.capacity:,} of {len(run.rows):,} tested claims, with {reasons}."
-        )
-    card.show(curve)
+        top = min(review.capacity, tested)
+        st.caption(f"For Excel: the top {top:,} of {tested:,} tested claims, with {reasons}.")
+    if review.is_priced:
+        card.show(curve)
     card.show(decide.first_to_open(run, model, review))
 
 
 def worklist_file(run: Run, model: str, review: worklist.Review) -> bytes:
     listed = worklist.worklist(run, model, review)
-    formats = {listed.columns[1]: "#,##0.00" if review.label is None else "0.0%", listed.columns[2]: "#,##0"}
+    formats = {listed.columns[1]: "#,##0.00" if review.label is None else "0.0%", "Expected saving": "#,##0"}
     return sheets.to_xlsx({"Worklist": listed}, formats)
 
 

@@ -97,20 +97,24 @@ def show_settings(project: Project, part: str) -> None:
         ]
         _setting(st.selectbox, "Split by", "by", by, list(dict.fromkeys([*names, by])), width=FIELD + 20)
     if part == "Large losses" and (limit := large.threshold(now, choices)) is not None:
-        _setting(
-            st.number_input,
-            "Large is over",
-            "large",
-            float(limit),
-            min_value=0.0,
-            step=1000.0,
-            format="%.0f",
-            width=FIELD + 20,
-        )
+        ask_large(limit)
     if part == "Triangles":
         _setting(st.selectbox, "By", "grain", choices.grain, ["Year", "Quarter"], width=120)
     if now.as_at and now.book.row != "policy":
         _as_at(project, now.as_at)
+
+
+def ask_large(limit: float) -> None:
+    _setting(
+        st.number_input,
+        "Large is over",
+        "large",
+        float(limit),
+        min_value=0.0,
+        step=1000.0,
+        format="%.0f",
+        width=FIELD + 20,
+    )
 
 
 def _as_at(project: Project, now: datetime.date) -> None:
@@ -139,14 +143,18 @@ def _since(table: Table, choices: Pack) -> None:
         _setting(st.date_input, "Since", "since", since, **DATES)
 
 
+def show_news(table: Table, choices: Pack) -> None:
+    said = movement.sentence(moved) if (moved := movement.moved_in(table, choices)) else None
+    if moved and said:
+        st.markdown(
+            plain(steps.need_project().report.style.sentence(f"Since {moved.since_when}, {said}.")),
+            width="stretch",
+        )
+    else:
+        st.space("stretch")
+
+
 def show_part(table: Table, choices: Pack, part: str) -> None:
-    if (
-        part == "Position"
-        and (moved := movement.moved_in(table, choices))
-        and (said := movement.sentence(moved))
-    ):
-        text = steps.need_project().report.style.sentence(f"Since {moved.since_when}, {said}.")
-        st.markdown(plain(text))
     figures = development.available(table, choices) if part == "Triangles" else []
     if len(figures) > 1:
         figure = keep(
@@ -171,7 +179,27 @@ def show_part(table: Table, choices: Pack, part: str) -> None:
         (st.caption if any(charts) else st.info)("  \n".join(map(plain, lines)))
 
 
-def show_drop() -> None:
+def offer_forecast(project: Project) -> None:
+    money = standing(project.rows, project.pack.currency).money
+    if money.open is None or not money.open.any():
+        return
+    if st.button(
+        "Forecast the open claims", icon=":material/trending_up:", disabled=workspace.current().training
+    ):
+        from claimdash.modelling.questions import why_not
+        from claimdash.project import outlook
+        from claimdash.ui.views import training
+
+        with st.spinner("Going back through the claims"):
+            studies = outlook.studies(project)
+        if studies:
+            training.start(studies, page="predict")
+        st.info(plain(why_not(project.rows, "open_cost")))
+
+
+def show_drop(
+    label: str = "**Add** this month's extract, an earlier one, or a table of premium or exposure",
+) -> None:
     def add(uploads: list[Upload]) -> None:
         after = monthly.taking(steps.need_project(), uploads)
         if after is None:
@@ -182,6 +210,4 @@ def show_drop() -> None:
             )
         workspace.current().train_waiting(after)
 
-    sources.receive(
-        "**Add** this month's extract, an earlier one, or a table of premium or exposure", "add", add
-    )
+    sources.receive(label, "add", add)

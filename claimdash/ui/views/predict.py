@@ -10,6 +10,7 @@ from claimdash.export import predictions, sheets
 from claimdash.modelling.run import Run
 from claimdash.predicting import drift, scoring
 from claimdash.predicting.scoring import NewClaims
+from claimdash.project import outlook
 from claimdash.project.project import name_for
 from claimdash.project.sources import Pattern
 from claimdash.reading import Upload
@@ -22,6 +23,18 @@ from claimdash.ui.widgets.text import plain
 
 NEW_SAMPLES = {"synthetic-motor-claims.csv": "synthetic-new-claims.csv"}
 LISTED_CLAIMS = 200
+
+
+def undecided(run: Run) -> NewClaims | None:
+    project = steps.need_project()
+    return None if project.set_up and project.set_up.past else outlook.undecided(run, project.sources)
+
+
+def show_undecided(run: Run) -> None:
+    with st.container(width=280):
+        model = model_in_use(run)
+    if new := undecided(run):
+        _show_result(run, model, new)
 
 
 def show_file(run: Run) -> None:
@@ -120,12 +133,16 @@ def _show_worklist(new: NewClaims, result: pd.DataFrame) -> None:
     )
 
 
-def show_keep(run: Run) -> None:
+def show_repeat(run: Run) -> None:
     save, repeat = st.columns(2, gap="large")
     with save:
         recent.show_switch()
     with repeat:
         sources_project.show_repeat(steps.need_table())
+
+
+def show_keep(run: Run) -> None:
+    show_repeat(run)
     with st.expander("For data scientists: the fitted pipeline"):
         with st.container(horizontal=True, vertical_alignment="bottom"):
             model = model_in_use(run)

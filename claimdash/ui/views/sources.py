@@ -8,6 +8,7 @@ import streamlit as st
 
 from claimdash import reading
 from claimdash.errors import ClaimdashError
+from claimdash.modelling.study import Study
 from claimdash.project import monthly
 from claimdash.project.project import Project
 from claimdash.reading import Upload
@@ -17,6 +18,7 @@ from claimdash.ui.server.internals import forget_upload
 from claimdash.ui.widgets.text import plain
 
 PROJECT_ENDING = ".claimdash"
+SAMPLE_TARGETS = {"synthetic-motor-claims.csv": "Claim Status"}
 SAMPLE_FILES = {
     "Month-end pack": (
         "synthetic-history-claims.csv",
@@ -83,6 +85,7 @@ def open_files(uploads: Sequence[Upload]) -> None:
 def open_sample(files: Sequence[str]) -> None:
     space, project = workspace.current(), Project.opened(list(map(sample, files)))
     if space.project is None or space.project.sources.all_files != project.sources.all_files:
+        project = replace(project, study=Study(SAMPLE_TARGETS.get(files[0])))
         space.open(project.on(project.sources.with_each_claim_once()).reporting(style=space.house_style))
 
 

@@ -10,18 +10,23 @@ from claimdash.book.chronology import year_columns
 from claimdash.book.understanding import book_of
 from claimdash.checks import maturity
 from claimdash.checks.amounts import odd_amounts
+from claimdash.forecasting import settled
 from claimdash.leakage.inputs import MISSING_CUTOFF, running_figures, why_before_the_outcome
+from claimdash.modelling import questions
 from claimdash.modelling.catalogue import MODELS, model_name
 from claimdash.modelling.plan import Plan
 from claimdash.modelling.planning import LARGE_LOSS_CAP, MAIN_MODELS, USUAL_FOLDS, offered_models
 from claimdash.modelling.study import MOST_FOLDS
 from claimdash.project.drafting import asking, draft, moving
+from claimdash.project.project import Project
 from claimdash.table import Table
 from claimdash.ui.widgets.text import plain
 from claimdash.ui.workspace import bind
-from claimdash.wording import day
+from claimdash.wording import day, listing
 
 VALIDATIONS = {"folds": "Folds", "holdout": "Hold-out", "time": "Later periods"}
+MOST_DATES = 10
+ANY = "Any column"
 MOMENTS = {"arrival": "On the day it comes in", "review": "At a review"}
 
 
@@ -34,6 +39,60 @@ def _ask(
         return asking(project, **{sets: new} if isinstance(sets, str) else sets(draft(project), new))
 
     bind(widget, label, *args, key=key or label, now=now, change=change, **look)
+
+
+def question(project: Project, plan: Plan) -> None:
+    whys = {each: questions.why_not(project.rows, each) for each in questions.QUESTIONS}
+    if not (offered := [each for each, why in whys.items() if not why]):
+        return
+    _ask(
+        st.segmented_control,
+        "Question",
+        [*offered, ANY],
+        now=plan.study.question or ANY,
+        sets=lambda _, asked: {"question": None if asked == ANY else asked},
+        format_func=lambda each: ANY if each == ANY else questions.QUESTIONS[each].short,
+        label_visibility="collapsed",
+    )
+    learns = (
+        questions.QUESTIONS[plan.study.question].learns
+        if plan.study.question
+        else "Any column, from the others, as the file has it."
+    )
+    money = questions.whole_book(project.rows).money
+    lacking = (
+        f" There is no forecast of the open claims' cost. {whys['open_cost']}"
+        if whys["open_cost"] and money.open is not None and money.open.any()
+        else ""
+    )
+    st.caption(plain(learns + lacking))
+
+
+def outcome(project: Project, plan: Plan) -> None:
+    now = questions.whole_book(project.rows)
+    columns = [
+        name
+        for name in roles.possible_targets(now.claims)
+        if roles.task_of(now.claims, name) == "classification"
+    ]
+    _ask(
+        st.selectbox,
+        "Will",
+        list(dict.fromkeys([*questions.outcome_columns(project.rows), *columns])),
+        now=plan.target,
+        sets="target",
+        width=220,
+    )
+    values = settled.outcomes(now, plan.target)
+    _ask(
+        st.multiselect,
+        "Be",
+        values,
+        now=[each for each in values if each in plan.study.outcome],
+        sets="outcome",
+        select_all=False,
+        width=280,
+    )
 
 
 def target(table: Table, plan: Plan) -> None:
@@ -73,6 +132,17 @@ def moment(table: Table, plan: Plan) -> bool:
 
 
 def validation(table: Table, plan: Plan) -> None:
+    if plan.study.validation == "dates":
+        _ask(
+            st.number_input,
+            "Past dates to test on",
+            1,
+            MOST_DATES,
+            now=min(plan.folds, MOST_DATES),
+            sets="folds",
+            width=170,
+        )
+        return
     study, usual = plan.study, roles.time_column(table, plan.target)
     times = [
         name
@@ -160,6 +230,15 @@ def models(table: Table, plan: Plan) -> None:
             label = f"**{model_name(model, plan.task)}**  \n:small[{MODELS[model].good_for}]"
             with column:
                 _ask(st.checkbox, label, key=f"model:{model}", now=model in _ticked(plan), sets=tick)
+    if plan.study.validation == "dates":
+        rivals = listing([plan.name(model) for model in plan.models if model in ("baseline", "estimate")])
+        st.caption(
+            plain(
+                f"Beside them: {rivals}. Here the blend is the plain mean of the simple method "
+                "and the models."
+            )
+        )
+        return
     st.caption("A baseline always stands beside them: it names the commonest class, or gives the average.")
 
 

@@ -62,7 +62,11 @@ def show(table: Table, plan: Plan) -> None:
 
 def _by_kind(table: Table, plan: Plan) -> dict[str, list[str]]:
     """Empty columns come by the dozen, and would bury the reasons that matter."""
-    found = left_out(table, plan.target, missing_cutoff=plan.study.missing_cutoff or MISSING_CUTOFF)
+    found = (
+        {}
+        if plan.study.validation == "dates"
+        else left_out(table, plan.target, missing_cutoff=plan.study.missing_cutoff or MISSING_CUTOFF)
+    )
     kinds: dict[str, list[str]] = defaultdict(list, {"": []})
     for name in plan.left_out:
         dull = name in found and found[name].code in ("mostly_empty", "constant")

@@ -14,12 +14,15 @@ from claimdash.ui.widgets.text import plain
 from claimdash.ui.workspace import WAITING
 
 
-def start(studies: Sequence[Study], then_show: str | None = None, like: Run | None = None) -> NoReturn:
+def start(
+    studies: Sequence[Study], then_show: str | None = None, like: Run | None = None, page: str = "compare"
+) -> NoReturn:
     """Train these in turn, under the filter of `like` or that in force. `then_show` is a view of Compare."""
     space = workspace.current()
     if not space.training:
         space.train(studies, like.table.reading.options.filters if like else None)
         space.views["compare_view"], st.session_state[WAITING] = then_show, True
+        space.views["after_training"] = page
     steps.go("train")
 
 
@@ -27,7 +30,7 @@ def show_ending() -> None:
     """Whoever waited on this page goes on to the results."""
     job = workspace.current().job
     if st.session_state.pop(WAITING, False) and (job is None or job.state == "done"):
-        steps.go("compare")
+        steps.go(workspace.current().views.pop("after_training", "compare"))
     if job and job.state == "failed":
         st.error(plain(job.error), icon=":material/error:")
     elif job and job.state == "cancelled":

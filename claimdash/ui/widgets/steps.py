@@ -37,7 +37,7 @@ STEPS = (
     Step("train", "What do I predict, from what, and with which models?", "Train models"),
     Step("compare", "Which model is best, by how much, and where is it wrong?", "Compare the models"),
     Step("explain", "Why does the model say that?", "See what drives the model"),
-    Step("predict", "What about new claims, and which do we open first?", "Predict new claims"),
+    Step("predict", "What about open or new claims, and which do we look at first?", "Predict new claims"),
     Step("report", "What do I hand to the committee?", "Make the report"),
 )
 
@@ -46,10 +46,10 @@ def go(name: str) -> NoReturn:
     st.switch_page(_step(name).script)
 
 
-def next_step(name: str) -> None:
+def next_step(name: str, action: str = "") -> None:
     """The button that ends a page."""
     with st.container(horizontal=True, horizontal_alignment="right"):
-        _button(name, f"Next: {_step(name).action}")
+        _button(name, f"Next: {action or _step(name).action}")
 
 
 def need_project() -> Project:

@@ -1,0 +1,79 @@
+"""Which claims were open on any day, rebuilt from the dates on which they came in and closed."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from claimdash.book.periods import month_end
+from claimdash.book.values import numbers
+from claimdash.errors import ClaimdashError
+from claimdash.forecasting.panel import AGE, DATE, KEY, Block, day_number
+from claimdash.overview.durations import kaplan_meier, lives
+from claimdash.overview.standing import Standing
+from claimdash.table import cached
+
+
+@dataclass(frozen=True, eq=False)
+class Dated:
+    """In days since 1970. An open claim's end is infinite. Those whose dates make sense are `known`."""
+
+    now: Standing
+    starts: np.ndarray
+    ends: np.ndarray
+    known: np.ndarray
+    first: float
+    today: float
+
+    @property
+    def span(self) -> float:
+        return self.today - self.first
+
+    def open_on(self, days: np.ndarray, among: np.ndarray | bool = True, closing_day: bool = False) -> Block:
+        rows = np.flatnonzero(self.known & among)
+        days = np.sort(np.floor(days))
+        low, high = (
+            np.searchsorted(days, self.starts[rows]),
+            np.searchsorted(days, self.ends[rows] + closing_day),
+        )
+        counts = (high - low).clip(0)
+        at = np.repeat(low - np.cumsum(counts) + counts, counts) + np.arange(counts.sum())
+        rows = np.repeat(rows, counts)
+        return {"row": rows, KEY: rows, DATE: days[at], AGE: days[at] - self.starts[rows]}
+
+    def open_now(self) -> Block:
+        """Every open claim. One with no date is taken to be of the middle age."""
+        rows = np.flatnonzero(np.isinf(self.ends))
+        ages = (self.today - np.floor(numbers(self.now.claims.frame[self.now.arrival], rows))).clip(0)
+        ages = np.nan_to_num(ages, nan=np.nanmedian(ages) if np.isfinite(ages).any() else 0)
+        return {"row": rows, KEY: rows, DATE: np.full(len(rows), self.today), AGE: ages}
+
+    def survival(self, day: float) -> Callable[[Any], np.ndarray]:
+        """By Kaplan-Meier, as known on that day: the share of claims that stay open for over so many days."""
+        seen = self.known & (self.starts <= day)
+        curve = kaplan_meier(np.minimum(self.ends[seen], day) - self.starts[seen], self.ends[seen] <= day)
+        return lambda days: np.append(1, curve["still_open"])[np.searchsorted(curve["days"], days, "right")]
+
+    def test_days(self, least_after: float, least_before: float = 0) -> np.ndarray:
+        """Months' ends, with two fifths of the book before them."""
+        assert self.now.as_at is not None
+        days = np.array([day_number(month_end(self.now.as_at, -back)) for back in range(1, 241)])
+        return days[
+            (self.today - days >= least_after) & (days - self.first >= max(least_before, 0.4 * self.span))
+        ]
+
+
+@cached
+def dated(now: Standing) -> Dated:
+    if now.arrival is None or now.as_at is None:
+        raise ClaimdashError("No report or loss date shows how old each claim is.")
+    if (found := lives(now)) is None:
+        raise ClaimdashError("No closing date shows how long claims stay open. Add one, or earlier extracts.")
+    today = day_number(now.as_at)
+    known = (found.starts <= today) & (found.ends >= found.starts)
+    if not known.any():
+        raise ClaimdashError("No claim has dates that show how long it has been open.")
+    return Dated(
+        now, found.starts, found.ends, known, float(np.quantile(found.starts[known], 0.002)) - 1, today
+    )

@@ -1,0 +1,185 @@
+"""What a back-tested run says about the claims that are open now."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from claimdash.comparing import backtest
+from claimdash.explaining import reasons
+from claimdash.forecasting import panel
+from claimdash.forecasting.from_closed import above_the_reserves
+from claimdash.modelling.run import Run
+from claimdash.modelling.running.predictor import final_model
+from claimdash.table import Table, cached
+from claimdash.wording import counted, number, rounded
+
+Z = 1.645  # For 90%.
+CLAIMS_A_BAND, MOST_BANDS = 150, 4
+LEAST_ERROR = 0.05  # Of a method, however well a few past dates went.
+
+
+@cached
+def open_claims(run: Run) -> Table:
+    return replace(run.table.take(panel.present_rows(run.table)), noun="open claim")
+
+
+@cached
+def predicted(run: Run, model: str) -> np.ndarray:
+    found = final_model(run, model).predict(open_claims(run).frame)
+    return found.clip(max=1) if run.plan.target == panel.CLOSES else found
+
+
+@dataclass(frozen=True, eq=False)
+class Costs:
+    """An entry for each open claim. `misses` has, for each band of claims, the outcomes over their forecasts.
+
+    It is `rough` if it comes from one extract. There a miss is of the whole cost, and else of what is unpaid.
+    """
+
+    run: Run
+    model: str
+    paid: np.ndarray
+    booked: np.ndarray
+    expected: np.ndarray
+    bands: np.ndarray
+    misses: list[np.ndarray]
+    rough: bool
+
+    @property
+    def is_lower_bound(self) -> bool:
+        return any(each.code == "lower_bound" for each in self.run.findings)
+
+    @property
+    def _fixed(self) -> np.ndarray:
+        return np.zeros(len(self.paid)) if self.rough else self.paid
+
+    def quantile(self, share: float) -> np.ndarray:
+        factors = np.array([np.quantile(each, share) for each in self.misses])[self.bands]
+        found = np.maximum(self._fixed + factors * (self.expected - self._fixed), self.paid)
+        return (np.minimum if share < 0.5 else np.maximum)(found, self.expected)
+
+    def chance_over(self, limit: float) -> np.ndarray:
+        needed, found = (
+            (limit - self._fixed) / (self.expected - self._fixed).clip(1e-9),
+            np.zeros(len(self.paid)),
+        )
+        for band, own in enumerate(self.misses):
+            found[self.bands == band] = 1 - np.searchsorted(own, needed[self.bands == band], "right") / len(
+                own
+            )
+        return np.where(self.paid > limit, 1.0, found)
+
+    @property
+    def range(self) -> tuple[float, float]:
+        """Of the total, from the method's past errors and the spread of single claims."""
+        unsure = self.expected - self._fixed
+        spread = (
+            unsure**2
+            @ np.array([each.var() for each in self.misses])[self.bands]
+            / max(unsure.sum(), 1e-9) ** 2
+        )
+        errors = backtest.past_errors(self.run, self.model)
+        width = np.exp(Z * np.sqrt(np.log1p(spread) + max(np.mean(errors**2), LEAST_ERROR**2)))
+        low, high = self._fixed.sum() + unsure.sum() * np.array([1 / width, width])
+        return float(max(low, self.paid.sum())), float(high)
+
+
+@cached
+def costs(run: Run, model: str) -> Costs:
+    frame, rough = open_claims(run).frame, run.plan.target == panel.FINAL
+    paid = frame[panel.PAID].to_numpy()
+    reserves = frame[panel.RESERVE].to_numpy() if panel.RESERVE in frame else np.zeros(len(frame))
+    own, then = predicted(run, model), run.predicted(model)
+    outcomes = backtest.cells(run, panel.PROJECTED)
+    if rough:
+        settled = backtest.cells(run, panel.FINAL)[backtest.cells(run, panel.UNSETTLED) == 0]
+        expected = above_the_reserves(own, paid, reserves, settled.max(initial=0) or np.inf)
+    else:
+        expected = paid + own
+    count = int(np.clip(len(then) // CLAIMS_A_BAND, 1, MOST_BANDS))
+    limits = np.unique(np.quantile(then, np.arange(1, count) / count, method="lower"))
+    limits = limits[limits < then.max()]
+    bands = np.searchsorted(limits, then)
+    misses = [np.sort((outcomes / then)[bands == band]) for band in range(len(limits) + 1)]
+    misses = [each / each.mean() if each.any() else each + 1 for each in misses]
+    return Costs(run, model, paid, paid + reserves, expected, np.searchsorted(limits, own), misses, rough)
+
+
+def headline(found: Costs) -> str:
+    """Such as "378 open claims are booked at 8.3m. We expect 13.9m"."""
+    claims = counted(len(found.paid), "open claim")
+    held = "booked at" if np.any(found.booked != found.paid) else "paid"
+    start = (
+        f"{claims} {('is', 'are')[len(found.paid) != 1] if held != 'paid' else 'have been'} {held} "
+        f"{rounded(found.booked.sum())}"
+    )
+    hedge = "at least " if found.is_lower_bound else "roughly " if found.rough else ""
+    return f"{start}. We expect {hedge}{rounded(found.expected.sum())}"
+
+
+def notes(found: Costs) -> list[str]:
+    """What must be read with it."""
+    low, high = found.range
+    said = [
+        f"That is their final cost, with the {rounded(found.paid.sum())} already paid. Nine times "
+        "in ten it should come to "
+        f"between {rounded(low)} and "
+        f"{rounded(high)}{', unless slow claims cost more than any so far' * found.is_lower_bound}.",
+        "Claims that have not been reported yet are left out, and so are closed ones that may reopen.",
+    ]
+    if found.rough:
+        said.append(
+            "It is rough. It rests on closed claims that lasted as long, and is never below the "
+            "reserves. Earlier "
+            "extracts, a year or more back, would show how the reserves really run off."
+        )
+    return said + [each.message for each in found.run.findings]
+
+
+def closing_headline(chances: np.ndarray) -> str:
+    return (
+        f"About {number(chances.sum(), 'count')} of the {counted(len(chances), 'open claim')} should "
+        "close within 12 months"
+    )
+
+
+@cached
+def reasons_for(run: Run, model: str) -> pd.DataFrame:
+    """The simple method's reason, and the two columns that move a claim most from that."""
+    frame, weights = open_claims(run).frame, final_model(run, model).weights
+    simple, closing = frame[panel.SIMPLE].to_numpy(), run.plan.target == panel.CLOSES
+    top = frame.index[np.argsort(-simple, kind="stable")[: reasons.SLOW_CLAIMS]]
+    parts = [
+        (reasons.reasons(run, member, frame if member in reasons.QUICK_MODELS else frame.loc[top]), weight)
+        for member, weight in weights.items()
+        if member != "baseline"
+    ]
+    words = pd.DataFrame({"reason 1": _simple_reasons(run, frame, simple), "reason 2": "", "reason 3": ""})
+    if parts:
+        first = max((each for each, _ in parts), key=lambda each: len(each.effects))
+        shares = [each.effects.reindex(first.effects.index, fill_value=0) * weight for each, weight in parts]
+        effects = sum(shares[1:], shares[0])
+        own = simple[first.effects.index]
+        whole = reasons.Reasons(own, effects, first.cells, own, own * 0 if closing else None)
+        words.loc[first.effects.index, ["reason 2", "reason 3"]] = whole.words(2).to_numpy()
+    return words
+
+
+def _simple_reasons(run: Run, frame: pd.DataFrame, simple: np.ndarray) -> list[str]:
+    ages = [
+        counted(round(days / 30.4), "month") if days > 45 else counted(int(days), "day")
+        for days in frame[panel.AGE]
+    ]
+    if run.plan.target == panel.CLOSES:
+        return [
+            f"Of claims open for {age}, {chance:.0%} close within a year"
+            for age, chance in zip(ages, simple, strict=True)
+        ]
+    amounts = [number(float(f"{each:.2g}"), "money") for each in simple]
+    like = "and with such a reserve " * (run.plan.target == panel.TO_PAY and panel.RESERVE in frame)
+    verb = "come to" if run.plan.target == panel.FINAL else "go on to need"
+    return [
+        f"Claims open for {age} {like}{verb} about {amount}"
+        for age, amount in zip(ages, amounts, strict=True)
+    ]

@@ -1,0 +1,96 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from claimdash import read, train
+from claimdash.cli import main
+from claimdash.edits import Filter
+from claimdash.forecasting import panel
+from claimdash.modelling import metrics, questions
+from claimdash.modelling.study import Study
+from claimdash.predicting import forecast
+from claimdash.synthetic import history
+from tests.overview.books import csv
+
+DAY = "2024-12-31"
+LEDGER = history.transactions(500, 1_500, "2018-01-01", "2025-12-31")
+EXTRACT = history.extract(LEDGER, DAY)
+
+
+def costs_of(table):
+    return forecast.costs(train(table, Study(question="open_cost")), "ensemble")
+
+
+def command(capsys, tmp_path, frame, *words):
+    (tmp_path / "claims.csv").write_bytes(csv(frame, as_at=DAY).data)
+    main(["forecast", str(tmp_path / "claims.csv"), "--json", *words])
+    return json.loads(capsys.readouterr().out)
+
+
+def test_nothing_after_the_as_at_date_changes_a_forecast():
+    later = LEDGER["Transaction Date"] > DAY
+    changed = LEDGER.assign(
+        Payment=LEDGER["Payment"].mask(later, LEDGER["Payment"] * 7),
+        Reserve=LEDGER["Reserve"].mask(later, LEDGER["Reserve"] * 3),
+    )
+    tables = [read(csv(each), filters=(Filter.as_at(DAY),)) for each in (LEDGER, changed, LEDGER[~later])]
+    first, *others = (costs_of(table) for table in tables)
+    assert len(first.expected) == (EXTRACT["Status"] == "Open").sum()
+    for other in others:
+        assert other.expected == pytest.approx(first.expected) and other.range == pytest.approx(first.range)
+
+
+def test_the_worklist_is_the_open_claims_and_adds_up_to_the_total(capsys, tmp_path):
+    said = command(capsys, tmp_path, EXTRACT, "--out", str(tmp_path / "out.csv"))
+    listed, still_open = pd.read_csv(tmp_path / "out.csv"), EXTRACT[EXTRACT["Status"] == "Open"]
+    expected = listed["expected final cost"]
+    assert sorted(listed["Claim Number"]) == sorted(still_open["Claim Number"])
+    assert said["booked"] == pytest.approx(still_open["Incurred"].sum())
+    assert expected.sum() == pytest.approx(said["expected"], abs=1)
+    assert said["low"] < said["expected"] < said["high"] and (expected >= listed["Incurred"] - 0.01).all()
+    assert listed["shortfall"].is_monotonic_decreasing
+    moves = listed["reason 2"].str.extract(r"\(([-+][\d,.]+)\)$")[0].str.replace(",", "").astype(float)
+    assert 0 < moves.abs().max() < expected.max()
+
+
+@pytest.mark.parametrize(
+    ("frame", "cause"),
+    [
+        (EXTRACT[EXTRACT["Status"] != "Open"], "settled claims only"),
+        (EXTRACT.assign(Currency=np.resize(["EUR", "GBP"], len(EXTRACT))), "across currencies"),
+        (EXTRACT.groupby("Status").tail(15), "closed"),
+    ],
+)
+def test_a_file_that_cannot_support_a_cost_says_why(capsys, tmp_path, frame, cause):
+    said = command(capsys, tmp_path, frame)
+    assert said["expected"] is None
+    assert any(each["code"] == "no_forecast" and cause in each["message"] for each in said["findings"])
+
+
+def test_an_outcome_is_learned_from_decided_claims_only():
+    table = read(csv(EXTRACT, as_at=DAY))
+    run = train(table, Study(question="outcome", models=("linear",), folds=2))
+    statuses = EXTRACT["Status"].iloc[run.rows]
+    assert len(statuses) == (EXTRACT["Status"] != "Open").sum()
+    assert (run.actual == run.target.classes.index("Declined")).tolist() == (statuses == "Declined").tolist()
+
+
+def test_new_costs_keep_the_closed_claims_and_allow_for_the_open():
+    table = questions.subject(read(csv(EXTRACT, as_at=DAY)), Study(question="new_cost"))
+    final, closed = table.frame[panel.FINAL], EXTRACT["Status"] != "Open"
+    assert final[closed].tolist() == pytest.approx(EXTRACT["Incurred"][closed].tolist())
+    assert final[~closed].sum() > EXTRACT["Incurred"][~closed].sum()
+
+
+@pytest.mark.parametrize("year", [2014, 2015, 2016, 2017])
+def test_a_real_history_is_forecast_better_than_its_reserves(real_data, year):
+    path = real_data / "lossrx-snapshots.csv.gz"
+    last = pd.read_csv(path, dtype={"occurrence_number": str}).sort_values("eval_date")
+    found = costs_of(read(path, filters=(Filter.as_at(f"{year}-12-31"),)))
+    numbers = forecast.open_claims(found.run).frame["occurrence_number"].astype(str)
+    actual = numbers.map(last.groupby("occurrence_number")["total_incurred"].last()).to_numpy() - found.paid
+    ours, reserves = found.expected - found.paid, found.booked - found.paid
+    assert abs(ours.sum() - actual.sum()) < abs(reserves.sum() - actual.sum())
+    assert metrics.gini(actual, ours) >= metrics.gini(actual, reserves)
