@@ -42,7 +42,8 @@ def run(options: argparse.Namespace) -> None:
     project = projects.trained(project, options.cluster)
     written: dict[str | None, Callable[[], bytes]] = {}
     if result := project.run:
-        found = sources.as_json(result.table, [*findings(result.table), *result.findings])
+        checked = project.table if result.table.question else result.table
+        found = sources.as_json(checked, [*findings(checked), *result.findings])
         print(json.dumps(_summary(result) | {"findings": found}, indent=1) if options.json else _text(result))
         excel = str(options.predictions).lower().endswith(".xlsx")
         written[options.predictions] = lambda: (

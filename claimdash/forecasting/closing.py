@@ -43,6 +43,8 @@ def from_history(history: Valuations, dated: Dated, most_tests: int) -> Stack | 
 
 
 def from_dates(dated: Dated, most_tests: int) -> Stack:
+    if (closed := np.isfinite(dated.ends[dated.known]).sum()) < FEWEST_TO_LEARN:
+        raise ClaimdashError(f"It takes {FEWEST_TO_LEARN} closed claims, and the file has {closed}.")
     days = dated.test_days(least_after=YEAR, least_before=YEAR)
     tested = spread_out(days, most_tests)
     seen = dated.open_on(np.union1d(np.arange(dated.today - YEAR, dated.first, -61.0), tested))

@@ -23,7 +23,7 @@ def _check(now: Standing) -> None:
 def cost_stack(now: Standing, tests: int) -> Stack:
     _check(now)
     if not can_add(now.claims):
-        raise ClaimdashError("There is no forecast across currencies. Filter on one.")
+        raise ClaimdashError("Costs are not forecast across currencies. Filter on one currency.")
     if now.cost is None or (now.cost_name not in ("Incurred", "Paid") and not now.book.first("cost")):
         raise ClaimdashError("No column shows what has been paid or incurred.")
     if (history := valuations(now)) and (found := from_history.stack(history, tests)):

@@ -15,9 +15,9 @@ from claimdash.book.book import Column
 from claimdash.book.chronology import sampled_days
 from claimdash.book.past import EPOCH
 from claimdash.book.understanding import book_of
-from claimdash.book.values import draw, numbers, rank_correlation
+from claimdash.book.values import codes, draw, numbers, rank_correlation
 from claimdash.overview.standing import Standing
-from claimdash.table import Finding, Table
+from claimdash.table import Finding, Table, cached
 
 TO_PAY, FINAL, CLOSES = "Still to pay", "Final cost", "Closed within 12 months"
 AGE, DELAY, PAID, RESERVE = "Days open", "Days to report", "Paid so far", "Reserve held"
@@ -32,6 +32,7 @@ MOST_TO_LEARN = 30_000
 AGE_LIMITS = np.array([30, 91, 182, 365, 547, 730, 1095, 1461, 1826, 2557, 3652])
 USUAL_DRIFT, MOST_DRIFT = 0.05, 0.15  # A year.
 SAME_CALENDAR = 0.9
+MARKS_OPEN = "Its value shows whether the claim is open today."
 
 # Arrays of one length: "row" is a position in the source table, and the others are columns of the panel.
 Block = dict[str, np.ndarray]
@@ -132,9 +133,30 @@ def _as_input(now: Standing, name: str, at_the_time: bool) -> Column:
         column.known == "running" and (name in book.money or column.meaning == "status")
     ):
         why = column.why_known if column.known == "end" else f"{PAID} and {RESERVE} stand for it."
+    elif column.known == "arrival" and name in marking_open(now):
+        why = MARKS_OPEN
     elif table.kinds[name] == "text":
         why = "It is free text, which is often added to later."
     return replace(column, known="end" if why else "arrival", why_known=why)
+
+
+@cached
+def marking_open(now: Standing) -> list[str]:
+    """Columns that are a status, whatever they are called: the open claims have values of their own."""
+    is_open, found = now.money.open, []
+    if is_open is None or not 0 < is_open.mean() < 1:
+        return []
+    for name in now.claims.columns():
+        values = codes(now.claims.frame[name]) + 1
+        opened, closed = (
+            np.bincount(values[rows], minlength=values.max() + 1) for rows in (is_open, ~is_open)
+        )
+        opened_share, closed_share = opened / opened.sum(), closed / closed.sum()
+        only_open = (opened >= 5) & (closed_share <= opened_share / 50)
+        all_alike = opened_share.max() >= 0.99 and closed_share[opened.argmax()] < 0.8
+        if opened_share[only_open].sum() >= 0.3 or (all_alike and opened.sum() >= 20):
+            found.append(name)
+    return found
 
 
 def _follows_the_calendar(now: Standing, name: str) -> bool:

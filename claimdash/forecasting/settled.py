@@ -12,7 +12,7 @@ from claimdash.errors import ClaimdashError
 from claimdash.forecasting import from_closed
 from claimdash.forecasting.dated import dated
 from claimdash.forecasting.open_claims import USUAL_TESTS, cost_stack
-from claimdash.forecasting.panel import FINAL, PAID, RESERVE, SIMPLE, TO_PAY
+from claimdash.forecasting.panel import FINAL, MARKS_OPEN, PAID, RESERVE, SIMPLE, TO_PAY, marking_open
 from claimdash.overview.standing import Standing, can_add
 from claimdash.table import Finding, Table, cached
 from claimdash.vocabulary import terms
@@ -100,6 +100,8 @@ def by_final_cost(now: Standing) -> Table:
     )
     column = Column("cost", known="running", why_known="It is what the claim comes to.", made_from=sources)
     columns = {**book.columns, FINAL: column}
+    for name in set(marking_open(now)) & set(book.known("arrival")):
+        columns[name] = replace(columns[name], known="end", why_known=MARKS_OPEN)
     return replace(
         claims,
         frame=claims.frame.assign(**{FINAL: cost}),

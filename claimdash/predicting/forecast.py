@@ -51,6 +51,10 @@ class Costs:
         return any(each.code == "lower_bound" for each in self.run.findings)
 
     @property
+    def has_reserves(self) -> bool:
+        return bool(np.any(self.booked != self.paid))
+
+    @property
     def _fixed(self) -> np.ndarray:
         return np.zeros(len(self.paid)) if self.rough else self.paid
 
@@ -109,7 +113,7 @@ def costs(run: Run, model: str) -> Costs:
 def headline(found: Costs) -> str:
     """Such as "378 open claims are booked at 8.3m. We expect 13.9m"."""
     claims = counted(len(found.paid), "open claim")
-    held = "booked at" if np.any(found.booked != found.paid) else "paid"
+    held = "booked at" if found.has_reserves else "paid"
     start = (
         f"{claims} {('is', 'are')[len(found.paid) != 1] if held != 'paid' else 'have been'} {held} "
         f"{rounded(found.booked.sum())}"
@@ -129,10 +133,10 @@ def notes(found: Costs) -> list[str]:
         "Claims that have not been reported yet are left out, and so are closed ones that may reopen.",
     ]
     if found.rough:
+        floor = "the reserves" if found.has_reserves else "what has been paid"
         said.append(
-            "It is rough. It rests on closed claims that lasted as long, and is never below the "
-            "reserves. Earlier "
-            "extracts, a year or more back, would show how the reserves really run off."
+            f"It is rough. It rests on closed claims that lasted as long, and is never below {floor}. "
+            "Earlier extracts, a year or more back, would show how open claims really run off."
         )
     return said + [each.message for each in found.run.findings]
 

@@ -122,7 +122,13 @@ def worklist(found: Outlook) -> pd.DataFrame:
         listed[LOW], listed[HIGH] = (costs.quantile(share).round(2) for share in (0.05, 0.95))
         listed[f"chance of passing {number(found.large, 'money')}"] = costs.chance_over(found.large).round(4)
         listed[PAID], listed[RESERVE] = costs.paid.round(2), (costs.booked - costs.paid).round(2)
-    return listed.sort_values([SHORTFALL, CLOSING], ascending=[False, True], kind="stable")
+    if costs and costs.rough and costs.has_reserves:
+        lifted = costs.booked > forecast.predicted(costs.run, costs.model)
+        listed.loc[lifted, "reason 3"] = "It is booked above that, and is never put below what is booked"
+    listed = listed.sort_values([SHORTFALL, CLOSING], ascending=[False, True], kind="stable")
+    return (
+        listed.assign(**{SHORTFALL: np.nan, RESERVE: np.nan}) if costs and not costs.has_reserves else listed
+    )
 
 
 def in_their_files(sources: Sources, claims: Table) -> NewClaims:

@@ -39,7 +39,7 @@ def test_a_saved_run_is_explained_and_gives_a_worklist(visitor, tmp_path):
 
     visitor.go("predict").page.get_by_role("tab", name="Decide").click()
     listed = sheet(visitor.settle(), "Download the worklist")
-    assert len(listed) == 200 and listed["Reason 1"].notna().all()
-    assert f"top 200 catches {(listed['Fraud Found'] == 'Yes').sum()} of" in visitor.text
+    assert len(listed) == 100 and listed["Reason 1"].notna().all()
+    assert f"Reviewing 100 claims finds {(listed['Fraud Found'] == 'Yes').sum()} frauds" in visitor.text
     assert "checked on" in visitor.pick("Which need no review?").text
     assert "The chances of Fraud Found = Yes" in visitor.pick("Are the predictions true?").text

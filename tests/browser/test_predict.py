@@ -29,7 +29,7 @@ def test_train_save_restart_and_predict_next_year(visit, real_data, tmp_path):
         visitor.page.close()
     visitor = visit().open().upload(saved)
     assert visitor.go("compare").text == verdict
-    visitor.go("predict").upload(new)
+    tab(visitor.go("predict"), "New claims").upload(new)
     download = visitor.page.get_by_role("button", name="Download your sheet")
     written = cells(visitor.download(download))
     assert len(written) == 1 + 8_667

@@ -97,9 +97,8 @@ def test_a_cell_that_is_clicked_again_lists_its_claims_again(visitor, tmp_path):
 
 
 def test_as_published_sets_other_choices_aside(visitor, tmp_path):
-    visitor.upload(saved(statuses(200), tmp_path / "claims.csv")).go("train").page.get_by_text(
-        "More settings"
-    ).click()
+    visitor.upload(saved(statuses(200), tmp_path / "claims.csv")).go("train").pick("Any column")
+    visitor.page.get_by_text("More settings").click()
     visitor.type("Keep the top inputs", 1).page.get_by_text("As published").click()
     results = visitor.settle().train().text
     assert "As published" in results and "top 1" not in results

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from claimdash import read, train
+from claimdash import plan_study, read, train
 from claimdash.cli import main
 from claimdash.edits import Filter
 from claimdash.forecasting import panel
@@ -94,3 +94,20 @@ def test_a_real_history_is_forecast_better_than_its_reserves(real_data, year):
     ours, reserves = found.expected - found.paid, found.booked - found.paid
     assert abs(ours.sum() - actual.sum()) < abs(reserves.sum() - actual.sum())
     assert metrics.gini(actual, ours) >= metrics.gini(actual, reserves)
+
+
+@pytest.mark.parametrize("question", ["closing", "open_cost", "new_cost"])
+@pytest.mark.parametrize(("while_open", "after"), [("Live", "Done"), ("1 2 3", "9"), ("Z", "Z Court Cash")])
+def test_a_status_under_any_name_is_no_input(question, while_open, after):
+    marks = [np.resize(words.split(), len(EXTRACT)) for words in (while_open, after)]
+    frame = EXTRACT.assign(Box=np.where(EXTRACT["Status"] == "Open", *marks)).drop(columns="Status")
+    inputs = plan_study(read(csv(frame, as_at=DAY)), question=question).inputs
+    assert "Box" not in inputs and {"Cause", "Lawyer"} <= set(inputs)
+
+
+def test_with_no_reserves_there_is_no_shortfall(capsys, tmp_path):
+    command(
+        capsys, tmp_path, EXTRACT.drop(columns=["Outstanding", "Incurred"]), "--out", str(tmp_path / "o.csv")
+    )
+    listed = pd.read_csv(tmp_path / "o.csv")
+    assert listed["shortfall"].isna().all() and (listed["expected final cost"] >= listed["Paid"]).all()
