@@ -1,10 +1,14 @@
 """Forecasts of synthetic books, against what their open claims went on to cost."""
 
 import argparse
+import tempfile
+import time
+from pathlib import Path
 
 import numpy as np
 
-from claimdash import train
+from benchmarks.overview import write_extracts
+from claimdash import read, train
 from claimdash.modelling.study import Study
 from claimdash.predicting import forecast
 from claimdash.reading import from_frame
@@ -24,6 +28,18 @@ def outcome(seed: int, dates: int, inflation: float) -> tuple[float, bool]:
     return (found.expected.sum() - paid) / (actual - paid), found.range[0] <= actual <= found.range[1]
 
 
+def seconds_for_a_large_book(claims: int = 200_000, extracts: int = 24) -> float:
+    """From being read until both questions are tested and every open claim has its figures."""
+    with tempfile.TemporaryDirectory() as scratch:
+        table = read(*write_extracts(Path(scratch), claims, extracts))
+    start = time.perf_counter()
+    cost, closing = (train(table, Study(question=each)) for each in ("open_cost", "closing"))
+    forecast.costs(cost, "ensemble")
+    forecast.predicted(closing, "ensemble")
+    forecast.reasons_for(cost, "ensemble")
+    return time.perf_counter() - start
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--books", type=int, default=20)
@@ -36,6 +52,7 @@ def main() -> None:
             f"and the range held {sum(held)} of {books}",
             flush=True,
         )
+    print(f"24 extracts of 200,000 claims: {seconds_for_a_large_book():.0f} s after reading")
 
 
 if __name__ == "__main__":

@@ -19,6 +19,8 @@ TOTAL_OFF = 0.1
 # Findings that change what the scores mean.
 SAID_WITH_IT = ("odd_amounts", "no_estimate", "thin_periods", "cannot_learn", "final_costs")
 
+RESERVES_WIN = "The handlers' reserves did clearly better than every model. Trust them over this forecast."
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -81,9 +83,7 @@ def _of_a_forecast(run: Run, found: Verdict) -> Verdict:
     model, simple = _to_forecast_with(run, found), run.name("baseline")
     standing = f"No model clearly beats {simple}." if not found.has_skill else ""
     if found.best == "estimate" and model not in found.tied_with:
-        standing = (
-            "The handlers' reserves did clearly better than every model. Trust them over this forecast."
-        )
+        standing = RESERVES_WIN
     notes = (
         standing,
         f"Blend is the plain mean of {simple} and the models. It forecasts unless one of them is "

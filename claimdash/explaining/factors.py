@@ -65,10 +65,14 @@ def mixed(values: Values, among: Sequence[Factor], rows: np.ndarray) -> Values:
 
 
 def default_class(run: Run) -> int | None:
-    """The class to ask about first: the rarer of two, or else the commonest. None for amounts."""
+    """The class to ask about first: the user's, the rarer of two, or the commonest. None for amounts."""
     if not run.target.classes:
         return None
-    return class_of_interest(run)
+    asked, classes = (
+        " or ".join(run.study.outcome).casefold(),
+        [each.casefold() for each in run.target.classes],
+    )
+    return classes.index(asked) if asked and asked in classes else class_of_interest(run)
 
 
 def outcome_words(run: Run, label: int | None) -> str:

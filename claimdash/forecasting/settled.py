@@ -1,5 +1,6 @@
 """The claims with their outcome or their final cost as a column, for the questions that learn from claims."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -29,6 +30,14 @@ def undecided(now: Standing, name: str) -> np.ndarray:
     return np.append(pending, True)[codes].astype(bool) | (
         False if now.money.open is None else now.money.open
     )
+
+
+def has_outcome(now: Standing, name: str, wanted: Sequence[str]) -> np.ndarray:
+    """1 or 0 for each claim, and NaN where it is undecided."""
+    codes, labels = value_labels(now.claims, name)
+    spelled = {text.casefold() for text in wanted}
+    found = np.append([text.casefold() in spelled for text in labels], False)[codes]
+    return np.where(undecided(now, name), np.nan, found)
 
 
 @cached

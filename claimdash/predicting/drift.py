@@ -12,12 +12,15 @@ from claimdash.comparing.method import validation_words
 from claimdash.comparing.scores import SCORES, fold_scores, score_of
 from claimdash.comparing.verdict import verdict
 from claimdash.edits import in_words
+from claimdash.explaining.factors import default_class
+from claimdash.forecasting import settled
 from claimdash.modelling import metrics
 from claimdash.modelling.features.inputs import Input
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import final_model, training_data
 from claimdash.modelling.running.runner import latest_test
 from claimdash.modelling.target import class_labels
+from claimdash.overview.standing import Standing
 from claimdash.predicting import novelty, ranges
 from claimdash.predicting.scoring import NewClaims, needed, refit_findings
 from claimdash.table import Finding, cached
@@ -172,7 +175,11 @@ def outcome(new: NewClaims, run: Run, model: str) -> Outcome | None:
     if target.name not in frame:
         return None
     weight = frame[run.plan.exposure].to_numpy() if run.plan.exposure else np.ones(len(frame))
-    if target.classes:
+    if run.study.question == "outcome":
+        wanted = settled.has_outcome(Standing(new.claims, new.claims), target.name, run.study.outcome)
+        own = default_class(run) or 0
+        actual, known = np.where(wanted == 1, own, 1 - own), ~np.isnan(wanted)
+    elif target.classes:
         actual = pd.Index(target.classes).get_indexer(class_labels(frame[target.name], run.plan.bands))
         known = actual >= 0
     else:

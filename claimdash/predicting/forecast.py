@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from claimdash.comparing import backtest
+from claimdash.comparing.verdict import RESERVES_WIN, verdict
 from claimdash.explaining import reasons
 from claimdash.forecasting import panel
 from claimdash.forecasting.from_closed import above_the_reserves
@@ -132,6 +133,8 @@ def notes(found: Costs) -> list[str]:
         f"{rounded(high)}{', unless slow claims cost more than any so far' * found.is_lower_bound}.",
         "Claims that have not been reported yet are left out, and so are closed ones that may reopen.",
     ]
+    if RESERVES_WIN in verdict(found.run).notes:
+        said.append(RESERVES_WIN)
     if found.rough:
         floor = "the reserves" if found.has_reserves else "what has been paid"
         said.append(

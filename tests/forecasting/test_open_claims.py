@@ -3,14 +3,17 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 
-from claimdash import plan_study, read, train
+from claimdash import final_model, plan_study, read, train
 from claimdash.cli import main
 from claimdash.edits import Filter
 from claimdash.forecasting import panel
 from claimdash.modelling import metrics, questions
 from claimdash.modelling.study import Study
-from claimdash.predicting import forecast
+from claimdash.predicting import drift, forecast, scoring
+from claimdash.project import file as project
+from claimdash.project import outlook
 from claimdash.synthetic import history
 from tests.overview.books import csv
 
@@ -111,3 +114,28 @@ def test_with_no_reserves_there_is_no_shortfall(capsys, tmp_path):
     )
     listed = pd.read_csv(tmp_path / "o.csv")
     assert listed["shortfall"].isna().all() and (listed["expected final cost"] >= listed["Paid"]).all()
+
+
+def test_later_claims_are_scored_against_the_same_outcome():
+    old, later = EXTRACT[:800], EXTRACT[800:]
+    run = train(read(csv(old)), Study(question="outcome", models=("linear",), folds=2))
+    split = later["Status"].mask((later["Status"] == "Settled") & (later.index % 2 == 0), "Closed")
+    new = scoring.read_new(run, [csv(later.assign(Status=split))])
+    decided = (later["Status"] != "Open").to_numpy()
+    chances = final_model(run, "linear").predict_proba(new.claims.frame)[
+        :, run.target.classes.index("Declined")
+    ]
+    found = drift.outcome(new, run, "linear")
+    assert found.rows == decided.sum()
+    assert found.real == pytest.approx(
+        roc_auc_score(later["Status"][decided] == "Declined", chances[decided])
+    )
+
+
+def test_a_saved_forecast_opens_with_the_same_worklist(capsys, tmp_path):
+    saved = tmp_path / "p.claimdash"
+    said = command(capsys, tmp_path, EXTRACT, "--save", str(saved))
+    opened = project.load(saved)
+    listed = outlook.worklist(outlook.outlook(opened, opened.filters))
+    assert listed[outlook.EXPECTED].sum() == pytest.approx(said["expected"], abs=1)
+    assert listed[outlook.CLOSING].sum() == pytest.approx(said["closing_in_12_months"], abs=0.1)
