@@ -133,7 +133,7 @@ def _several_rows(table: Table, book: Book) -> Iterator[Finding]:
     of_files = book.row == "snapshot" and book.meaning(book.history.clock or "") == "source"
     if of_files and book.history.whole:
         start = (
-            "The files are extracts of the same claims. The figures are the latest's: "
+            "The files are extracts of the same claims. The figures are those of "
             f"{listing(book.history.latest)}."
         )
     elif book.row == "snapshot" and book.history.extracts and not of_files:

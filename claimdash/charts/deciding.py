@@ -7,7 +7,7 @@ from claimdash.book.understanding import book_of
 from claimdash.charts.explaining import outcome_format, source
 from claimdash.deciding.automation import automation
 from claimdash.deciding.calibration import calibration, worst_miss
-from claimdash.deciding.worklist import Review, Savings, default_review, savings, tried_on, worklist
+from claimdash.deciding.worklist import Prices, Review, Savings, default_review, savings, tried_on, worklist
 from claimdash.explaining.factors import default_class, outcome_words
 from claimdash.modelling.run import Run
 from claimdash.plotting import draw, theme
@@ -65,10 +65,10 @@ def _catches(run: Run, review: Review, found: Savings) -> str:
     return f"{caught:,} with {outcome_words(run, review.label)}"
 
 
-def _prices(run: Run, review: Review, found: Savings) -> str:
-    worth = run.target.name if review.label is None else review.money or _money(review.value or 0)
+def _prices(run: Run, review: Review, prices: Prices, found: Savings) -> str:
+    worth = run.target.name if review.label is None else review.money or _money(prices.value)
     cap = f", capped at {_money(found.cap)}" if found.cap else ""
-    return f" A review costs {_money(review.cost or 0)} and recovers {review.recovered:.0%} of {worth}{cap}."
+    return f" A review costs {_money(prices.cost)} and recovers {prices.recovered:.0%} of {worth}{cap}."
 
 
 @repeatable
@@ -81,16 +81,17 @@ def worklist_charts(run: Run, model: str, review: Review) -> tuple[Chart, Chart]
         f"Reviewing {wording.counted(count, 'claim')} finds {_catches(run, review, found)}, "
         f"against {number(others[-1].Caught, 'count')} at random"
     )
-    caption = f"Chosen from {wording.counted(len(run.rows), 'claim')}. {source(run, model)}"
+    period = f" of {run.fold_names[-1]}" if run.study.validation == "time" else ""
+    caption = f"Chosen from the {wording.counted(len(run.rows), 'claim')}{period}. {source(run, model)}"
     caption += " The file shows only what was found: cases that nobody spotted count as misses." * (
         review.label is not None
     )
     formats: dict[str, Format] = {"Caught": "count"}
-    if not review.is_priced:
+    if not review.prices:
         ways = Chart("worklist-ways", title, caption, found.ways, None, formats)
         return ways, _curve(found, count, title, caption, "Found", "count")
 
-    caption += _prices(run, review, found)
+    caption += _prices(run, review, review.prices, found)
     rivals = "; ".join(f"{way.Chosen.lower()} {_saves(way.Saved)}" for way in others)
     title += f". That {_saves(ours.Saved)}. Choosing {rivals}"
     formats |= {"Saved": "money", "Low": "money", "High": "money"}

@@ -64,7 +64,7 @@ def past_totals(run: Run) -> Chart:
 @repeatable
 def expected(run: Run, model: str) -> Chart:
     found = forecast.costs(run, model)
-    amounts = {"Paid": found.paid.sum(), "Booked": found.booked.sum(), "Expected": found.expected.sum()}
+    amounts = {"Paid": found.paid.sum(), found.held: found.booked.sum(), "Expected": found.expected.sum()}
     amounts |= dict(zip(("Low", "High"), found.range, strict=True))
     numbers = pd.DataFrame([amounts]).round()
     note = "Low and High are a 90% range. Claims not yet reported are left out."
@@ -87,25 +87,25 @@ def _by_age(run: Run, figures: dict[str, np.ndarray]) -> tuple[pd.DataFrame, np.
 @repeatable
 def by_age(run: Run, model: str) -> Chart:
     found = forecast.costs(run, model)
-    numbers, codes, labels = _by_age(run, {"Booked": found.booked, "Expected": found.expected})
-    gaps = numbers["Expected"] - numbers["Booked"]
-    title = "At no age are the claims expected to cost more than is booked"
+    numbers, codes, labels = _by_age(run, {found.held: found.booked, "Expected": found.expected})
+    gaps = numbers["Expected"] - numbers[found.held]
+    title = f"At no age are the claims expected to cost more than is {found.held.lower()}"
     if gaps.max() >= 1:
         title = (
-            f"The shortfall is largest on claims aged {labels[gaps.idxmax()].lower()}, at "
+            f"The {found.gap} is largest on claims aged {labels[gaps.idxmax()].lower()}, at "
             f"{rounded(gaps.max())}"
         )
-    tidy = numbers.melt("Age", ["Booked", "Expected"], "Figure", panel.FINAL)
+    tidy = numbers.melt("Age", [found.held, "Expected"], "Figure", panel.FINAL)
     figure = draw.bars(
         tidy,
         "Age",
         panel.FINAL,
         series="Figure",
         format="money",
-        colours={"Booked": theme.MUTED, "Expected": theme.MAIN},
+        colours={found.held: theme.MUTED, "Expected": theme.MAIN},
     )
     behind = by_code(forecast.open_claims(run), codes, labels)
-    formats: dict[str, Format] = {"Open claims": "count", "Booked": "money", "Expected": "money"}
+    formats: dict[str, Format] = {"Open claims": "count", found.held: "money", "Expected": "money"}
     return Chart(
         "forecast-by-age",
         title,
@@ -124,9 +124,9 @@ def shortfalls(run: Run, model: str) -> Chart:
     rows, claim = np.argsort(-short, kind="stable")[:MOST_LISTED], book_of(claims).claim
     amounts = {
         "Paid": found.paid,
-        "Reserve": found.booked - found.paid,
+        **({"Reserve": found.booked - found.paid} if found.has_reserves else {}),
         "Expected": found.expected,
-        "Shortfall": short,
+        found.gap.capitalize(): short,
     }
     amounts |= {"Low": found.quantile(0.05), "High": found.quantile(0.95)}
     names = (claims.frame[claim] if claim else claims.origin["row"]).iloc[rows].astype(object).map(typed)
@@ -137,9 +137,9 @@ def shortfalls(run: Run, model: str) -> Chart:
         }
     )
     title = (
-        f"The {counted(len(rows), 'largest shortfall')} come to {rounded(short[rows].sum())}"
+        f"The {found.gap} on the top {counted(len(rows), 'claim')} comes to {rounded(short[rows].sum())}"
         if short.max() >= 1
-        else "No claim is expected to cost more than is booked"
+        else f"No claim is expected to cost more than is {found.held.lower()}"
     )
     note = "Low and High are a 90% range for each claim."
     return Chart(

@@ -1,7 +1,6 @@
 """Which claims to open first, and what that would have found and saved on the held-out claims."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,7 @@ import pandas as pd
 from claimdash.book.understanding import book_of
 from claimdash.explaining.factors import default_class, observed, outcome_words
 from claimdash.explaining.reasons import held_out_words
-from claimdash.modelling.run import Run
+from claimdash.modelling.run import Run, last_fold
 from claimdash.modelling.running.runner import latest_test
 from claimdash.table import cached
 
@@ -21,26 +20,26 @@ CURVE_POINTS = 120
 
 
 @dataclass(frozen=True)
-class Review:
-    """What the team wants to catch, and what a review costs and brings.
+class Prices:
+    """What a review costs, the share of a catch that it recovers, and a catch's worth if no column has it."""
 
-    A catch is worth its cell in the `money` column, or else `value`; a review recovers the share `recovered`
-    of that. Where an amount is predicted there is no `label`, a claim is worth its true amount, and `money`
-    only serves to rank largest-first.
+    cost: float
+    recovered: float
+    value: float = 0.0
+
+
+@dataclass(frozen=True)
+class Review:
+    """What the team wants to catch. Until the user has given every price, there are only counts.
+
+    A catch is worth its cell in the `money` column. Where an amount is predicted there is no `label`, a claim
+    is worth its true amount, and `money` only serves to rank largest-first.
     """
 
     label: int | None
     capacity: int
-    cost: float | None = None
     money: str | None = None
-    value: float | None = None
-    recovered: float | None = None
-
-    @property
-    def is_priced(self) -> bool:
-        """Until the user has given every value, there are only counts."""
-        valued = self.label is None or self.money is not None or self.value is not None
-        return valued and self.cost is not None and self.recovered is not None
+    prices: Prices | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +66,9 @@ def money_options(run: Run) -> list[str]:
 def default_review(run: Run) -> Review:
     """A catch is worth the claim's own amount. What a review costs and recovers, only the user knows."""
     amounts = (name for meaning in CLAIM_AMOUNTS for name in book_of(run.table).having(meaning))
-    capacity = min(USUAL_CAPACITY, max(1, len((run.latest or run).rows) // 5))
+    capacity = min(
+        USUAL_CAPACITY, max(1, len((run.latest or (last_fold(run) if run.study.time else run)).rows) // 5)
+    )
     offered = money_options(run)
     return Review(
         default_class(run), capacity, money=next((each for each in amounts if each in offered), None)
@@ -77,7 +78,9 @@ def default_review(run: Run) -> Review:
 def tried_on(run: Run, model: str) -> Run:
     """The test on the latest period if there is one, since random folds promise more than new claims give."""
     latest = latest_test(run, model)
-    return latest if latest and latest.target.classes == run.target.classes else run
+    if latest and latest.target.classes == run.target.classes:
+        return latest
+    return last_fold(run) if run.study.validation == "time" else run
 
 
 def _cap(amounts: np.ndarray) -> float:
@@ -92,10 +95,10 @@ def capped_values(run: Run, money: str, frame: pd.DataFrame) -> np.ndarray:
 
 def priority(run: Run, review: Review, predicted: np.ndarray, frame: pd.DataFrame) -> np.ndarray:
     """What each claim's review should recover; or with no prices, `predicted`: the chance or the amount."""
-    if not review.is_priced:
+    if not (prices := review.prices):
         return predicted
-    worth = capped_values(run, review.money, frame) if review.money else review.value or 0
-    return predicted * (review.recovered or 0) * (1 if review.label is None else worth)
+    worth = capped_values(run, review.money, frame) if review.money else prices.value
+    return predicted * prices.recovered * (1 if review.label is None else worth)
 
 
 def _money(run: Run, review: Review) -> pd.DataFrame:
@@ -108,7 +111,7 @@ def _worth(run: Run, review: Review) -> tuple[np.ndarray, float | None]:
         amounts = run.actual * run.weight
         return amounts.clip(0, _cap(amounts)), _cap(amounts)
     if review.money is None:
-        return np.full(len(run.rows), review.value or 0), None
+        return np.full(len(run.rows), review.prices.value if review.prices else 0), None
     values = capped_values(run, review.money, _money(run, review))
     return values, float(values.max())
 
@@ -128,7 +131,7 @@ def _highest_first(scores: np.ndarray) -> np.ndarray:
 
 def savings(run: Run, model: str, review: Review) -> Savings:
     """With no prices, `ways` has counts alone, and `curves` count the catches."""
-    run, cost = tried_on(run, model), review.cost or 0
+    run = tried_on(run, model)
     order, _, expected = _ranked(run, model, review)
     worth, cap = _worth(run, review)
     is_catch = (
@@ -137,9 +140,9 @@ def savings(run: Run, model: str, review: Review) -> Savings:
         else worth > np.quantile(worth, COSTLY_QUANTILE)
     )
     gains, worthwhile = is_catch.astype(float), 0
-    if review.is_priced:
-        gains = (worth if review.label is None else worth * is_catch) * (review.recovered or 0) - cost
-        worthwhile = int((expected > cost).sum())
+    if prices := review.prices:
+        gains = (worth if review.label is None else worth * is_catch) * prices.recovered - prices.cost
+        worthwhile = int((expected > prices.cost).sum())
     count = min(review.capacity, len(order))
     last = min(len(order), max(3 * count, int(1.5 * worthwhile)))
     reviewed = np.unique(np.append(np.linspace(0, last, CURVE_POINTS).astype(int), [count, worthwhile]))
@@ -154,7 +157,7 @@ def savings(run: Run, model: str, review: Review) -> Savings:
     curves["At random"] = gains.mean() * reviewed
     table = pd.DataFrame(ways, columns=["Chosen", "Caught", "Saved", "Low", "High"])
     return Savings(
-        table if review.is_priced else table[["Chosen", "Caught"]],
+        table if review.prices else table[["Chosen", "Caught"]],
         pd.DataFrame({"Claims reviewed": reviewed} | curves),
         int(is_catch.sum()),
         worthwhile,
@@ -176,20 +179,29 @@ def worklist(run: Run, model: str, review: Review, with_reasons: bool = True) ->
     top = order[: review.capacity]
     name = f"{'Predicted' if review.label is None else 'Chance of'} {outcome_words(run, review.label)}"
     parts = [pd.DataFrame({"Rank": np.arange(len(top)) + 1, name: predicted[top]})]
-    if review.is_priced:
-        parts[0]["Expected saving"] = (expected[top] - (review.cost or 0)).round(2)
+    if review.prices:
+        parts[0]["Expected saving"] = (expected[top] - review.prices.cost).round(2)
     if with_reasons:
         parts.append(held_out_words(run, model, top, review.label).reset_index(drop=True))
     return pd.concat([*parts, run.table.claims(run.rows[top]).reset_index(allow_duplicates=True)], axis=1)
 
 
-def review_with(run: Run, outcome: str | None = None, money: str | None = None, **given: Any) -> Review:
+def review_with(
+    run: Run,
+    outcome: str | None = None,
+    money: str | None = None,
+    capacity: int | None = None,
+    cost: float | None = None,
+    value: float | None = None,
+    recovered: float | None = None,
+) -> Review:
     """The default review with the user's values, where those suit this run. `money` is "" for a sum."""
-    review = replace(
-        default_review(run), **{name: value for name, value in given.items() if value is not None}
-    )
+    review = default_review(run)
     if outcome in run.target.classes:
         review = replace(review, label=run.target.classes.index(outcome))
     if money in ("", *money_options(run)):
         review = replace(review, money=money or None)
-    return replace(review, capacity=min(review.capacity, len(run.rows)))
+    valued = review.label is None or review.money is not None or value is not None
+    if valued and cost is not None and recovered is not None:
+        review = replace(review, prices=Prices(cost, recovered, value or 0))
+    return replace(review, capacity=min(capacity or review.capacity, len(run.rows)))

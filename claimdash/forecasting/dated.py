@@ -9,7 +9,7 @@ import numpy as np
 from claimdash.book.periods import month_end
 from claimdash.book.values import numbers
 from claimdash.errors import ClaimdashError
-from claimdash.forecasting.panel import AGE, DATE, KEY, Block, day_number
+from claimdash.forecasting.panel import AGE, DATE, KEY, Block, aged, day_number
 from claimdash.overview.durations import kaplan_meier, lives
 from claimdash.overview.standing import Standing
 from claimdash.table import cached
@@ -43,12 +43,11 @@ class Dated:
         return {"row": rows, KEY: rows, DATE: days[at], AGE: days[at] - self.starts[rows]}
 
     def open_now(self) -> Block:
-        """Every open claim. One with no date is taken to be of the middle age."""
         rows = np.flatnonzero(np.isinf(self.ends))
-        ages = (self.today - np.floor(numbers(self.now.claims.frame[self.now.arrival], rows))).clip(0)
-        ages = np.nan_to_num(ages, nan=np.nanmedian(ages) if np.isfinite(ages).any() else 0)
+        ages = aged(self.today - np.floor(numbers(self.now.claims.frame[self.now.arrival], rows)))
         return {"row": rows, KEY: rows, DATE: np.full(len(rows), self.today), AGE: ages}
 
+    @cached
     def survival(self, day: float) -> Callable[[Any], np.ndarray]:
         """By Kaplan-Meier, as known on that day: the share of claims that stay open for over so many days."""
         seen = self.known & (self.starts <= day)

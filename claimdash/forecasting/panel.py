@@ -15,7 +15,7 @@ from claimdash.book.book import Column
 from claimdash.book.chronology import sampled_days
 from claimdash.book.past import EPOCH
 from claimdash.book.understanding import book_of
-from claimdash.book.values import codes, draw, numbers, rank_correlation
+from claimdash.book.values import codes, draw, rank_correlation
 from claimdash.overview.standing import Standing
 from claimdash.table import Finding, Table, cached
 
@@ -62,6 +62,11 @@ def joined(blocks: Sequence[Block]) -> Block:
     return {name: np.concatenate([each[name] for each in blocks]) for name in blocks[0]}
 
 
+def aged(ages: np.ndarray) -> np.ndarray:
+    """A claim with no date is taken to be of the middle age."""
+    return np.nan_to_num(ages.clip(0), nan=np.nanmedian(ages.clip(0)) if np.isfinite(ages).any() else 0)
+
+
 def age_bands(ages: np.ndarray, fewest: int) -> np.ndarray:
     """Limits that leave at least this many of the ages in each band."""
     limits, ordered, below = list[int](), np.sort(ages), 0
@@ -87,8 +92,8 @@ def assembled(stack: Stack, now: Standing, question: str, stale: list[str] | Non
     own = pd.concat(blocks, ignore_index=True)
     table = stack.source.take(own.pop("row").to_numpy())
     own[DATE] = pd.to_datetime(own[DATE], unit="D").astype("datetime64[us]")
-    if (loss := now.date("loss_date")) and (report := now.date("report_date")):
-        own[DELAY] = np.floor(numbers(table.frame[report])) - np.floor(numbers(table.frame[loss]))
+    if (delays := now.days_to_report(table)) is not None:
+        own[DELAY] = delays
     own = own.astype({name: float for name in own if name != DATE})
     columns = {}
     if stale is None:  # Then only the present claims have these, and they are no inputs.

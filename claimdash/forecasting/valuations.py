@@ -10,7 +10,7 @@ from claimdash.book.position import Balances
 from claimdash.book.timeline import Timeline, timeline
 from claimdash.book.understanding import book_of
 from claimdash.book.values import numbers
-from claimdash.forecasting.panel import AGE, DATE, KEY, PAID, RESERVE, Block, day_number, joined
+from claimdash.forecasting.panel import AGE, DATE, KEY, PAID, RESERVE, Block, aged, day_number, joined
 from claimdash.overview.standing import Standing, through_time
 from claimdash.table import cached
 
@@ -67,12 +67,12 @@ def valuations(now: Standing) -> Valuations | None:
             "row": rows,
             KEY: line.keys[rows],
             DATE: np.full(len(rows), day),
-            AGE: (day - arrived[rows]).clip(0),
+            AGE: day - arrived[rows],
         }
         amounts = {PAID: money.paid, RESERVE: money.outstanding}
         blocks.append(block | {name: own[rows] for name, own in amounts.items() if own is not None})
     if not blocks:
         return None
     seen = joined(blocks)
-    seen[AGE] = np.nan_to_num(seen[AGE], nan=np.nanmedian(seen[AGE]) if np.isfinite(seen[AGE]).any() else 0)
+    seen[AGE] = aged(seen[AGE])
     return Valuations(line, money, dict(reversed(moments.items())), seen)

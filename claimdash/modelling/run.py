@@ -1,7 +1,7 @@
 """One record of held-out predictions. Every score, curve and verdict is derived from it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -135,3 +135,14 @@ def merit(run: Run, model: str) -> float:
 def ranking(run: Run) -> list[str]:
     """The finished models, best first."""
     return sorted(run.models, key=lambda model: -np.nan_to_num(merit(run, model)))
+
+
+@cached
+def last_fold(run: Run) -> Run:
+    """With only the rows of its last fold. The others keep their numbers, and are empty."""
+    rows = run.fold_rows()[-1]
+    if len(rows) == len(run.rows):
+        return run
+    arrays = {name: getattr(run, name)[rows] for name in ("rows", "fold", "groups", "actual", "weight")}
+    results = {model: replace(run.results[model], output=run.output(model)[rows]) for model in run.models}
+    return replace(run, **arrays, results=results)

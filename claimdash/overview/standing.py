@@ -70,6 +70,12 @@ class Standing:
         """What gives a claim its year: the loss date, or else the day or year in which it came in."""
         return self.date("loss_date") or self.book.arrival
 
+    def days_to_report(self, table: Table) -> np.ndarray | None:
+        """For rows of these claims."""
+        if not ((loss := self.date("loss_date")) and (report := self.date("report_date"))):
+            return None
+        return np.floor(numbers(table.frame[report])) - np.floor(numbers(table.frame[loss]))
+
     def days_since(self, name: str) -> np.ndarray:
         assert self.as_at is not None
         return (self.as_at - past.EPOCH).days - np.floor(numbers(self.claims.frame[name]))

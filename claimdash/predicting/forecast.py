@@ -56,6 +56,16 @@ class Costs:
         return bool(np.any(self.booked != self.paid))
 
     @property
+    def held(self) -> str:
+        """What `booked` is called."""
+        return "Booked" if self.has_reserves else "Paid"
+
+    @property
+    def gap(self) -> str:
+        """What `expected` less `booked` is called."""
+        return "shortfall" if self.has_reserves else "cost to come"
+
+    @property
     def _fixed(self) -> np.ndarray:
         return np.zeros(len(self.paid)) if self.rough else self.paid
 
@@ -113,12 +123,12 @@ def costs(run: Run, model: str) -> Costs:
 
 def headline(found: Costs) -> str:
     """Such as "378 open claims are booked at 8.3m. We expect 13.9m"."""
-    claims = counted(len(found.paid), "open claim")
-    held = "booked at" if found.has_reserves else "paid"
-    start = (
-        f"{claims} {('is', 'are')[len(found.paid) != 1] if held != 'paid' else 'have been'} {held} "
-        f"{rounded(found.booked.sum())}"
-    )
+    one, held = len(found.paid) == 1, rounded(found.booked.sum())
+    booked, paid = ("is", "has") if one else ("are", "have")
+    state = f"{booked} booked at {held}" if found.has_reserves else f"{paid} been paid {held}"
+    start = f"{counted(len(found.paid), 'open claim')} {state}"
+    if RESERVES_WIN in verdict(found.run).notes:
+        return f"{start}, and the reserves have been a better guide than our {rounded(found.expected.sum())}"
     hedge = "at least " if found.is_lower_bound else "roughly " if found.rough else ""
     return f"{start}. We expect {hedge}{rounded(found.expected.sum())}"
 

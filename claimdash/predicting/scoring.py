@@ -138,7 +138,7 @@ def legend(new: NewClaims, run: Run, model: str, review: worklist.Review) -> lis
     if review.label is None:
         ranked = f"predicted {run.target.name}"
     else:
-        times = f" times {review.money}" if review.is_priced and review.money in new.claims.kinds else ""
+        times = f" times {review.money}" if review.prices and review.money in new.claims.kinds else ""
         ranked = f"chance of {run.target.classes[review.label]}{times}"
     return [f"Rank 1 has the highest {ranked}.", *reading_the_answer(run, model)]
 

@@ -13,7 +13,7 @@ from claimdash.overview.pack import Pack
 from claimdash.plotting.chart import Chart
 from claimdash.plotting.theme import Style
 from claimdash.project.choices import Choices, Recipe, Title
-from claimdash.project.project import Decisions, Project, SetUp
+from claimdash.project.project import Asked, Decisions, Project, SetUp
 from claimdash.project.repeat import repeated, without_recipes
 from claimdash.project.sources import Filters, Pattern, Sources
 from claimdash.reading.formats.files import File, digest_of, name_of
@@ -25,14 +25,6 @@ from claimdash.wording import counted
 class Named:
     name: str
     sha256: str
-
-
-@dataclass(frozen=True)
-class Asked:
-    number: int
-    filters: Filters
-    study: Study
-    past: bool = False
 
 
 @dataclass(frozen=True)

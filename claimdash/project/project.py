@@ -25,13 +25,19 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class SetUp:
-    """A study under a filter. With no run it waits to be trained. One that is `past` is of earlier files."""
+class Asked:
+    """A study under a filter. One that is `past` is of earlier files."""
 
     number: int
     filters: Filters
     study: Study
     past: bool = False
+
+
+@dataclass(frozen=True)
+class SetUp(Asked):
+    """With no run it waits to be trained."""
+
     run: "Run | None" = field(default=None, repr=False)
 
 
@@ -202,8 +208,7 @@ class Project:
         from claimdash.deciding.worklist import review_with
 
         own = self.decisions_for(run)
-        figures = {name: getattr(own, name) for name in ("capacity", "cost", "value", "recovered")}
-        return review_with(run, own.outcome, own.money, **figures)
+        return review_with(run, own.outcome, own.money, own.capacity, own.cost, own.value, own.recovered)
 
     def deciding(self, run: "Run", **changes: Any) -> "Project":
         return replace(

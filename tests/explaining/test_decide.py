@@ -9,11 +9,11 @@ from claimdash import plan_study, read, train
 from claimdash.charts.deciding import worklist_charts
 from claimdash.deciding.automation import automation
 from claimdash.deciding.calibration import calibration, worst_miss
-from claimdash.deciding.worklist import Review, default_review, savings, worklist
+from claimdash.deciding.worklist import Prices, Review, default_review, savings, worklist
 from claimdash.reading import from_frame
 from claimdash.ui.views.decide import worklist_file
 
-REVIEW = Review(label=1, capacity=200, cost=100, money="Amount Claimed", recovered=0.5)
+REVIEW = Review(label=1, capacity=200, money="Amount Claimed", prices=Prices(100, 0.5))
 
 
 def with_output(run, output):
@@ -61,7 +61,7 @@ def test_the_worklist_holds_the_claims_that_the_savings_count(runs):
 
 def test_an_amounts_worklist_starts_with_the_dearest(runs):
     run = runs["Cost"]
-    listed = worklist(run, "linear", Review(None, 100, 10, recovered=0.1))
+    listed = worklist(run, "linear", Review(None, 100, prices=Prices(10, 0.1)))
     assert listed["Predicted Cost"].tolist() == pytest.approx(np.sort(run.predicted("linear"))[::-1][:100])
 
 
@@ -121,3 +121,16 @@ def test_the_count_comes_from_the_latest_period(real_data):
         assert (listed["FraudFound"] == "Yes").sum() == savings(run, model, default_review(run)).ways[
             "Caught"
         ][0]
+
+
+def test_of_several_later_periods_only_the_latest_counts(claims):
+    dated = claims.drop(columns=["Status", "Cost"]).assign(Year=2020 + claims.index % 4)
+    table = from_frame(dated)
+    run = train(table, plan_study(table, "Fraud", models=["linear"], time="Year", folds=2))
+    latest = (dated["Year"].iloc[run.rows] == 2023).to_numpy()
+    top = np.argsort(-run.output("linear")[latest, 1])[:100]
+    found = savings(run, "linear", Review(1, 100))
+    assert found.ways["Caught"].tolist() == pytest.approx(
+        [run.actual[latest][top].sum(), 100 * run.actual[latest].mean()]
+    )
+    assert set(worklist(run, "linear", Review(1, 100))["Year"]) == {2023}

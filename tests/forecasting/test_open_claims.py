@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from claimdash import final_model, plan_study, read, train
+from claimdash.charts.forecasting import charts
 from claimdash.cli import main
 from claimdash.edits import Filter
 from claimdash.forecasting import panel
@@ -114,6 +115,14 @@ def test_with_no_reserves_there_is_no_shortfall(capsys, tmp_path):
     )
     listed = pd.read_csv(tmp_path / "o.csv")
     assert listed["shortfall"].isna().all() and (listed["expected final cost"] >= listed["Paid"]).all()
+
+
+def test_with_no_reserves_no_chart_speaks_of_them():
+    found = costs_of(read(csv(EXTRACT.drop(columns=["Outstanding", "Incurred"]))))
+    words = " ".join(
+        text for chart in charts(found.run, found.model) for text in (chart.title, *chart.numbers)
+    ).lower()
+    assert "cost to come" in words and not any(word in words for word in ("booked", "shortfall", "reserve"))
 
 
 def test_later_claims_are_scored_against_the_same_outcome():

@@ -8,7 +8,6 @@ import plotly.graph_objects as go
 
 from claimdash import wording
 from claimdash.book import bands
-from claimdash.book.values import numbers as as_numbers
 from claimdash.charts.overview.parts import by_code, caption, money, money_format
 from claimdash.overview import durations, losses
 from claimdash.overview.pack import Pack
@@ -130,11 +129,8 @@ def by_reserve(table: Table, pack: Pack) -> Chart | None:
 @of_rows
 def reporting_delay(table: Table, pack: Pack) -> Chart | None:
     now = standing(table, pack.currency)
-    loss, report = now.date("loss_date"), now.date("report_date")
-    if not (loss and report):
-        return None
-    days = np.floor(as_numbers(now.claims.frame[report])) - np.floor(as_numbers(now.claims.frame[loss]))
-    if not (days >= 0).any():
+    days = now.days_to_report(now.claims)
+    if days is None or not (days >= 0).any():
         return None
     codes, labels = banded(days, DELAYS, "Over a year")
     numbers = pd.DataFrame({"Delay": labels, "Claims": sums(codes, len(labels))})
@@ -143,6 +139,7 @@ def reporting_delay(table: Table, pack: Pack) -> Chart | None:
     first = f"within {counted(half, 'day')}" if half else "on the day"
     title = f"Half of the claims were reported {first}, and nine in ten within {counted(most, 'day')}"
     figure = draw.bars(numbers, "Delay", "Claims", format="count")
+    loss, report = now.date("loss_date"), now.date("report_date")
     note = f"From {loss} to {report}. Slow claims from recent losses have not come in yet."
     return Chart(
         "reporting-delay",

@@ -65,7 +65,7 @@ def _ask(
 
 def _ask_review(run: Run) -> worklist.Review:
     review, classes = steps.need_project().review_of(run), run.target.classes
-    ask = partial(_ask, run=run)
+    own, ask = steps.need_project().decisions_for(run), partial(_ask, run=run)
     figure = partial(ask, st.number_input, value=None, format="%.15g")
     with st.container(horizontal=True):
         if review.label is not None:
@@ -80,7 +80,7 @@ def _ask_review(run: Run) -> worklist.Review:
             sets="capacity",
             now=min(review.capacity, most),
         )
-        figure("Cost of a review", 0.0, step=10.0, sets="cost", now=review.cost)
+        figure("Cost of a review", 0.0, step=10.0, sets="cost", now=own.cost)
         if review.label is not None and (options := worklist.money_options(run)):
             ask(
                 st.selectbox,
@@ -91,7 +91,7 @@ def _ask_review(run: Run) -> worklist.Review:
                 format_func=lambda name: name or "A fixed sum",
             )
         if review.label is not None and review.money is None:
-            figure("Value of a catch", 0.0, step=500.0, sets="value", now=review.value)
+            figure("Value of a catch", 0.0, step=500.0, sets="value", now=own.value)
         ask(
             st.number_input,
             "Per cent of it recovered",
@@ -100,10 +100,10 @@ def _ask_review(run: Run) -> worklist.Review:
             value=None,
             step=5,
             sets="recovered",
-            now=review.recovered,
+            now=own.recovered,
             per=100,
         )
-    if not review.is_priced:
+    if not review.prices:
         st.caption("Fill in the empty boxes to see what the reviews would save.")
     return review
 
@@ -111,7 +111,7 @@ def _ask_review(run: Run) -> worklist.Review:
 def _open_first(run: Run, model: str) -> None:
     review = _ask_review(run)
     ways, curve = decide.worklist_charts(run, model, review)
-    card.show(ways if review.is_priced else curve)
+    card.show(ways if review.prices else curve)
     tested = len(worklist.tried_on(run, model).rows)
     with st.container(horizontal=True, vertical_alignment="center"):
         make = partial(worklist_file, run, model, review)
@@ -120,7 +120,7 @@ def _open_first(run: Run, model: str) -> None:
         reasons = "the reasons for each" if all_explained else f"reasons for the first {SLOW_CLAIMS}"
         top = min(review.capacity, tested)
         st.caption(f"For Excel: the top {top:,} of {tested:,} tested claims, with {reasons}.")
-    if review.is_priced:
+    if review.prices:
         card.show(curve)
     card.show(decide.first_to_open(run, model, review))
 

@@ -41,7 +41,7 @@ def show(run: Run) -> None:
         card.show(charts.closings(*found.closing))
     show_findings(found.now.claims, found.findings)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.subheader("Largest shortfall first" if costs else "Slowest first", anchor=False)
+        st.subheader(f"Largest {costs.gap} first" if costs else "Slowest first", anchor=False)
         if costs:
             overview.ask_large(found.large)
         with st.container(width=220):
