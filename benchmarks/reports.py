@@ -1,18 +1,14 @@
-"""How long each report format takes with 15 charts: python -m benchmarks.reports [ROWS]"""
+"""How long each report format takes: python -m benchmarks.reports [ROWS]"""
 
 import sys
 import time
-from dataclasses import replace
 
-from claimdash.charts.exploring import explore_columns
 from claimdash.export import report
-from claimdash.export.document import Section
 from claimdash.modelling.planning import plan_study
 from claimdash.modelling.running.runner import train
+from claimdash.project.project import Project
 from claimdash.reading import from_frame
 from claimdash.synthetic import motor_claims
-
-CHARTS = 15
 
 
 def main(rows: int = 65_535) -> None:
@@ -21,12 +17,9 @@ def main(rows: int = 65_535) -> None:
         table, plan_study(table, "Claim Status", moment="review", models=["linear", "tree", "boosting"])
     )
     started = time.perf_counter()
-    document = report.compose(table, run)
+    document = report.compose(Project.of(table, [run]))
     print(f"Sections, once for all formats: {time.perf_counter() - started:.1f} s")
-    columns = table.columns("number", "category")[: max(0, CHARTS - len(document.figures))]
-    more = Section("added", "Further charts", [explore_columns.distribution(table, name) for name in columns])
-    document = replace(document, sections=[*document.sections, more])
-    print(f"{len(document.figures)} charts and {len(document.charts) - len(document.figures)} tables")
+    print(f"{len(document.charts)} charts and tables")
     for ending, kind in reversed(report.FORMATS.items()):
         started = time.perf_counter()
         size = len(report.render(document, ending))

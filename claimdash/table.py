@@ -12,7 +12,7 @@ from claimdash.decisions import Kind, Reading
 from claimdash.edits import in_words
 from claimdash.errors import ClaimdashError
 from claimdash.vocabulary.hints import key
-from claimdash.wording import counted
+from claimdash.wording import PLAIN, NumberStyle, asked_for, counted, plural, printing, restyled
 
 if TYPE_CHECKING:
     from claimdash.book.book import Book
@@ -37,7 +37,7 @@ class Finding:
     """Something the user should know. Its text is plain, never Markdown.
 
     With `answers` it is a question, and says what was taken meanwhile. A note that `moves_money` tells
-    of something that changed a total, or may have.
+    of something that changed a total, or may have. A message that quotes a cell has a `discreet` form too.
     """
 
     code: str
@@ -49,6 +49,11 @@ class Finding:
     rows: pd.DataFrame | None = field(default=None, compare=False, repr=False)
     answers: tuple[Answer, ...] = ()
     moves_money: bool = False
+    discreet: str = ""
+
+    @property
+    def for_reports(self) -> str:
+        return restyled(self.discreet or self.message)
 
     @property
     def in_view(self) -> bool:
@@ -85,6 +90,11 @@ class Table:
         """The file and its rows, as every chart's caption starts."""
         kept = in_words(self.reading.options.filters)
         return f"{self.name}, {counted(len(self), self.noun)}" + (f" where {kept}" if kept else "")
+
+    @property
+    def nouns(self) -> str:
+        """As the heading of a column of counts."""
+        return plural(self.noun).capitalize()
 
     def columns(self, *kinds: Kind) -> list[str]:
         return [name for name, kind in self.kinds.items() if not kinds or kind in kinds]
@@ -136,12 +146,26 @@ def cached(
 ) -> Callable[Concatenate[Owner, Arguments], Result]:
     """Keep a function's results on its first argument (a Table or a Run), so that they are freed with it."""
 
+    return _kept(function, lambda: PLAIN)
+
+
+def worded(
+    function: Callable[Concatenate[Owner, Arguments], Result],
+) -> Callable[Concatenate[Owner, Arguments], Result]:
+    """As `cached`, for results whose words are only ever shown. They are in the house style."""
+    return _kept(function, asked_for)
+
+
+def _kept(
+    function: Callable[Concatenate[Owner, Arguments], Result], style: Callable[[], NumberStyle]
+) -> Callable[Concatenate[Owner, Arguments], Result]:
     @functools.wraps(function)
     def remember(owner: Owner, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
         results: dict[Any, Result] = vars(owner).setdefault("_results", {})
-        call = (remember, args, tuple(sorted(kwargs.items())))
+        call = (remember, style(), args, tuple(sorted(kwargs.items())))
         if call not in results:
-            results[call] = function(owner, *args, **kwargs)
+            with printing(style()):
+                results[call] = function(owner, *args, **kwargs)
         return results[call]
 
     return remember

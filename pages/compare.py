@@ -2,7 +2,8 @@ import streamlit as st
 
 from claimdash.charts.comparing.scores import leaderboard
 from claimdash.comparing import set_ups
-from claimdash.comparing.verdict import verdict
+from claimdash.comparing.verdict import usual_model, verdict
+from claimdash.deciding.answer import answer
 from claimdash.project.project import Project
 from claimdash.ui import card, workspace
 from claimdash.ui.views import compare as compare_views
@@ -28,8 +29,9 @@ if len(project.runs) > 1 and project.set_up:
 
 found = verdict(run)
 with st.container(border=True, gap="xsmall"):
-    st.markdown(f"**{plain(found.text)}**")
-    for note in found.notes:
+    plainly = answer(run, usual_model(run), project.review_of(run)).found if run.trained else found.text
+    st.markdown(f"**{plain(plainly)}**")
+    for note in [found.text] * (found.text != plainly) + list(found.notes):
         st.markdown(f":small[{plain(note)}]")
     if found.suspects:
         compare_views.offer_to_leave_out(run, found.suspects)

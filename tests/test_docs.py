@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -11,7 +12,7 @@ from claimdash import checks, final_model, plan_study, read, train
 from claimdash.cli import main
 from claimdash.export import report
 from claimdash.modelling.catalogue import MODELS
-from claimdash.project.choices import Choices
+from claimdash.project.project import Project
 from tests.browser.driving import find_browser
 
 ROOT = Path(__file__).parents[1]
@@ -59,10 +60,10 @@ def test_a_model_a_check_and_a_chart_each_take_one_place(monkeypatch):
     run = train(table, plan_study(table, models=["extra"], folds=2))
     assert len(set(final_model(run, "extra").predict(table.frame))) > 2
     chart = names["claims_by"](table, "Branch")
-    Path("report.html").write_bytes(
-        report.render(report.compose(table, run, Choices(added=(chart,), unticked=())), ".html")
+    Path("report.xlsx").write_bytes(
+        report.to_bytes(Project.of(table, [run]).reporting(added=(chart,)), ".xlsx")
     )
-    written = text(Path("report.html"))
+    written = zipfile.ZipFile("report.xlsx").read("xl/sharedStrings.xml").decode()
     assert all(words in written for words in ("Extra trees", "has weekends", "Central has the most claims"))
 
 

@@ -58,7 +58,7 @@ def test_a_port_in_use_gets_one_plain_message(capsys):
 
 
 def test_the_first_page_imports_no_modelling_or_document_library():
-    script = "import sys, app; print(*sorted({'sklearn', 'docx', 'pptx', 'kaleido'} & set(sys.modules)))"
+    script = "import sys, app; print(*sorted({'sklearn', 'docx', 'pptx'} & set(sys.modules)))"
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=run.ROOT, capture_output=True, text=True, check=True
     )

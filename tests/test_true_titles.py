@@ -39,7 +39,7 @@ def among(table, claims, fewest):
     return table[table[claims] >= int(fewest or 0)]
 
 
-THIN = r"(?: \(\d+ rows?\))?"
+THIN = r"(?: \(\d+ claims?\))?"
 THICK = r"(?:, among \w+ of (\d+) or more)?"
 
 
@@ -79,7 +79,9 @@ def right(table, model, share, actual, said):
 
 @reads('@ is weakest on "@", finding # of them' + THICK)
 def weakest_class(table, model, label, share, fewest):
-    recall = among(table, "Claims", fewest).set_index("Class")["Recall"]
+    recall = among(table, "Claims", fewest).set_index(table.columns[0])[
+        "Recall" if "Recall" in table else "Share found"
+    ]
     return recall[label] == recall.min() and shows(share, recall.min())
 
 
@@ -112,7 +114,7 @@ def lift(table, model, low, high):
 
 @reads("@ is furthest off where @ is @: # predicted, # actual" + THICK)
 def furthest(table, model, column, level, predicted, actual, fewest):
-    rows = among(table, "Rows", fewest).set_index(table.columns[0])
+    rows = among(table, "Claims", fewest).set_index(table.columns[0])
     misses = (rows["Actual"] - rows["Predicted"]).abs()
     return (
         misses[level] == misses.max()
@@ -123,7 +125,7 @@ def furthest(table, model, column, level, predicted, actual, fewest):
 
 @reads("Half of the predictions of @ are within #, and # are too low")
 def errors(table, model, usual, low):
-    shares = table.set_index("Prediction")["Rows"] / table["Rows"].sum()
+    shares = table.set_index("Prediction")["Claims"] / table["Claims"].sum()
     under, over = (shares.filter(like=words).sum() for words in ("too low", "too high"))
     return under - 0.005 <= float(low[:-1]) / 100 <= 1.005 - over
 
@@ -199,24 +201,35 @@ def worthwhile(table, count, verb, saved):
     return shows("-" * (verb == "loses") + saved, own)
 
 
-@reads('@ is most often "@", in # of (?:filled )?rows')
+@reads('@ is most often "@", in # of claims(?: that have one)?')
 def commonest(table, name, value, share):
-    rows = table.set_index(table.columns[0])["Rows"].drop("(empty)", errors="ignore")
+    rows = table.set_index(table.columns[0])["Claims"].drop("(empty)", errors="ignore")
     return rows[value] == rows.max() and shows(share, rows.max() / rows.sum())
 
 
 @reads("@ tells most about .+")
 def tells_most(table, name):
-    return table.set_index("Column")["Gain beyond chance (bits)"].idxmax() == name
+    return table.set_index("Column")["How much it tells"].idxmax() == name
 
 
-@reads(f'By @, (?:the share with .+ (".+")|the average .+) runs from # for "@"{THIN} to # for "@"{THIN}')
+@reads(f'By @, the (?:share of (".+")|average .+) runs from # for "?@"?{THIN} to # for "?@"?{THIN}')
 def runs_from(table, name, label, least, low, most, high):
     rows = table.set_index(table.columns[0])
-    own = rows[f"Share {label}"] if label else rows.iloc[:, -1]
+    own = rows.get("What happened", rows.get(f"Share {label}", rows.iloc[:, -1]))
     return (
         (own[low], own[high]) == (own.min(), own.max()) and shows(least, own.min()) and shows(most, own.max())
     )
+
+
+@reads("# of claims need no review: .+ right for #.*")
+def no_review(table, share, right):
+    return 0 < float(share[:-1]) <= 100 * table["Share decided"].max() + 0.05
+
+
+@reads("# of the # unreviewed claims would be wrong")
+def unreviewed(table, wrong, decided):
+    rightly, wrongly = table["Decided rightly"].sum(), table["Decided wrongly"].sum()
+    return shows(wrong, wrongly) and shows(decided, rightly + wrongly)
 
 
 @reads("@ is highest for @, at #")
@@ -239,7 +252,7 @@ def gaps(table, cutoff, name):
 # These state no figure and no order that their tables hold.
 UNCHECKABLE = (
     "No column clearly helps|No kind of claim|No single column|.+ hardly moves|The .+ match what happened|"
-    "No claim is expected|.+ is typically"
+    "No cut-off can|No claim is expected|.+ is typically"
 )
 
 
@@ -275,7 +288,9 @@ def test_every_title_is_true_of_its_table(seed):
     table, target, model = run.table, run.plan.target, run.trained[0]
     charts = [
         *compare.charts(run),
-        *deciding.charts(run),
+        *deciding.charts(run, model, default_review(run)),
+        *explaining.charts(run, model),
+        explaining.as_it_happened(run, model, "Cause", default_class(run)),
         *deciding.worklist_charts(run, model, default_review(run)),
         *deciding.worklist_charts(run, model, review_with(run, cost=20, value=900, recovered=0.5)),
         *explore.overview(table, target),
@@ -287,9 +302,19 @@ def test_every_title_is_true_of_its_table(seed):
         explore_columns.outcome_by(table, "Cause", target),
     ]
     if run.target.classes:
-        charts += [classes.curves(run, 0, "precision"), classes.per_class(run, "tree")]
+        charts += [
+            classes.averages(run),
+            classes.curves(run, 0, "roc"),
+            classes.curves(run, 0, "precision"),
+            classes.per_class(run, "tree"),
+        ]
     else:
-        charts += [amounts.actual_against_expected(run, model, "Cause")]
+        charts += [
+            amounts.lorenz(run),
+            amounts.errors(run, model),
+            amounts.relativities(run),
+            amounts.actual_against_expected(run, model, "Cause"),
+        ]
         charts += [
             totals.chart_of(table, Pivot((Field("Cause"),), None, (Measure(how, "Cost"),)))
             for how in ("Total", "Average")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -11,6 +12,7 @@ import pandas as pd
 from claimdash import wording
 from claimdash.book import periods
 from claimdash.book.values import is_whole, numbers
+from claimdash.wording import Format
 
 ABOVE_ZERO = 1e-300  # The limit that gives zero a band of its own.
 # How bands are written in files, and by `labels`.
@@ -113,22 +115,23 @@ def label(low: Any, high: Any, say: Callable[[Any], str], to: str = "to") -> str
     return f"{start} {to} {say(high)}"
 
 
-def labels(edges: np.ndarray, whole: bool = False) -> list[str]:
+def labels(edges: np.ndarray, whole: bool = False, format: Format = "number") -> list[str]:
     """A short name for each code of `coded`. With `whole`, 18 up to 25 is "18 to 24"."""
-    found = []
+    found, say = [], partial(wording.short, format=format)
     for low, high in pairwise([None, *edges, None] if len(edges) else [-np.inf, None]):
         if whole and low is not None and high is not None and high != ABOVE_ZERO:
             low, high = np.ceil(low), high - 1
-            found.append(wording.short(low) if low >= high else label(low, high, wording.short))
+            found.append(say(low) if low >= high else label(low, high, say))
         else:
-            found.append(label(low, high, wording.short) if len(edges) else "filled in")
+            found.append(label(low, high, say) if len(edges) else "filled in")
     return found
 
 
-def labels_up_to(edges: Sequence[float] | np.ndarray) -> list[str]:
+def labels_up_to(edges: Sequence[float] | np.ndarray, format: Format = "number") -> list[str]:
     """Names for bands that hold their upper limit, as users state them: up to 500, then over it."""
-    between = [label(low, high, wording.figures) for low, high in pairwise(edges)]
-    return [f"up to {wording.figures(edges[0])}", *between, f"over {wording.figures(edges[-1])}"]
+    say = partial(wording.figures, format=format)
+    between = [label(low, high, say) for low, high in pairwise(edges)]
+    return [f"up to {say(edges[0])}", *between, f"over {say(edges[-1])}"]
 
 
 def in_order(labels: list[str]) -> list[str] | None:

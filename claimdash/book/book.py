@@ -25,7 +25,7 @@ DATES = {
     "as_at": "As-at date",
     "activity_date": "Date of later work",
     "cover_date": "Start or end of cover",
-    "origin_date": "Date of birth or make",
+    "origin_date": "Date of make or licence",
     "due_date": "Planned date",
 }
 # In the order in which they say what a claim costs.
@@ -184,6 +184,13 @@ class Book:
     @property
     def personal(self) -> list[str]:
         return self.having("personal")
+
+    @property
+    def noun(self) -> str:
+        """What a row is called. Premiums by year and region are rows of policies, and not one each."""
+        if self.row == "policy":
+            return "policy" if self.having("policy", "claim_count", "cost") else "row"
+        return "claim" if self.row == "claim" else "row"
 
     @property
     def repeats_claims(self) -> bool:

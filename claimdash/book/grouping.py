@@ -10,6 +10,7 @@ import pandas as pd
 from claimdash.book import bands, periods
 from claimdash.book.chronology import year_columns
 from claimdash.book.periods import Period, period_label, period_starts, suitable_period
+from claimdash.book.strays import strays
 from claimdash.book.understanding import book_of
 from claimdash.book.values import (
     MICROSECONDS_A_DAY,
@@ -20,13 +21,20 @@ from claimdash.book.values import (
     sampled_values,
     value_labels,
 )
-from claimdash.table import Table, cached
+from claimdash.table import Table, worded
 from claimdash.vocabulary.terms import CALENDARS
-from claimdash.wording import typed
+from claimdash.wording import Format, counted, typed
 
 EMPTY = "(empty)"
 MOST_PERIODS = 400
 MOST_NUMBERS = 30
+LENGTHS = {
+    0: "1 or 2 words",
+    3: "3 to 5 words",
+    6: "6 to 10 words",
+    11: "11 to 20 words",
+    21: "Over 20 words",
+}
 
 
 @dataclass(frozen=True)
@@ -50,30 +58,46 @@ def _with_blanks(codes: np.ndarray, labels: list[str], **shape: Any) -> Groups:
     return Groups(np.where(blank, len(labels) - 1, codes).astype(np.int32), labels, **shape)
 
 
-@cached
-def groups(table: Table, name: str, most: int = 12, *, even: bool = False) -> Groups:
-    """About `most` groups. Bands of a number hold similar counts, or are `even` as in a histogram."""
+@worded
+def groups(table: Table, name: str, most: int = 12, *, even: bool = False, fewest: int = 1) -> Groups:
+    """About `most` groups. Bands of a number hold similar counts, or are `even` as in a histogram.
+
+    A category is named only if it has the `fewest` rows, and is no stray cell.
+    """
+    if table.kinds[name] == "identifier" or name in book_of(table).personal:
+        return _with_blanks(table.frame[name].notna().to_numpy() - 1, ["(filled in)"], ordered=False)
+    if table.kinds[name] == "text":
+        return _by_length(table.frame[name].array)
     if table.kinds[name] == "date":
         return by_period(table, name, suitable_period(table, name, most))
     if table.kinds[name] != "number":
-        return _commonest(table, name, most)
+        return _commonest(table, name, most, fewest, strays(table, name))
     values = numbers(table.frame[name])
     if sampled_distinct(table, name) <= (40 if name in year_columns(table) else most):
         codes, distinct = pd.factorize(values, sort=True)
         if len(distinct) <= max(2 * most, 40):
             return _with_blanks(codes, [typed(float(value)) for value in distinct])
-    return _bands(values, sampled_values(table, name), most, even)
+    return _bands(
+        values, sampled_values(table, name), most, even, "money" if name in book_of(table).money else "number"
+    )
 
 
-def _commonest(table: Table, name: str, most: int) -> Groups:
+def _by_length(cells: pd.Categorical) -> Groups:
+    """Free text is never quoted."""
+    lengths = np.searchsorted(list(LENGTHS), cells.categories.str.count(r"\S+"), "right") - 1
+    return _with_blanks(np.append(lengths, -1)[cells.codes], list(LENGTHS.values()))
+
+
+def _commonest(table: Table, name: str, most: int, fewest: int, unnamed: frozenset[str]) -> Groups:
     counts, column = label_counts(table, name), table.frame[name].array
-    kept = [str(text) for text in (counts.index if len(counts) <= most + 1 else counts.index[:most])]
+    named = counts.index[(counts >= fewest) & ~counts.index.isin(unnamed)]
+    kept = [str(text) for text in (named if len(counts) <= most + 1 else named[:most])]
     ordered = _in_their_order(kept)
     kept = ordered or kept
     places = np.full(len(column.categories) + 1, len(kept))
     places[column.categories.get_indexer(kept)] = np.arange(len(kept))
     places[-1] = -1
-    rest = [f"({len(counts) - len(kept):,} others)"] if len(counts) > len(kept) else []
+    rest = [f"({counted(len(counts) - len(kept), 'other')})"] if len(counts) > len(kept) else []
     kept = [f"{text} " if text in (EMPTY, *rest) else text for text in kept]
     return _with_blanks(
         places[column.codes], kept + rest, ordered=bool(ordered), others=next(iter(rest), None)
@@ -92,13 +116,13 @@ def _in_their_order(labels: list[str]) -> list[str] | None:
     return bands.in_order(labels)
 
 
-@cached
-def every_value(table: Table, name: str, period: Period | None = None) -> Groups:
-    """With none gathered as others. A measure with many values is in bands, and dates are in periods."""
+@worded
+def every_value(table: Table, name: str, period: Period | None = None, with_strays: bool = False) -> Groups:
+    """With only strays gathered. A measure with many values is in bands, and dates are in periods."""
     if table.kinds[name] == "date":
         return _every_period(table, name, period or "Year")
     if table.kinds[name] != "number":
-        return _commonest(table, name, len(table))
+        return _commonest(table, name, len(table), 1, frozenset() if with_strays else strays(table, name))
     codes, labels = value_labels(table, name)
     if len(labels) > MOST_NUMBERS and name in book_of(table).measures and name not in year_columns(table):
         return groups(table, name, 10)
@@ -119,7 +143,7 @@ def _every_period(table: Table, name: str, period: Period) -> Groups:
     return _with_blanks(places[codes], [period_label(start, period) for start in starts])
 
 
-@cached
+@worded
 def by_period(table: Table, name: str, period: Period) -> Groups:
     """Every period in turn, empty ones too. Stray dates far from the rest are gathered at the ends."""
     codes, starts = pd.factorize(period_starts(table, name, period), sort=True)
@@ -153,7 +177,7 @@ def has_heavy_tail(ordered: np.ndarray) -> bool:
     return bool(top > 10 * middle)
 
 
-def _bands(values: np.ndarray, usual: np.ndarray, most: int, even: bool) -> Groups:
+def _bands(values: np.ndarray, usual: np.ndarray, most: int, even: bool, format: Format) -> Groups:
     """Bands run from one edge up to, but not including, the next. Where zero is common it stands apart."""
     log = even and has_heavy_tail(usual)
     zero_apart = (usual == 0).any() and (log or np.mean(usual == 0) > (0.25 if even else 0.05))
@@ -164,7 +188,7 @@ def _bands(values: np.ndarray, usual: np.ndarray, most: int, even: bool) -> Grou
         edges = bands.like_sized(rest, min(most, 10, max(2, len(rest) // 15)))
     whole = is_whole(usual) and is_whole(edges) and np.abs(usual).max() < 1000 and not log
     edges = bands.with_zero_apart(edges) if zero_apart or log else edges
-    codes, labels = bands.coded(values, edges), bands.labels(edges, whole)
+    codes, labels = bands.coded(values, edges), bands.labels(edges, whole, format)
     used = np.bincount(codes + 1, minlength=len(labels) + 1)[1:] > 0
     first, last = used.argmax(), len(used) - used[::-1].argmax()
     at_zero = np.isin(np.append(-np.inf, edges), (0, bands.ABOVE_ZERO))

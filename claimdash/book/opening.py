@@ -176,7 +176,7 @@ def narrowed(table: Table, filters: tuple[Filter, ...], strict: bool = True, all
     result = filtered(result, filters)
     reading = replace(result.reading, options=replace(table.reading.options, filters=filters))
     digest = hashlib.sha256(repr((reading, list(result.kinds.items()))).encode()).hexdigest()
-    final = replace(result, reading=reading, digest=digest)
+    final = replace(result, reading=reading, digest=digest, noun=book_of(result).noun)
     if result is table:  # The same rows, so all that is known holds.
         vars(final)["_results"] = vars(table).setdefault("_results", {})
     return final

@@ -17,6 +17,8 @@ from claimdash.book.values import (
     zero_share,
 )
 from claimdash.table import Table, cached
+from claimdash.vocabulary import terms
+from claimdash.wording import counted, spoken
 
 Task = Literal["classification", "regression"]
 MAX_CLASSES = 50
@@ -134,6 +136,40 @@ def time_column(table: Table, target: str) -> str | None:
         )
         # An export's own time differs by seconds.
         usable = usable and (table.kinds[name] != "date" or np.ptp(sampled_values(table, name)) >= 28)
-        if usable and (dated & known).sum() >= 0.995 * known.sum():
+        if (
+            usable
+            and (dated & known).sum() >= 0.995 * known.sum()
+            and not _sorts_outcomes(table, target, name)
+        ):
             return name
     return book.arrival if book.arrival != target else None
+
+
+def _sorts_outcomes(table: Table, target: str, late: str) -> bool:
+    """Where one outcome takes longer, an old claim that was decided lately gives that outcome away."""
+    arrival = book_of(table).arrival
+    if table.kinds[target] != "category" or not {late, arrival} <= set(table.columns("date")):
+        return False
+    waits = (
+        (table.frame[late] - table.frame[arrival])
+        .dt.days.groupby(table.frame[target])
+        .agg(["median", "size"])
+    )
+    usual = waits["median"][waits["size"] >= 20]
+    return bool(usual.max() - usual.min() > 30)
+
+
+def value_words(table: Table, name: str, value: str) -> str:
+    """An outcome as people say it: fraud, and not fraud_reported "Y"; or "Denied"."""
+    if value.casefold() in terms.YES:
+        return "fraud" if book_of(table).meaning(name) == "fraud" else spoken(name)
+    speaks = len(value) > 3 and any(map(str.isalpha, value)) and value.casefold() != "false"
+    return f'"{value}"' if speaks else f'{spoken(name)} "{value}"'
+
+
+def counted_with(table: Table, name: str, value: str, count: int) -> str:
+    """Such as 59 frauds, or 59 "Denied" claims."""
+    words = value_words(table, name, value)
+    if words == "fraud" or words.startswith('"'):
+        return counted(count, words if words == "fraud" else f"{words} claim")
+    return f"{counted(count, 'claim')} with {words}"

@@ -11,7 +11,7 @@ from claimdash.book.timeline import repeated_entries
 from claimdash.book.understanding import book_of
 from claimdash.book.values import label_counts
 from claimdash.table import Finding, Table, cached
-from claimdash.wording import amount, counted, day, listing, number, quoted
+from claimdash.wording import amount, counted, day, listing, number, quoted, styled
 
 NOUNS = {
     "payment": "payments",
@@ -27,18 +27,11 @@ def standing(table: Table) -> Position:
     return position(claims, book_of(claims))
 
 
+@styled
 def headline(table: Table) -> str:
     """Such as "7,181 claims as at 31 Dec 2026, 378 open. Paid 42,747,902, outstanding 5,729,603"."""
     book, now, claims = book_of(table), standing(table), claims_of(table)
-    # Premiums by year and region are rows of policies, and not one each.
-    noun = (
-        "claim"
-        if book.row != "policy"
-        else "policy"
-        if book.having("policy", "claim_count", "cost")
-        else "row"
-    )
-    text = counted(now.claims, noun)
+    text = counted(now.claims, claims.noun)
     text += f" as at {day(book.as_at)}" if book.as_at and book.row != "policy" else ""
     text += "." if now.open is None else f", {number(now.open, 'count')} open."
     if book.mixes_currencies or any(each.code == "mixed_currencies" for each in table.findings):
@@ -210,6 +203,7 @@ def about(table: Table) -> str:
     return " ".join(filter(None, parts))
 
 
+@styled
 def against_own_totals(table: Table) -> str:
     """The file's own total row beside ours. Empty if it has none."""
     own, book = own_totals(table), book_of(table)

@@ -5,23 +5,33 @@ import dataclasses
 from claimdash import wording
 from claimdash.book.understanding import book_of
 from claimdash.charts.explaining import outcome_format, source
-from claimdash.deciding.automation import automation
+from claimdash.deciding.automation import automation, default_accuracy
 from claimdash.deciding.calibration import calibration, worst_miss
-from claimdash.deciding.worklist import Prices, Review, Savings, default_review, savings, tried_on, worklist
-from claimdash.explaining.factors import default_class, outcome_words
+from claimdash.deciding.worklist import (
+    Prices,
+    Review,
+    Savings,
+    caught_words,
+    default_review,
+    savings,
+    tried_on,
+    worklist,
+)
+from claimdash.explaining.factors import outcome_words
 from claimdash.modelling.run import Run
 from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart, repeatable
-from claimdash.vocabulary import terms
-from claimdash.wording import Format, number
+from claimdash.wording import Format, number, tally
 
 
-def charts(run: Run) -> list[Chart]:
-    """For a report. Savings rest on the user's own costs, so they are there only if the user adds them."""
-    if not (run.trained and run.target.classes):
-        return []
-    model = run.trained[0]
-    return [worklist_charts(run, model, default_review(run))[1], true_chances(run, model, default_class(run))]
+def charts(run: Run, model: str, review: Review) -> list[Chart]:
+    """For a report. Savings are there only once the user has given the values that they rest on."""
+    if len(run.target.classes) > 2 and review == default_review(run):  # No one outcome is being hunted.
+        test = tried_on(run, model)
+        return automation_charts(test, model, default_accuracy(test, model))
+    ways, curve = worklist_charts(run, model, review)
+    shown = [ways, curve] if review.prices else [curve]
+    return shown + ([true_chances(run, model, review.label)] if run.target.classes else [])
 
 
 @repeatable
@@ -41,7 +51,7 @@ def true_chances(run: Run, model: str, label: int | None) -> Chart:
         interval=("Low", "High"),
         diagonal="A perfect match",
     )
-    caption = f"{source(run, model)} Points are bands of like predictions; the shading is a 95% interval."
+    caption = f"{source(run, model)} Each point is a band of like predictions, with its 95% interval."
     formats: dict[str, Format] = {"Claims": "count", **dict.fromkeys(bands.columns[1:], style)}
     return Chart(f"calibration:{model}", title, caption, bands, figure, formats)
 
@@ -54,21 +64,13 @@ def _saves(value: float) -> str:
     return f"{'saves' if value >= 0 else 'loses'} {_money(abs(value))}"
 
 
-def _catches(run: Run, review: Review, found: Savings) -> str:
-    """Such as "59 frauds"."""
-    caught = round(found.ways["Caught"].iloc[0])
-    if review.label is None:
-        return f"{caught:,} of the {found.to_catch:,} costliest"
-    is_yes = run.target.classes[review.label].casefold() in terms.YES
-    if is_yes and book_of(run.table).meaning(run.plan.target) == "fraud":
-        return wording.counted(caught, "fraud")
-    return f"{caught:,} with {outcome_words(run, review.label)}"
-
-
 def _prices(run: Run, review: Review, prices: Prices, found: Savings) -> str:
     worth = run.target.name if review.label is None else review.money or _money(prices.value)
     cap = f", capped at {_money(found.cap)}" if found.cap else ""
-    return f" A review costs {_money(prices.cost)} and recovers {prices.recovered:.0%} of {worth}{cap}."
+    return (
+        f" They are ranked by expected saving. A review costs {_money(prices.cost)} and recovers "
+        f"{prices.recovered:.0%} of {worth}{cap}."
+    )
 
 
 @repeatable
@@ -78,11 +80,11 @@ def worklist_charts(run: Run, model: str, review: Review) -> tuple[Chart, Chart]
     found, count = savings(run, model, review), min(review.capacity, len(run.rows))
     ours, *others = found.ways.itertuples()
     title = (
-        f"Reviewing {wording.counted(count, 'claim')} finds {_catches(run, review, found)}, "
+        f"Reviewing {wording.counted(count, 'claim')} finds {caught_words(run, review, found)}, "
         f"against {number(others[-1].Caught, 'count')} at random"
     )
-    period = f" of {run.fold_names[-1]}" if run.study.validation == "time" else ""
-    caption = f"Chosen from the {wording.counted(len(run.rows), 'claim')}{period}. {source(run, model)}"
+    period = f" of {wording.restyled(run.fold_names[-1])}" if run.study.validation == "time" else ""
+    caption = f"{source(run, model)} Chosen from the {wording.counted(len(run.rows), 'claim')}{period}."
     caption += " The file shows only what was found: cases that nobody spotted count as misses." * (
         review.label is not None
     )
@@ -101,7 +103,7 @@ def worklist_charts(run: Run, model: str, review: Review) -> tuple[Chart, Chart]
     title = "No claim is expected to repay its review"
     if found.worthwhile:
         title = (
-            f"The top {found.worthwhile:,} are each expected to repay their review: "
+            f"The top {tally(found.worthwhile)} are each expected to repay their review: "
             f"that {_saves(found.saved_if_worthwhile)}"
         )
     return ways, _curve(found, count, title, caption, "Saved, less the cost of reviews", "money")
@@ -151,8 +153,8 @@ def first_to_open(run: Run, model: str, review: Review) -> Chart:
 def automation_charts(run: Run, model: str, accuracy: float, limit: float = 0.0) -> list[Chart]:
     """The trade between share and accuracy; then, if any claim can be decided, what would slip through."""
     found, asked = automation(run, model, accuracy, limit), f"{100 * accuracy:g}%"
-    caption = f"{source(run, model)} The cut-off was chosen on {found.chosen_on:,} claims "
-    caption += f"and checked on {found.checked:,} others."
+    caption = f"{source(run, model)} The cut-off was chosen on {tally(found.chosen_on)} claims "
+    caption += f"and checked on {tally(found.checked)} others."
     if not run.target.classes:
         caption += (
             f" A claim is rightly let through if {run.target.name} came to {wording.number(limit)} or less."
@@ -174,7 +176,10 @@ def automation_charts(run: Run, model: str, accuracy: float, limit: float = 0.0)
     )
     charts = [Chart("no-review", title, caption, found.curve, figure, dict.fromkeys(found.curve, "share"))]
     if found.decided:
-        title = f"{found.decided - found.right:,} of the {found.decided:,} unreviewed claims would be wrong"
+        title = (
+            f"{tally(found.decided - found.right)} of the {tally(found.decided)} unreviewed claims "
+            "would be wrong"
+        )
         charts.append(
             Chart(
                 "no-review-outcomes",

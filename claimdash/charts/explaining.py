@@ -4,36 +4,38 @@ import numpy as np
 import pandas as pd
 
 from claimdash import wording
+from claimdash.book.strays import FEWEST_IN_A_LEVEL
 from claimdash.book.understanding import book_of
 from claimdash.comparing.method import caption
-from claimdash.comparing.verdict import usual_model, verdict
+from claimdash.comparing.verdict import verdict
 from claimdash.explaining import effects, segments
 from claimdash.explaining.claim import Claim
 from claimdash.explaining.factors import default_class, levels, outcome_words
-from claimdash.explaining.importance import importance, ranked_factors
+from claimdash.explaining.importance import clear_ones, importance
 from claimdash.explaining.reasons import fact
 from claimdash.explaining.tree_rules import tree_rules
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.fitting import KEPT_FOLDS
 from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart, repeatable
-from claimdash.wording import Format, counted, listing
+from claimdash.wording import Format, counted, listing, styled, tally
 
 MOST_BARS = 12
 MOST_REASONS = 8
-FEWEST_DRAWN = 10
 
 
-def charts(run: Run) -> list[Chart]:
-    """For a report: the leading model, if it has anything to explain."""
-    if not run.trained or not verdict(run).has_skill:
+def charts(run: Run, model: str) -> list[Chart]:
+    """For a report: what matters and how, if the model has anything to explain."""
+    if not verdict(run).has_skill:
         return []
-    model = usual_model(run)
-    first = ranked_factors(run, model)[0]
+    if run.study.validation == "dates":
+        return [what_matters(run, model)]
+    names = [own[0] for own in clear_ones(run, model)["columns"][:3] if run.table.kinds.get(own[0]) != "text"]
+    weak = [weak_spots(run, model)] if len(segments.weakest(run, model)) > 1 else []
     return [
         what_matters(run, model),
-        one_input(run, model, first, default_class(run)),
-        weak_spots(run, model),
+        *(as_it_happened(run, model, name, default_class(run)) for name in names),
+        *weak,
     ]
 
 
@@ -48,7 +50,7 @@ def outcome_format(run: Run) -> Format:
 
 
 def source(run: Run, model: str) -> str:
-    return f"{run.name(model)}, on held-out claims. {caption(run, model)}"
+    return f"{caption(run, model)} By {run.name(model)}, on claims that it had not seen."
 
 
 @repeatable
@@ -60,13 +62,13 @@ def what_matters(run: Run, model: str) -> Chart:
     loss += " when shuffled"
     style: Format = "score" if run.target.deciding == "roc_auc" else "share"
     numbers = found[["Columns", "Loss", "Lowest", "Highest"]].rename(columns={"Loss": loss})
-    matter = found[(found["Lowest"] > 0) & (found["Loss"] > 0.02 * found["Loss"].max())]
-    title = f"No column clearly helps to predict {run.target.name}"
+    matter = clear_ones(run, model)
+    title = f"No column clearly helps to predict {_predicted(run)}"
     if len(matter) and verdict(run).has_skill:
         first, *others = matter["Columns"][:3]
         verb = "matter" if len(matter["columns"].iloc[0]) > 1 else "matters"
         title = f"{first} {verb} most" if matter.index[0] == 0 else f"{first} clearly {verb}"
-        title += f" for {run.target.name}" + (
+        title += f" for {_predicted(run)}" + (
             f", then {others[0]}" if list(matter.index[:2]) == [0, 1] else ""
         )
     shown = numbers.head(MOST_BARS)
@@ -80,6 +82,42 @@ def what_matters(run: Run, model: str) -> Chart:
     notes += f" The top {MOST_BARS} of {len(numbers)} are drawn." if len(numbers) > MOST_BARS else ""
     formats = dict.fromkeys(numbers.columns[1:], style)
     return Chart(f"importance:{model}", title, f"{source(run, model)} {notes}", numbers, figure, formats)
+
+
+def _predicted(run: Run) -> str:
+    return outcome_words(run, default_class(run)) if len(run.target.classes) == 2 else run.target.name
+
+
+@repeatable
+def as_it_happened(run: Run, model: str, name: str, label: int | None) -> Chart:
+    """The outcome in each level of a column, beside the model's prediction."""
+    found, style = effects.effect(run, model, name, label), outcome_format(run)
+    value = f"{'Average' if label is None else 'Share of'} {outcome_words(run, label)}"
+    found = found[found["Claims"] >= min(effects.THIN, found["Claims"].max())]
+    found = found if levels(run, name).ordered else found.sort_values("Actual", ascending=False)
+    low, high = (
+        f"{wording.number(each['Actual'], style)} for {each['Level']}"
+        for each in (found.loc[found["Actual"].idxmin()], found.loc[found["Actual"].idxmax()])
+    )
+    title = f"By {name}, the {value[0].lower()}{value[1:]} runs from {low} to {high}"
+    axis, series = f"{name} ", {"Actual": "What happened", "Predicted": "Predicted"}
+    numbers = (
+        found[["Level", "Claims", *series]].rename(columns=series | {"Level": axis}).reset_index(drop=True)
+    )
+    tidy = numbers.melt(axis, list(series.values()), "Series", value)
+    colours = dict(zip(series.values(), (theme.MAIN, theme.MUTED), strict=True))
+    figure = draw.bars(
+        tidy,
+        axis,
+        value,
+        series="Series",
+        format=style,
+        colours=colours,
+        horizontal=not levels(run, name).ordered,
+    )
+    formats: dict[str, Format] = {"Claims": "count", **dict.fromkeys(series.values(), style)}
+    note = f"Groups of under {effects.THIN} claims are left out."
+    return Chart(f"happened:{model}:{name}", title, f"{source(run, model)} {note}", numbers, figure, formats)
 
 
 @repeatable
@@ -96,7 +134,7 @@ def one_input(run: Run, model: str, name: str, label: int | None) -> Chart:
         title = f"{name} alone hardly moves the {moved}"
     series = {"Actual": "What happened", "Predicted": "Predicted", "Alone": "Predicted, all else equal"}
     shown = found.assign(Level=found["Level"] + np.where(found["Thin"], " *", ""))
-    shown = shown[shown["Claims"] >= min(FEWEST_DRAWN, shown["Claims"].max())]
+    shown = shown[shown["Claims"] >= min(FEWEST_IN_A_LEVEL, shown["Claims"].max())]
     tidy = shown.melt(["Level", "Low", "High"], list(series), "Series", "Value")
     tidy.loc[tidy["Series"] != "Actual", ["Low", "High"]] = np.nan
     axis = f"{name} "  # The space keeps a user's column apart from ours of the same name.
@@ -108,12 +146,13 @@ def one_input(run: Run, model: str, name: str, label: int | None) -> Chart:
     )
     notes = "What happened has its 95% interval. All else equal tries each value on the same claims."
     notes += f" * Thin data: under {effects.THIN} claims." if found["Thin"].any() else ""
-    notes += f" Levels of under {FEWEST_DRAWN} claims are not drawn." if len(shown) < len(found) else ""
+    notes += f" Levels of under {FEWEST_IN_A_LEVEL} claims are not drawn." if len(shown) < len(found) else ""
     numbers = found.drop(columns="Thin").rename(columns=series)
     formats: dict[str, Format] = {"Claims": "count", **dict.fromkeys(numbers.columns[2:], style)}
     return Chart(f"effect:{model}:{name}", title, f"{source(run, model)} {notes}", numbers, figure, formats)
 
 
+@styled
 def one_claim(claim: Claim, label: int | None) -> Chart:
     run, found, style = claim.run, claim.reasons(label), outcome_format(claim.run)
     moves = found.effects.iloc[0].sort_values(key=np.abs, ascending=False)
@@ -179,7 +218,7 @@ def _segment_chart(
     numbers = found.drop(columns="weak", errors="ignore").rename(columns={"Score": measure})
     formats: dict[str, Format] = {"Claims": "count", measure: style, "Low": style, "High": style}
     drawn = numbers.assign(
-        Segment=[f"{name} ({count:,})" for name, count in zip(names, found["Claims"], strict=True)]
+        Segment=[f"{name} ({tally(count)})" for name, count in zip(names, found["Claims"], strict=True)]
     ).dropna(subset=measure)
     overall = segments.overall(run, model)
     line = [draw.Reference(overall, f"All claims: {wording.number(overall, style)}")]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from claimdash.book.strays import quotable
 from claimdash.book.understanding import book_of
 from claimdash.charts.comparing.scores import colours
 from claimdash.charts.exploring.explore_columns import heading
@@ -129,7 +130,9 @@ def shortfalls(run: Run, model: str) -> Chart:
         found.gap.capitalize(): short,
     }
     amounts |= {"Low": found.quantile(0.05), "High": found.quantile(0.95)}
-    names = (claims.frame[claim] if claim else claims.origin["row"]).iloc[rows].astype(object).map(typed)
+    names = (
+        quotable(claims, claim, claims.frame[claim].iloc[rows]) if claim else claims.origin["row"].iloc[rows]
+    ).map(typed)
     numbers = pd.DataFrame(
         {
             heading(claim or "Row in file", *amounts): names.to_numpy(),

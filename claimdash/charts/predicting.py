@@ -5,13 +5,13 @@ from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart
 from claimdash.predicting import drift
 from claimdash.predicting.scoring import NewClaims
-from claimdash.table import cached
+from claimdash.table import worded
 from claimdash.wording import listing
 
 MOST_BARS = 12
 
 
-@cached
+@worded
 def differences(new: NewClaims, run: Run) -> Chart | None:
     """None where the new claims are too few to compare."""
     found, moved = drift.shifts(new, run), drift.shifted(new, run)

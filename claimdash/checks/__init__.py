@@ -70,6 +70,11 @@ def _shortened(alike: list[Finding]) -> list[Finding]:
     *kept, last = alike[:MOST_OF_A_KIND]
     rest = alike[MOST_OF_A_KIND:]
     listed = [finding.rows for finding in (last, *rest) if finding.rows is not None]
-    more = listing([str(finding.column) for finding in rest])
+    like = f" The like was found in {listing([str(finding.column) for finding in rest])}."
     rows = pd.concat(listed).drop_duplicates().sort_index() if listed else None
-    return [*kept, replace(last, message=f"{last.message} The like was found in {more}.", rows=rows)]
+    return [
+        *kept,
+        replace(
+            last, message=last.message + like, discreet=last.discreet and last.discreet + like, rows=rows
+        ),
+    ]

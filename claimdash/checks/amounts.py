@@ -153,6 +153,7 @@ def absurd_amounts(table: Table) -> Iterator[Finding]:
                 "totals or averages.",
                 name,
                 table.origin[rows],
+                discreet=f"{name} is far beyond its other values in {counted(rows.sum())}.",
             )
 
 

@@ -57,7 +57,8 @@ def gives_away(table: Table, target: str) -> Iterator[Finding]:
         yield Finding(
             "giveaway_columns",
             "warning",
-            f"{listing(found)} give{'s' * (len(found) == 1)} {target} away.",
+            f"{listing(found)} already show{'s' * (len(found) == 1)} what {target} is, so must be "
+            "filled in afterwards.",
             f"Models of {target} leave this out: they would score well here and fail on new claims.",
             _only(found),
         )

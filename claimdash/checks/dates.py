@@ -76,6 +76,7 @@ def in_the_future(table: Table) -> Iterator[Finding]:
                 "Correct the year, or empty the cell if it stands for no date.",
                 name,
                 table.origin[rows],
+                discreet=f"{name} is in the future in {counted(rows.sum())}.",
             )
 
 
@@ -115,4 +116,5 @@ def far_outside(table: Table) -> Iterator[Finding]:
                 "Correct the year, or empty the cell if it stands for no date.",
                 name,
                 table.origin[rows],
+                discreet=f"{name} is years away from its other dates in {counted(rows.sum())}.",
             )

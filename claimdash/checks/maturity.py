@@ -12,8 +12,9 @@ from claimdash.book.periods import Period, period_starts, suitable_period
 from claimdash.book.position import open_rows
 from claimdash.book.roles import task_of
 from claimdash.book.understanding import book_of
-from claimdash.book.values import missing_shares, rank_correlation
+from claimdash.book.values import missing_shares, rank_correlation, value_labels
 from claimdash.table import Finding, Table, cached
+from claimdash.vocabulary import terms
 from claimdash.wording import day, number
 
 IMMATURE_MARGIN = 0.15
@@ -29,10 +30,18 @@ def open_claims(table: Table) -> tuple[np.ndarray, str] | None:
     return (rows, f"by {book.open_by}") if rows is not None and rows.any() else None
 
 
+def pending(table: Table, name: str) -> np.ndarray:
+    """Rows whose cell is blank or says that it is not settled yet. The status speaks for itself."""
+    if table.kinds[name] != "category" or name == book_of(table).open_by:
+        return table.frame[name].isna().to_numpy()
+    codes, labels = value_labels(table, name)
+    return np.array([*(text in terms.OPEN for text in labels), True])[codes]
+
+
 @cached
 def undecided(table: Table, target: str) -> np.ndarray:
     """Rows whose outcome is blank or may still change. Where the outcome is the status, open is an answer."""
-    blank = table.frame[target].isna().to_numpy()
+    blank = pending(table, target)
     still_open = open_claims(table)
     if still_open and _can_change(table, target):
         return blank | still_open[0]
@@ -86,12 +95,12 @@ def _immature(table: Table, target: str) -> Finding | None:
     if not (immature := immature_from(table, target)):
         return None
     date, start = immature
-    recent, pending = (table.frame[date] >= start).to_numpy(), undecided(table, target)
+    recent, waiting = (table.frame[date] >= start).to_numpy(), undecided(table, target)
     return Finding(
         "immature_periods",
         "warning",
-        f"Recent claims are not decided yet: {pending[recent].mean():.0%} of those with {date} from "
-        f"{day(start)} have no final {target}, against {pending[~recent].mean():.0%} before.",
+        f"Recent claims are not decided yet: {waiting[recent].mean():.0%} of those with {date} from "
+        f"{day(start)} have no final {target}, against {waiting[~recent].mean():.0%} before.",
         "Those that are decided are the quick ones. Leave out these periods whole, not just their "
         "open claims.",
         target,

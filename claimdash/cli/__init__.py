@@ -4,8 +4,10 @@ import argparse
 import io
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stderr, redirect_stdout
 
 from claimdash.cli import compare, forecast, overview, patterns, predict, profile, serve
+from claimdash.cli.output import Inert
 from claimdash.errors import ClaimdashError
 
 SUBCOMMANDS = {
@@ -30,6 +32,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = parser.parse_args(arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot carry every alphabet.
+    with redirect_stdout(Inert(sys.stdout)), redirect_stderr(Inert(sys.stderr)):
+        return _run(options)
+
+
+def _run(options: argparse.Namespace) -> int:
     try:
         options.run(options)
     except ClaimdashError as error:

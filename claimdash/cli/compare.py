@@ -104,12 +104,21 @@ def _summary(run: "Run") -> dict[str, Any]:
         "verdict": {
             "best": found.best,
             "tied_with": found.tied_with,
+            "answer": _answer(run),
             "text": " ".join([found.text, *found.notes]),
             "suspects": found.suspects,
         },
         "latest": latest,
         "no_latest": run.no_latest or None,
     }
+
+
+def _answer(run: "Run") -> str:
+    from claimdash.comparing.verdict import usual_model, verdict
+    from claimdash.deciding.answer import answer
+    from claimdash.deciding.worklist import default_review
+
+    return answer(run, usual_model(run), default_review(run)).found if run.trained else verdict(run).text
 
 
 def _with_nulls(scores: dict[str, float]) -> dict[str, float | None]:
@@ -121,12 +130,11 @@ def _text(run: "Run") -> str:
     from claimdash.comparing.method import chosen_words
     from claimdash.comparing.verdict import verdict
     from claimdash.export.cells import cells
-    from claimdash.plotting.theme import PLAIN
 
-    found, board = verdict(run), cells(leaderboard(run), PLAIN, len(run.results))
+    found, board = verdict(run), cells(leaderboard(run), len(run.results))
     left_out = [f"  {name}: {reason}" for name, reason in run.plan.left_out.items()]
     blocks = [
-        "\n".join([found.text, *found.notes, *chosen_words(run)]),
+        "\n".join(dict.fromkeys([_answer(run), found.text, *found.notes, *chosen_words(run)])),
         f"To try without: {shlex.join(study_options.words(Study(drop=found.suspects)))}"
         * bool(found.suspects),
         aligned([board.header, *board.rows], board.numeric),

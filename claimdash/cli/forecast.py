@@ -116,7 +116,6 @@ def _text(found: "Outlook") -> str:
     from claimdash.charts.forecasting import past_totals
     from claimdash.comparing.verdict import verdict
     from claimdash.export.cells import cells
-    from claimdash.plotting.theme import PLAIN
     from claimdash.predicting import forecast
 
     blocks = [each.message for each in found.findings]
@@ -126,6 +125,6 @@ def _text(found: "Outlook") -> str:
         basis = "" if found.closing else ", going by their ages alone"
         blocks.append(f"{forecast.closing_headline(found.chances)}{basis}.")
     for run in filter(None, [costs.run if costs else None, found.closing[0] if found.closing else None]):
-        shown, said = cells(past_totals(run), PLAIN, 20), verdict(run)
+        shown, said = cells(past_totals(run), 20), verdict(run)
         blocks += ["\n".join([said.text, *said.notes]), aligned([shown.header, *shown.rows], shown.numeric)]
     return "\n\n".join(blocks)

@@ -1,19 +1,43 @@
 """What the subcommands print and write."""
 
+import re
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
+from itertools import zip_longest
 from pathlib import Path
+from typing import Any, TextIO
 
 from claimdash.errors import ClaimdashError
 from claimdash.project.writing import draft_for, write_whole
 
+WIDEST = 48
+CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+
+
+class Inert:
+    """A stream on which a cell's control codes are spelled out, so that no terminal acts on them."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return self._stream.write(CONTROL.sub(lambda code: ascii(code[0])[1:-1], text))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
 
 def aligned(lines: Sequence[Sequence[str]], numeric: Sequence[bool]) -> str:
-    """Columns of text, with numbers to the right."""
-    widths = [max(map(len, texts)) for texts in zip(*lines, strict=True)]
+    """A table: its header, a rule, and columns of text with numbers to the right."""
+    cells = [[textwrap.wrap(text, WIDEST) or [""] for text in line] for line in lines]
+    widths = [max(len(piece) for cell in column for piece in cell) for column in zip(*cells, strict=True)]
     layout = "  ".join(
         f"{{:{'>' if right else '<'}{width}}}" for right, width in zip(numeric, widths, strict=True)
     )
-    return "\n".join(layout.format(*line).rstrip() for line in lines)
+    cells.insert(1, [["-" * width] for width in widths])
+    return "\n".join(
+        layout.format(*pieces).rstrip() for line in cells for pieces in zip_longest(*line, fillvalue="")
+    )
 
 
 def check_outputs(outputs: Sequence[tuple[str | None, Sequence[str]]], inputs: Sequence[str | None]) -> None:

@@ -57,13 +57,12 @@ def _asked(options: argparse.Namespace) -> "Project":
 def _text(project: "Project") -> str:
     from claimdash.charts.overview import pack
     from claimdash.export.cells import cells, printable
-    from claimdash.plotting.theme import PLAIN
 
     blocks = []
     for part, charts in pack.whole(project.rows, project.pack).items():
         lines = [part.upper()]
         for chart in charts:
-            shown = cells(chart, PLAIN, 40)
+            shown = cells(chart, 40)
             lines += (
                 [f"{printable(chart.title)}."]
                 if chart.key in PRINTED or chart.figure or part != "Triangles"

@@ -5,8 +5,8 @@ import json
 import textwrap
 from typing import TYPE_CHECKING, Any
 
-from claimdash import wording
 from claimdash.cli import sources
+from claimdash.cli.output import aligned
 
 if TYPE_CHECKING:
     from claimdash.plotting.chart import Chart
@@ -48,15 +48,12 @@ def run(options: argparse.Namespace) -> None:
 
 
 def _print(chart: "Chart", most: int | None = None) -> None:
-    """A paragraph a row, since names and reasons are too long for columns."""
+    from claimdash.export.cells import cells
 
     print(chart.title)
-    for row in chart.numbers.head(most).to_dict("records"):
-        cells = [
-            f"{name}: {wording.number(value, chart.formats[name]) if name in chart.formats else value}"
-            for name, value in row.items()
-        ]
-        print(textwrap.fill("; ".join(cells), 110, initial_indent="  ", subsequent_indent="      "))
+    if len(chart.numbers):
+        table = cells(chart, most or len(chart.numbers))
+        print(aligned([table.header, *table.rows], table.numeric))
     if most and len(chart.numbers) > most:
         print(f"  --json lists the other {len(chart.numbers) - most:,}.")
     print(textwrap.fill(chart.caption, 110), end="\n\n")

@@ -38,8 +38,6 @@ def check(options: argparse.Namespace, *others: tuple[str | None, Sequence[str]]
     check_outputs(
         outputs, [*sources.files(options), options.join, None if _saves_over(options) else options.like]
     )
-    for path in options.report or ():
-        report.check(path)
 
 
 def opened(options: argparse.Namespace) -> "Project":

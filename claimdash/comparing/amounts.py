@@ -5,6 +5,7 @@ import pandas as pd
 
 from claimdash.book import bands
 from claimdash.book.grouping import groups
+from claimdash.book.strays import FEWEST_IN_A_LEVEL
 from claimdash.modelling.run import Run
 from claimdash.table import cached
 
@@ -44,13 +45,13 @@ def lift(run: Run, model: str) -> pd.DataFrame:
 def actual_against_expected(run: Run, model: str, column: str) -> pd.DataFrame:
     totals = pd.DataFrame(
         {
-            "Rows": 1,
+            run.table.nouns: 1,
             "exposure": run.compared(model)[2],
             "Actual": run.actual * run.weight,
             "Predicted": run.predicted(model),
         }
     )
-    levels = groups(run.table, column)
+    levels = groups(run.table, column, fewest=FEWEST_IN_A_LEVEL)
     totals = totals.groupby(levels.codes[run.rows]).sum()
     totals[["Actual", "Predicted"]] = totals[["Actual", "Predicted"]].div(totals.pop("exposure"), axis=0)
     return totals.rename(index=dict(enumerate(levels.labels))).rename_axis("Level").reset_index()
@@ -70,7 +71,7 @@ def errors(run: Run, model: str) -> pd.DataFrame:
     band = len(limits) + np.sign(misses).astype(int) * limits.searchsorted(np.abs(misses))
     counts = np.bincount(band, minlength=len(names))
     shown = slice(counts.nonzero()[0][0], counts.nonzero()[0][-1] + 1)
-    return pd.DataFrame({"Prediction": names[shown], "Rows": counts[shown]})
+    return pd.DataFrame({"Prediction": names[shown], run.table.nouns: counts[shown]})
 
 
 def usual_miss(run: Run, model: str) -> tuple[float, float]:

@@ -6,8 +6,8 @@ import pandas as pd
 from claimdash.comparing.scores import score_of
 from claimdash.forecasting import panel
 from claimdash.modelling.run import Run
-from claimdash.table import cached
-from claimdash.wording import counted, number
+from claimdash.table import worded
+from claimdash.wording import counted, number, restyled, styled
 
 
 def _by_date(run: Run, values: np.ndarray) -> np.ndarray:
@@ -23,7 +23,7 @@ def cells(run: Run, name: str) -> np.ndarray:
     )
 
 
-@cached
+@worded
 def totals(run: Run) -> pd.DataFrame:
     """For each date: the open claims, what followed, how much is still a reserve, and each model."""
     found = {
@@ -32,7 +32,8 @@ def totals(run: Run) -> pd.DataFrame:
     }
     found |= {"unsettled": _by_date(run, cells(run, panel.UNSETTLED))}
     return pd.DataFrame(
-        found | {model: _by_date(run, run.predicted(model)) for model in run.models}, list(run.fold_names)
+        found | {model: _by_date(run, run.predicted(model)) for model in run.models},
+        list(map(restyled, run.fold_names)),
     )
 
 
@@ -56,10 +57,24 @@ def record(run: Run, model: str) -> str:
     return f"{whole} of {what}{f' ({low} to {high})' * (low != high)}{ranked}"
 
 
+@styled
 def headline(run: Run, model: str) -> str:
     rival = "estimate" if "estimate" in run.models else "baseline"
     start = f"On {counted(len(run.fold_names), 'past date')}, {run.name(model)} came to {record(run, model)}."
     return start if model == rival else f"{start} {run.name(rival)} came to {record(run, rival)}."
+
+
+@styled
+def in_short(run: Run, model: str) -> str:
+    """The record on past dates, without its scores."""
+    rival = "estimate" if "estimate" in run.models else "baseline"
+    own, theirs = (number(score_of(run, each, "total_ratio"), "share", 0) for each in (model, rival))
+    what = "the closings" if run.plan.target == panel.CLOSES else "the cost"
+    other = "the reserves" if rival == "estimate" else "going by age alone"
+    return (
+        f"Tried on {counted(len(run.fold_names), 'past date')}, the forecast came to {own} of {what} "
+        f"that followed, and {other} to {theirs}."
+    )
 
 
 def about_the_truth(run: Run) -> str:

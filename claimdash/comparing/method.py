@@ -11,17 +11,17 @@ from claimdash.modelling.catalogue import MODELS, MOST_STANDARD_ROWS
 from claimdash.modelling.models.svm import LANDMARKS
 from claimdash.modelling.plan import Plan
 from claimdash.modelling.run import Run
-from claimdash.wording import listing
+from claimdash.wording import counted, listing, restyled, tally
 
 
 def validation_words(plan: Plan, fold_names: tuple[str, ...]) -> str:
     study = plan.study
     if study.validation == "dates":
-        return f"tested on the claims that were open at {listing(list(fold_names))}"
+        return f"tested on the claims that were open at {restyled(listing(fold_names))}"
     if study.fold_column:
         return f"folds from {study.fold_column}"
     if study.time:
-        return f"trained on earlier and tested on later {study.time} ({listing(list(fold_names))})"
+        return f"trained on earlier and tested on later {study.time} ({restyled(listing(fold_names))})"
     words = f"{study.holdout:.0%} held out" if study.holdout else f"{len(fold_names)} folds"
     return f"{words}, grouped by {plan.group}" if plan.group else words
 
@@ -54,7 +54,7 @@ def beyond_arrival(plan: Plan) -> str:
 
 def how_scored(run: Run) -> str:
     if len(run.fold_names) == 1:
-        return "Scores are from the test rows."
+        return "Scores are from the test claims."
     return (
         f"{'AUC' if run.target.classes else 'Gini'} is the mean over the folds, and other scores are "
         "of all folds together."
@@ -64,7 +64,7 @@ def how_scored(run: Run) -> str:
 def caption(run: Run, *models: str) -> str:
     """The file, the rows and the validation, with whatever qualifies these models' results."""
     plan, study = run.plan, run.study
-    used = "" if run.used == len(run.table) else f", {run.used:,} used"
+    used = "" if run.used == len(run.table) else f", {tally(run.used)} used"
     sentences = [
         f"{run.table.caption}{used}",
         f"Predicting {plan.target}: {validation_words(plan, run.fold_names)}",
@@ -84,7 +84,9 @@ def caption(run: Run, *models: str) -> str:
     if plan.kept:
         sentences.append(f"Includes {listing(list(plan.kept))}, which would be left out")
     shown = [model for model in run.models if model in (models or run.models)]
-    sentences += [f"{run.name(model)}: {note}" for model in shown if (note := run.results[model].caveat)]
+    sentences += [
+        f"{run.name(model)}: {note}" for model in shown if (note := restyled(run.results[model].caveat))
+    ]
     return ". ".join(sentences) + "."
 
 
@@ -94,20 +96,21 @@ def method(run: Run) -> list[str]:
     test = (
         "a corrected paired t-test over the folds"
         if uses_t_test(run)
-        else "a paired bootstrap of the test rows"
+        else "a paired bootstrap of the test claims"
     )
     sentences = [
-        f"{plan.target} was predicted from {len(plan.inputs)} columns of {run.used:,} rows.",
-        f"Every score is from rows that the model had not seen: {validation_words(plan, run.fold_names)}.",
-        "All models had the same training and test rows. Filling, scaling, encoding and every other choice "
-        "was learned from the training rows alone.",
+        f"{plan.target} was predicted for {counted(run.used, run.table.noun)}, from "
+        f"{listing(plan.inputs, 12)}.",
+        f"Every score is from claims that the model had not seen: {validation_words(plan, run.fold_names)}.",
+        "All models learned from the same claims, and were tested on the same others, which had no say in "
+        "any choice.",
         f"The deciding score, {score_words(run)}, was fixed before training. A lead counts as real only if "
-        f"{test} supports it at the 5% level, allowing for the number of models (Holm).",
+        f"{test} supports it at the 5% level, allowing for the number of models.",
     ]
     if study.validation == "dates":
         sentences[:3] = [
             f"{plan.target} was forecast for the claims that were open at "
-            f"{listing(list(run.fold_names))}, each time "
+            f"{restyled(listing(run.fold_names))}, each time "
             "from only what was known by then, and set against what followed.",
             f"{run.name('baseline')} is the simple method. The models learn where it is off, from "
             f"{len(plan.inputs)} columns.",
@@ -120,7 +123,7 @@ def method(run: Run) -> list[str]:
     if run.target.rare is not None:
         rare = run.target.classes[run.target.rare]
         sentences.append(
-            f'"{rare}" is rare, so the chance at which it is named was chosen within the training rows.'
+            f'"{rare}" is rare, so the chance at which it is named was chosen on the training claims.'
         )
     if plan.undated:
         sentences.append(undated_words(plan))
@@ -130,7 +133,7 @@ def method(run: Run) -> list[str]:
         sentences.append(f"Each fold kept its {study.top_inputs} inputs with the most information gain.")
     if study.trials:
         sentences.append(
-            f"Up to {study.trials} settings were tried for each model within each fold's training rows."
+            f"Up to {study.trials} settings were tried for each model within each fold's training claims."
         )
     return sentences + chosen_words(run)
 
@@ -140,7 +143,8 @@ def published_words(plan: Plan) -> str:
     if plan.standard:
         return f"{recipe}."
     return (
-        f"{recipe}, would take too long above {MOST_STANDARD_ROWS:,} claims. So the forest has fewer trees, "
+        f"{recipe}, would take too long above {tally(MOST_STANDARD_ROWS)} claims. So the forest "
+        "has fewer trees, "
         f"each on a sample, and the SVM's kernel is approximated through {LANDMARKS} claims."
     )
 

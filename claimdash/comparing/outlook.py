@@ -9,7 +9,7 @@ from claimdash.modelling.plan import Plan
 from claimdash.modelling.questions import subject
 from claimdash.modelling.sample import Sample, sample_of
 from claimdash.table import Finding, Table, cached
-from claimdash.wording import counted
+from claimdash.wording import counted, tally
 
 NAMED_CLASSES = 5
 
@@ -20,7 +20,7 @@ def outlook(table: Table, plan: Plan) -> tuple[list[str], tuple[Finding, ...]]:
     sample = sample_of(table, plan)
     sentences = [
         _outcome(plan, sample),
-        f"Models learn from {counted(len(plan.inputs), 'column')} of {len(sample.rows):,} rows: "
+        f"Models learn from {counted(len(plan.inputs), 'column')} of {tally(len(sample.rows))} rows: "
         f"{validation_words(plan, sample.folds.names)}.",
         "" if plan.running or plan.kept else "Each is taken to be known when a claim comes in.",
     ]
@@ -31,7 +31,7 @@ def outlook(table: Table, plan: Plan) -> tuple[list[str], tuple[Finding, ...]]:
         ]
     largest = len(sample.folds.split(len(sample.folds.names) - 1)[0])
     sentences += [
-        f"{model_name(model, plan.task)} will train on a sample of {most:,} rows."
+        f"{model_name(model, plan.task)} will train on a sample of {tally(most)} rows."
         for model in plan.models
         if (most := MODELS[model].most_rows) and largest > most
     ]

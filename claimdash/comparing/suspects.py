@@ -12,7 +12,7 @@ from claimdash.book.values import draw
 from claimdash.modelling.features.coders import Binned
 from claimdash.modelling.features.inputs import Input, derive
 from claimdash.modelling.run import Run
-from claimdash.table import cached
+from claimdash.table import worded
 from claimdash.wording import cell
 
 MOST_ROWS = 20_000
@@ -28,9 +28,10 @@ BANDS = 20
 class Suspect:
     column: str
     why: str
+    discreet: str = ""  # For reports, where `why` quotes a word of free text.
 
 
-@cached
+@worded
 def suspects(run: Run, model: str | None) -> tuple[Suspect, ...]:
     """With a model that has skill, also the input that supplies most of it."""
     places = _places(run)
@@ -81,11 +82,15 @@ def _signs(run: Run, frame: pd.DataFrame, actual: np.ndarray, weight: np.ndarray
                 telling = (purity >= NEARLY_ALWAYS) & (hits >= max(FEWEST_SIGNS, np.sum(actual == rare) / 50))
                 if telling.any():
                     sign = int(np.argmax(hits * telling))
-                    why = (
-                        f'Where {name} {words(sign)}, {run.target.name} is "{run.target.classes[rare]}" for '
+                    said = (
+                        f'{run.target.name} is "{run.target.classes[rare]}" for '
                         f"{purity[sign]:.0%} of claims, against {shares[rare]:.0%} overall."
                     )
-                    found.append((hits[sign] / np.sum(actual == rare), Suspect(name, why)))
+                    discreet = f"Where {name} has one particular word, {said}" * (
+                        run.table.kinds[name] == "text"
+                    )
+                    suspect = Suspect(name, f"Where {name} {words(sign)}, {said}", discreet)
+                    found.append((hits[sign] / np.sum(actual == rare), suspect))
     named = {suspect.column: suspect for _, suspect in sorted(found, key=lambda pair: pair[0])}
     return list(named.values())[::-1][:MOST_SIGNS]
 

@@ -11,13 +11,20 @@ from claimdash.comparing.scores import SCORES, score_of, score_words
 from claimdash.comparing.significance import holm, p_value
 from claimdash.comparing.suspects import suspects
 from claimdash.modelling.run import Run, merit, ranking
-from claimdash.table import cached
-from claimdash.wording import listing
+from claimdash.table import worded
+from claimdash.wording import figures, listing, restyled
 
 LEVEL = 0.05
 TOTAL_OFF = 0.1
 # Findings that change what the scores mean.
-SAID_WITH_IT = ("odd_amounts", "no_estimate", "thin_periods", "cannot_learn", "final_costs")
+SAID_WITH_IT = (
+    "odd_amounts",
+    "no_estimate",
+    "thin_periods",
+    "cannot_learn",
+    "final_costs",
+    "counted_as_decided",
+)
 
 RESERVES_WIN = "The handlers' reserves did clearly better than every model. Trust them over this forecast."
 
@@ -27,7 +34,8 @@ class Verdict:
     """`text` is the one sentence; `notes` are what must be read with it.
 
     `best` is the leaderboard's top row, or "baseline" if nothing clearly beats that. `skilled` are the models
-    that do, and `suspects` the inputs that the notes offer to leave out.
+    that do, and `suspects` the inputs that the notes offer to leave out. Of the notes, `cautions` are for a
+    report's first page. `standing` is the sentence with what explains its score.
     """
 
     best: str | None
@@ -36,21 +44,31 @@ class Verdict:
     notes: tuple[str, ...] = ()
     skilled: tuple[str, ...] = ()
     suspects: tuple[str, ...] = ()
+    cautions: tuple[str, ...] = ()
+    standing: tuple[str, ...] = ()
+    tested: bool = True
 
     @property
     def has_skill(self) -> bool:
         return bool(self.skilled)
 
 
-@cached
+@worded
 def verdict(run: Run) -> Verdict:
     if not run.trained or "baseline" not in run.models:
         text = "Training was cancelled before any model finished." if run.cancelled else "No model finished."
         only_baseline = set(run.results) <= {"baseline", "estimate"}
         text = "No model was chosen, so there is nothing to compare." if only_baseline else text
-        return Verdict("baseline" if run.models else None, (), text, _unfinished(run))
+        return Verdict(
+            "baseline" if run.models else None,
+            (),
+            text,
+            _unfinished(run),
+            standing=_unfinished(run),
+            tested=False,
+        )
     if why := _untested(run):
-        return Verdict("baseline", (), why, _unfinished(run))
+        return Verdict("baseline", (), why, _unfinished(run), tested=False)
     rivals = [model for model in ranking(run) if model != "baseline"]
     against_baseline = holm({model: p_value(run, model, "baseline") for model in rivals})
     clear = [m for m in rivals if against_baseline[m] < LEVEL and merit(run, m) > merit(run, "baseline")]
@@ -61,22 +79,27 @@ def verdict(run: Run) -> Verdict:
     if run.study.validation == "dates":
         return _of_a_forecast(run, Verdict(best, tied, "", skilled=skilled))
     doubted = [each for each in suspects(run, model if skilled else None) if each.column not in run.plan.kept]
-    notes = (
-        f"Only {listing([run.name(each) for each in clear])} clearly beat the baseline."
-        * (bool(clear) and best not in clear),
-        _estimate(run, best, tied),
+    cautions: tuple[str, ...] = (
         _late_estimate(run),
         beyond_arrival(run.plan),
         *(each.why for each in doubted),
         _offer([each.column for each in doubted]),
-        _latest(run),
-        _total(run, model, run.name(model)),
-        *(each.message for each in run.findings if each.code in SAID_WITH_IT),
-        _deciding(run),
+        *(each.for_reports for each in run.findings if each.code in SAID_WITH_IT),
         *_unfinished(run),
     )
-    columns = tuple(each.column for each in doubted)
-    return Verdict(best, tied, _headline(run, best, tied), tuple(filter(None, notes)), skilled, columns)
+    scores: tuple[str, ...] = (
+        f"Only {listing([run.name(each) for each in clear])} clearly beat the baseline."
+        * (bool(clear) and best not in clear),
+        _estimate(run, best, tied),
+        _latest(run),
+        _total(run, model, run.name(model)),
+        _deciding(run),
+    )
+    text, columns = _headline(run, best, tied), tuple(each.column for each in doubted)
+    cautions, scores = (tuple(filter(None, each)) for each in (cautions, scores))
+    discreet = {each.why: each.discreet for each in doubted}
+    for_reports = tuple(discreet.get(each) or each for each in cautions)
+    return Verdict(best, tied, text, (*scores, *cautions), skilled, columns, for_reports, (text, *scores))
 
 
 def _of_a_forecast(run: Run, found: Verdict) -> Verdict:
@@ -179,7 +202,8 @@ def _latest(run: Run) -> str:
         else ""
     )
     return (
-        f"Trained on earlier claims and tested on the latest ({latest.study.time} {latest.fold_names[0]}), "
+        f"Trained on earlier claims and tested on the latest ({latest.study.time} "
+        f"{restyled(latest.fold_names[0])}), "
         f"{run.name(model)} has {_figures(latest, model)}{own}. That is the better guide to new claims."
     ) + _total(latest, model, " There it")
 
@@ -192,14 +216,18 @@ def _total(run: Run, model: str, subject: str) -> str:
 def _deciding(run: Run) -> str:
     target = run.target
     if not target.classes:
-        return target.loss_reason + " Lower is better."
+        return (
+            f"{restyled(target.loss_reason)} That is a measure of error in which a miss counts by "
+            "how unlikely "
+            "it was. Lower is better."
+        )
     if target.deciding != "roc_auc":
         return ""
     counts = np.bincount(run.actual)
     return (
         f'Always saying "{target.classes[counts.argmax()]}" is {counts.max() / counts.sum():.0%} accurate '
         "and tells you nothing, so the verdict rests on AUC: how well claims are ranked, "
-        "from 0.5 (a guess) to 1."
+        f"from {figures(0.5)} (a guess) to 1."
     )
 
 

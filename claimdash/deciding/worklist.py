@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from claimdash.book.roles import counted_with
 from claimdash.book.understanding import book_of
 from claimdash.explaining.factors import default_class, observed, outcome_words
 from claimdash.explaining.reasons import held_out_words
 from claimdash.modelling.run import Run, last_fold
 from claimdash.modelling.running.runner import latest_test
 from claimdash.table import cached
+from claimdash.wording import tally
 
 CAP_QUANTILE = 0.99
 COSTLY_QUANTILE = 0.9
@@ -47,6 +49,7 @@ class Savings:
     """`ways` compares the ways of choosing at the team's capacity, and `curves` at every capacity.
 
     `worthwhile` counts the claims whose expected saving covers their review: that takes no hindsight.
+    `worth` is what the model's catches come to.
     """
 
     ways: pd.DataFrame
@@ -55,6 +58,7 @@ class Savings:
     worthwhile: int
     saved_if_worthwhile: float
     cap: float | None
+    worth: float
 
 
 def money_options(run: Run) -> list[str]:
@@ -163,7 +167,16 @@ def savings(run: Run, model: str, review: Review) -> Savings:
         worthwhile,
         float(gains[order[:worthwhile]].sum()),
         cap,
+        float((worth * is_catch)[order[:count]].sum()),
     )
+
+
+def caught_words(run: Run, review: Review, found: Savings) -> str:
+    """Such as "59 frauds"."""
+    caught = round(found.ways["Caught"].iloc[0])
+    if review.label is None:
+        return f"{tally(caught)} of the {tally(found.to_catch)} costliest"
+    return counted_with(run.table, run.target.name, run.target.classes[review.label], caught)
 
 
 def _total(gains: np.ndarray, count: int) -> tuple[float, float, float]:

@@ -8,13 +8,13 @@ from claimdash.comparing.intervals import average
 from claimdash.explaining.factors import factors, levels, mixed, observed, values_at
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import fold_model
-from claimdash.table import cached
+from claimdash.table import worded
 
 CLAIMS_TRIED = 600
 THIN = 50
 
 
-@cached
+@worded
 def effect(run: Run, model: str, name: str, label: int | None) -> pd.DataFrame:
     """A row for each level of the column.
 

@@ -9,11 +9,13 @@ import pandas as pd
 from scipy import sparse
 
 from claimdash.book.grouping import Groups, groups
+from claimdash.book.roles import value_words
+from claimdash.book.strays import FEWEST_IN_A_LEVEL
 from claimdash.comparing.confusion import class_of_interest
 from claimdash.modelling.features.inputs import Input, Values
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import training_data
-from claimdash.table import cached
+from claimdash.table import cached, worded
 
 MOST_LEVELS = 12
 
@@ -78,7 +80,11 @@ def default_class(run: Run) -> int | None:
 def outcome_words(run: Run, label: int | None) -> str:
     if run.study.validation == "dates":
         return f"{run.target.name}, as a multiple of the simple forecast"
-    return run.target.name if label is None else f"{run.target.name} = {run.target.classes[label]}"
+    return (
+        run.target.name
+        if label is None
+        else value_words(run.table, run.target.name, run.target.classes[label])
+    )
 
 
 def observed(run: Run, model: str, label: int | None) -> tuple[np.ndarray, np.ndarray]:
@@ -88,7 +94,7 @@ def observed(run: Run, model: str, label: int | None) -> tuple[np.ndarray, np.nd
     return (run.actual == label).astype(float), run.output(model)[:, label]
 
 
-@cached
+@worded
 def levels(run: Run, name: str) -> Groups:
     """The held-out rows in a few labelled groups of a column, or of the days between two dates."""
     table = run.table
@@ -96,7 +102,7 @@ def levels(run: Run, name: str) -> Groups:
         table = dataclasses.replace(
             table, frame=factors(run)[name].cells(table.frame).to_frame(), kinds={name: "number"}
         )
-    found = groups(table, name, MOST_LEVELS)
+    found = groups(table, name, MOST_LEVELS, fewest=FEWEST_IN_A_LEVEL)
     used = np.flatnonzero(np.bincount(found.codes[run.rows]))
     codes = used.searchsorted(found.codes[run.rows]).astype(np.int16)
     return dataclasses.replace(found, codes=codes, labels=[found.labels[code] for code in used])

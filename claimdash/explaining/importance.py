@@ -54,6 +54,12 @@ def importance(run: Run, model: str) -> pd.DataFrame:
     return table.sort_values("Loss", ascending=False, kind="stable", ignore_index=True)
 
 
+def clear_ones(run: Run, model: str) -> pd.DataFrame:
+    """The rows of `importance` that matter in every fold, and by more than a trace."""
+    found = importance(run, model)
+    return found[(found["Lowest"] > 0) & (found["Loss"] > 0.02 * found["Loss"].max())]
+
+
 def ranked_factors(run: Run, model: str) -> list[str]:
     return [name for family in importance(run, model)["columns"] for name in family]
 

@@ -9,20 +9,20 @@ from scipy import sparse
 from sklearn.linear_model import TweedieRegressor
 
 from claimdash import turns
+from claimdash.book.strays import FEWEST_IN_A_LEVEL
 from claimdash.book.understanding import book_of
 from claimdash.book.values import draw, numbers, value_labels
 from claimdash.comparing.intervals import Z
 from claimdash.exploring.patterns.columns import is_skewed
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import training_data
-from claimdash.table import Table, cached
-from claimdash.wording import figures
+from claimdash.table import Table, worded
+from claimdash.wording import figures, tally
 
 # A fit costs the rows times the square of the inputs.
 MOST_WORK = 2e8
 FEWEST_ROWS = 20_000
 MOST_TERMS = 1_500
-FEWEST_IN_LEVEL = 5
 DAYS_A_YEAR = 365.25
 
 
@@ -46,7 +46,7 @@ class Relativities:
     rows: int
 
 
-@cached
+@worded
 def relativities(run: Run) -> Relativities:
     sample, power = training_data(run).sample, run.target.power
     names = [
@@ -94,11 +94,11 @@ def _terms(
     codes, labels = codes[rows] + 1, ["(blank)", *labels]
     counts = np.bincount(codes)
     base, *others = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-    own = [level for level in others[:room] if counts[level] >= FEWEST_IN_LEVEL]
+    own = [level for level in others[:room] if counts[level] >= FEWEST_IN_A_LEVEL]
     yield Term(name, f"{labels[base]} (base)", counts[base])
     yield from (_flag(name, labels[level], codes == level) for level in own)
     if len(own) < len(others):
-        yield _flag(name, f"{len(others) - len(own):,} rarer values", ~np.isin(codes, [base, *own]))
+        yield _flag(name, f"{tally(len(others) - len(own))} rarer values", ~np.isin(codes, [base, *own]))
 
 
 def _flag(name: str, level: str, rows: np.ndarray) -> Term:

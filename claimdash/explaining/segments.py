@@ -10,7 +10,7 @@ from claimdash.comparing.scores import score_of
 from claimdash.explaining.factors import levels
 from claimdash.modelling import metrics
 from claimdash.modelling.run import Run
-from claimdash.table import cached
+from claimdash.table import cached, worded
 
 FEWEST_CLAIMS = 30
 FEWEST_OF_A_CLASS = 5
@@ -40,7 +40,7 @@ def overall(run: Run, model: str) -> float:
     return _score(run, model, np.arange(len(run.rows)))[0]
 
 
-@cached
+@worded
 def by_column(run: Run, model: str, name: str) -> pd.DataFrame:
     """Each level's claims, score and 95% interval. The score is blank where the claims can't give one."""
     found = levels(run, name)
@@ -59,7 +59,7 @@ def _par(run: Run, model: str, name: str) -> float:
     return min(overall(run, model), np.average(scored["Score"], weights=scored["Claims"]))
 
 
-@cached
+@worded
 def worst_levels(run: Run, model: str, also: str | None = None) -> pd.DataFrame:
     """Each column's worst level, worst first. It is `weak` if chance can't explain it among so many."""
     names = dict.fromkeys(filter(None, [*segment_columns(run)[:MOST_COLUMNS], also]))
@@ -77,7 +77,7 @@ def worst_levels(run: Run, model: str, also: str | None = None) -> pd.DataFrame:
     return found.drop_duplicates("Column")[["Column", *COLUMNS, "weak"]].reset_index(drop=True)
 
 
-@cached
+@worded
 def weakest(run: Run, model: str) -> pd.DataFrame:
     """The weak levels, less those that are much the same claims under another column's name."""
     found = worst_levels(run, model)

@@ -6,17 +6,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from claimdash.book.strays import FEWEST_IN_A_LEVEL
 from claimdash.book.values import draw
 from claimdash.explaining.factors import factors, values_at
 from claimdash.exploring.patterns.conditions import Condition
+from claimdash.leakage.evidence import a_word
 from claimdash.modelling.features.encoding import Feature
 from claimdash.modelling.features.inputs import Input
 from claimdash.modelling.run import Run
 from claimdash.modelling.running import fitting
 from claimdash.modelling.running.predictor import fold_model, training_data
 from claimdash.modelling.running.workers import fit_in_turn
-from claimdash.table import cached
-from claimdash.wording import are_years
+from claimdash.table import worded
+from claimdash.wording import are_years, tally
 
 MOST_RULES = 25
 MOST_ROWS = 70_000
@@ -25,7 +27,7 @@ READABLE_DEPTH = 4
 Question = tuple[int, float, bool]  # A matrix column, a threshold, and whether the claim is above it.
 
 
-@cached
+@worded
 def tree_rules(run: Run) -> pd.DataFrame:
     """The first fold's tree, largest rule first. Branches that all end in one class are one rule.
 
@@ -106,13 +108,15 @@ def _clauses(
             passing[feature.input] = passing.get(feature.input, True) & ((X[:, column] > threshold) == above)
         elif feature.part and feature.part[0] == "word":
             word = feature.input.levels[feature.part[1]]
-            yield f'{feature.input.columns[0]} {"has" if above else "lacks"} the word "{word}"'
+            yield f"{feature.input.columns[0]} {'has' if above else 'lacks'} {a_word(word)}"
         else:
             outcome = feature.name.removeprefix("Usual ").removesuffix(f" for {feature.input.name}")
             side = "higher" if above else "lower"
             yield f"the words in {feature.input.columns[0]} go with a {side} {outcome}"
     for each, passes in passing.items():
-        if each.is_category:
+        if each.is_category and run.table.kinds[each.columns[0]] == "text":
+            yield f"{each.name} is one of certain texts"
+        elif each.is_category:
             yield _levels_clause(each, values[each.name], passes, rows)
         else:
             own = factors(run).get(each.name)
@@ -124,10 +128,13 @@ def _clauses(
 def _levels_clause(each: Input, codes: np.ndarray, passes: np.ndarray, rows: np.ndarray) -> str:
     inside, outside = (pd.Series(codes[part]).value_counts().index for part in (passes, ~passes))
     negated = 0 < len(outside) < len(inside) and len(outside) <= MOST_VALUES
-    names = list(each.levels[outside if negated else inside])
-    if len(names) > MOST_VALUES:
-        common = each.levels[pd.Series(codes[rows]).value_counts().index[:3]]
-        return f"{each.name} is one of {len(names):,} such as {', '.join(common)}"
+    chosen, named = outside if negated else inside, np.bincount(codes) >= FEWEST_IN_A_LEVEL
+    if len(chosen) > MOST_VALUES:
+        common = [
+            each.levels[code] for code in pd.Series(codes[rows]).value_counts().index[:3] if named[code]
+        ]
+        return f"{each.name} is one of {tally(len(chosen))} such as {', '.join(common) or 'rare ones'}"
+    names = list(dict.fromkeys(each.levels[code] if named[code] else "a rare value" for code in chosen))
     if negated:
         return f"{each.name} is {'none of' if len(names) > 1 else 'not'} {', '.join(names)}"
     return f"{each.name} is {' or '.join(names)}"

@@ -6,7 +6,7 @@ import pandas as pd
 from claimdash.reading.cells import texts
 from claimdash.reading.values import dates, numbers
 from claimdash.table import Table, cached
-from claimdash.wording import are_years, cell
+from claimdash.wording import are_years, cell, tally
 
 MOST_CHOICES = 500
 
@@ -34,7 +34,7 @@ def _values(table: Table, name: str) -> str:
         return " to ".join(cell(value, are_years(column)) for value in (column.min(), column.max()))
     distinct = len(column.cat.categories)
     examples = column.cat.categories[:3] if kind == "identifier" else commonest(table, name)[:3]
-    return f"{distinct:,} different: {' | '.join(examples)}{' …' * (distinct > 3)}"
+    return f"{tally(distinct)} different: {' | '.join(examples)}{' …' * (distinct > 3)}"
 
 
 def holding(table: Table, text: str) -> np.ndarray:

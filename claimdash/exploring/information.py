@@ -55,5 +55,7 @@ def gains(table: Table, target: str, columns: tuple[str, ...]) -> pd.DataFrame:
         column = banded(table, name, rows)
         bits, own = gain(column, outcome), entropy(np.bincount(column + 1))
         lines.append((name, bits, bits / own if own else 0.0, max(0.0, bits - gain(column, shuffled))))
-    frame = pd.DataFrame(lines, columns=["Column", "Gain (bits)", "Gain ratio", "Gain beyond chance (bits)"])
-    return frame.sort_values("Gain beyond chance (bits)", ascending=False, kind="stable", ignore_index=True)
+    frame = pd.DataFrame(
+        lines, columns=["Column", "Information gain (bits)", "Gain ratio", "How much it tells"]
+    )
+    return frame.sort_values("How much it tells", ascending=False, kind="stable", ignore_index=True)

@@ -15,7 +15,8 @@ from claimdash.book.position import countable
 from claimdash.book.understanding import book_of
 from claimdash.book.values import codes, value_labels
 from claimdash.errors import ClaimdashError
-from claimdash.table import Table, cached
+from claimdash.table import Table, worded
+from claimdash.wording import tally
 
 How = Literal["Claims", "Total", "Average", "Median", "Largest", "Smallest", "Share"]
 AGGREGATES = {"Total": "sum", "Average": "mean", "Median": "median", "Largest": "max", "Smallest": "min"}
@@ -108,7 +109,7 @@ class Pivoted:
         return np.flatnonzero(np.logical_and.reduce([np.ones(len(self.table), bool), *own]))
 
 
-@cached
+@worded
 def pivoted(rows: Table, pivot: Pivot) -> Pivoted:
     """Of the claims; or of their entries, where a field tells one claim's entries apart."""
     book = book_of(rows)
@@ -138,7 +139,10 @@ def pivoted(rows: Table, pivot: Pivot) -> Pivoted:
         if Field(currency) not in pivot.fields:
             pivot = replace(pivot, rows=(Field(currency), *pivot.rows))
     found = Pivoted(
-        table, pivot, [every_value(table, each.column, each.period) for each in pivot.fields], apart
+        table,
+        pivot,
+        [every_value(table, each.column, each.period, with_strays=True) for each in pivot.fields],
+        apart,
     )
     return replace(found, groups=[_by_measure(found, each) for each in found.groups])
 
@@ -171,7 +175,7 @@ def grid(found: Pivoted) -> Grid:
     width = len(across[0].labels) if across else 0
     if width * len(measures) > MOST_COLUMNS:
         raise ClaimdashError(
-            f"{found.pivot.across} has {width:,} values, too many for columns. Put it in the rows."
+            f"{found.pivot.across} has {tally(width)} values, too many for columns. Put it in the rows."
         )
     keys, blocks = [], []
     for level in range(depth, -1, -1):
@@ -180,7 +184,7 @@ def grid(found: Pivoted) -> Grid:
             lines = lines.reindex(range(len(down[0].labels)))
         if len(lines) * (width + 1) * len(measures) > MOST_CELLS:
             raise ClaimdashError(
-                f"That would make a table of {len(lines):,} rows by {width + 1:,}. Filter it first."
+                f"That would make a table of {tally(len(lines))} rows by {tally(width + 1)}. Filter it first."
             )
         parts = [lines]
         if across:

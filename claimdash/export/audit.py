@@ -8,7 +8,7 @@ import subprocess
 import pandas as pd
 
 from claimdash.cli.repeat import command
-from claimdash.export.document import Block, Verbatim
+from claimdash.export.document import Block
 from claimdash.modelling.run import Run
 from claimdash.overview.pack import Pack
 from claimdash.plotting.chart import Chart
@@ -27,12 +27,10 @@ def audit(table: Table, run: Run | None, pack: Pack | None = None) -> list[Block
     rows = rows or [("Digest of the table", table.digest)]
     rows += [] if run is None else [("Seed", str(run.study.seed))]
     rows += [("Python", platform.python_version()), *versions().items()]
-    title = "The files and software behind this report"
+    title = "Files, software and command"
     caption = "The same files, command and versions give the same results."
-    blocks: list[Block] = [Chart("audit", title, caption, pd.DataFrame(rows, columns=["Item", "Value"]))]
     if digests:
         words = command(table.reading, run.plan if run else None, pack)
-        blocks.append(
-            Verbatim("The command", subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words))
-        )
-    return blocks + ([] if run is None else [Verbatim("The study", run.plan.pinned().to_json())])
+        rows.append(("The command", subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)))
+    rows += [] if run is None else [("The study", run.plan.pinned().to_json())]
+    return [Chart("audit", title, caption, pd.DataFrame(rows, columns=["Item", "Value"]))]

@@ -12,7 +12,7 @@ from claimdash.export import sheets
 from claimdash.export.cells import cells
 from claimdash.plotting import theme
 from claimdash.plotting.chart import Chart
-from claimdash.table import cached
+from claimdash.table import worded
 
 TABLE_CELLS = 20_000
 ASSETS = {
@@ -26,16 +26,16 @@ def file_name(text: str) -> str:
     return "-".join(re.findall(r"\w+", text.lower()))[:60].rstrip("-") or "claimdash"
 
 
-@cached
-def card(chart: Chart, style: theme.Style) -> str:
+@worded
+def card(chart: Chart, style: theme.Style, caption: str) -> str:
     """All that the browser needs to draw, copy and save the chart by itself, as JSON."""
     rows = 100 * max(1, TABLE_CELLS // max(chart.numbers.shape[1], 1) // 100)
     return to_json_plotly(
         {
-            "name": file_name(chart.key),
-            "caption": style.sentence(chart.caption),
+            "caption": caption,
+            "source": chart.caption,  # In full, for a copy that will stand alone.
             "figure": None if chart.figure is None else theme.finish(chart, style),
-            "table": asdict(cells(chart, style, rows)) if chart.figure is None else None,
+            "table": asdict(cells(chart, rows)) if chart.figure is None else None,
             "csv": base64.b64encode(sheets.to_csv(chart.numbers)).decode(),
             "organisation": style.organisation,
             "logo": style.logo,

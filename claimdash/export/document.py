@@ -1,46 +1,52 @@
 """A report before it has a format: one list of sections, which every writer walks."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from claimdash.plotting.chart import Chart
 from claimdash.plotting.theme import Style
 
-# Told the share of the work that is done.
-Progress = Callable[[float], object]
-
 
 @dataclass(frozen=True)
-class Verbatim:
-    """Text to copy exactly, such as a command."""
+class Point:
+    """A paragraph of plain text, which may start with a label in bold."""
 
-    label: str
     text: str
+    label: str = ""
+
+    @property
+    def start(self) -> str:
+        return f"{self.label}. " if self.label else ""
+
+    def __str__(self) -> str:
+        return self.start + self.text
 
 
-# A string is a paragraph of plain text.
-Block = str | Verbatim | Chart
+Block = Point | Chart
 
 
 @dataclass(frozen=True)
 class Section:
+    """One with a `headline` is the report's first page. One that is `for_auditors` is in Excel alone."""
+
     key: str
     title: str
     blocks: Sequence[Block]
+    headline: str = ""
+    for_auditors: bool = False
 
 
 @dataclass(frozen=True)
 class Document:
+    """`captions` are the charts' own, less what an earlier one has said."""
+
     title: str
     subtitle: str
     sections: Sequence[Section]
     style: Style
     title_of: Callable[[Chart], str]
+    captions: Mapping[Chart, str]
 
     @property
     def charts(self) -> list[Chart]:
         return [block for section in self.sections for block in section.blocks if isinstance(block, Chart)]
-
-    @property
-    def figures(self) -> list[Chart]:
-        return [chart for chart in self.charts if chart.figure is not None]

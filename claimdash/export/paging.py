@@ -13,8 +13,9 @@ LONGEST_WORD = 24
 class Slice:
     """Some of a table's columns. `rows` starts with the header."""
 
+    table: Cells
+    columns: list[int]
     rows: list[list[str]]
-    numeric: list[bool]
     widths: list[float]
 
     def lines(self, row: list[str]) -> int:
@@ -24,7 +25,7 @@ class Slice:
 
 
 def slices(table: Cells, room: float) -> list[Slice]:
-    """The table in slices that each fill the room. Every slice repeats the first column."""
+    """The table in slices that each fill the room. Every slice repeats what names a row."""
     rows = [table.header, *table.rows]
     least, most = [], []
     for column in zip(*rows, strict=True):
@@ -32,15 +33,20 @@ def slices(table: Cells, room: float) -> list[Slice]:
         longest = max(map(text_width, column[1:]), default=0)
         least.append(PADDING + max(min(word, LONGEST_WORD) * 1.1, min(longest, 12), min(longest / 5, 30)))
         most.append(max(least[-1], PADDING + min(1.15 * max(longest, text_width(column[0]) / 2), 90)))
-    groups = [[0]] if least else []
-    for place in range(1, len(least)):
-        if len(groups[-1]) > 1 and sum(least[column] for column in groups[-1]) + least[place] > room:
-            groups.append([0])
+    naming = list(range(2 if table.together > 1 else 1))
+    groups = [list(naming)] if least else []
+    for place in range(len(naming), len(least)):
+        if (
+            len(groups[-1]) > len(naming)
+            and sum(least[column] for column in groups[-1]) + least[place] > room
+        ):
+            groups.append(list(naming))
         groups[-1].append(place)
     return [
         Slice(
+            table,
+            group,
             [[row[column] for column in group] for row in rows],
-            [table.numeric[column] for column in group],
             _share([least[column] for column in group], [most[column] for column in group], room),
         )
         for group in groups

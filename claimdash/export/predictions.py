@@ -1,5 +1,6 @@
 """What leaves with a model: the user's sheet with predictions added, and the fitted pipeline."""
 
+import copy
 import io
 from dataclasses import dataclass, replace
 
@@ -7,17 +8,20 @@ import joblib
 import numpy as np
 import pandas as pd
 
+from claimdash.book.strays import FEWEST_IN_A_LEVEL
+from claimdash.book.understanding import book_of
+from claimdash.book.values import label_counts
 from claimdash.errors import ClaimdashError
 from claimdash.export import sheets
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import Predictor, final_model
-from claimdash.plotting.theme import Style
 from claimdash.predicting.scoring import NewClaims, every_row, needed
 from claimdash.project import outlook
 from claimdash.project.sources import Sources
 from claimdash.reading import from_frame
 from claimdash.reading.original import number_formats, original
 from claimdash.table import Table
+from claimdash.wording import NumberStyle, printing, restyled
 
 
 def scored_sheet(new: NewClaims, result: pd.DataFrame, excel: bool, order: np.ndarray | None = None) -> bytes:
@@ -34,6 +38,8 @@ def worklist_sheet(sources: Sources, found: outlook.Outlook, excel: bool) -> byt
     """The user's own rows for the open claims, with the largest shortfall first."""
     if not len(found.rows):
         raise ClaimdashError("There is no open claim to list.")
+    if found.costs is None and found.chances is None:
+        raise ClaimdashError("There is no forecast to list.")
     new, listed = outlook.in_their_files(sources, found.now.claims.take(found.rows)), outlook.worklist(found)
     order = np.argsort(listed.index.get_indexer(new.claim_of))
     return scored_sheet(new, listed.loc[new.claim_of].reset_index(drop=True), excel, order)
@@ -48,9 +54,8 @@ def _as_csv(new: NewClaims, own: pd.DataFrame, result: pd.DataFrame, order: np.n
     layout = new.sheet.reading.layouts[0]
     decimal = layout.decimal or ("," if layout.separator == ";" else ".")
     for name in result.filter(regex="^reason") if decimal == "," else ():
-        result = result.assign(
-            **{name: result[name].map(Style(numbers="1.234,56").sentence, na_action="ignore")}
-        )
+        with printing(NumberStyle(numbers="1.234,56")):
+            result = result.assign(**{name: result[name].map(restyled, na_action="ignore")})
     return sheets.to_csv(_beside(own, result).iloc[order], layout.separator or ",", decimal)
 
 
@@ -102,9 +107,22 @@ class Pipeline:
 def pipeline_file(run: Run, model: str) -> bytes:
     table, columns = run.table, needed(run)
     kinds = {name: table.kinds[name] for name in columns}
-    frame = pd.DataFrame({name: pd.Series(dtype=table.frame[name].dtype) for name in columns})
+    frame = pd.DataFrame({name: _no_cells(table, name) for name in columns})
     like = replace(table, frame=frame, kinds=kinds, origin=pd.DataFrame(), findings=(), book=None)
     like = replace(like, reading=replace(like.reading, options=every_row(table)), premiums=None)
     output = io.BytesIO()
-    joblib.dump(Pipeline(like, final_model(run, model)), output, compress=3)
+    predictor = final_model(run, model)
+    sealed = copy.deepcopy(predictor, {id(each): each.sealing() for each in predictor.inputs})
+    joblib.dump(Pipeline(like, sealed), output, compress=3)
     return output.getvalue()
+
+
+def _no_cells(table: Table, name: str) -> pd.Series:
+    """An empty column of its type. It keeps the common categories, for their spellings."""
+    if table.kinds[name] in ("number", "date"):
+        return pd.Series(dtype=table.frame[name].dtype)
+    counts = label_counts(table, name)
+    kept = (counts >= FEWEST_IN_A_LEVEL) & (
+        table.kinds[name] == "category" and name not in book_of(table).personal
+    )
+    return pd.Series(pd.Categorical([], list(counts.index[kept])))

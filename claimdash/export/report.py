@@ -2,117 +2,112 @@
 
 import datetime
 import importlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from claimdash.book.collapse import claims_of
 from claimdash.book.understanding import book_of
-from claimdash.errors import ClaimdashError
-from claimdash.export.document import Document, Progress
+from claimdash.export.document import Block, Document, Point, Section
 from claimdash.export.sections import sections
-from claimdash.export.sheets import XLSX_TYPE
 from claimdash.forecasting.panel import DATE
-from claimdash.modelling.run import Run
-from claimdash.overview.pack import Pack
+from claimdash.plotting.chart import Chart
 from claimdash.project import recipes
 from claimdash.project.choices import TITLE, Choices
-from claimdash.project.outlook import forecasts_of
 from claimdash.project.project import Project
-from claimdash.table import Table
-from claimdash.wording import day
-
-OFFICE = "application/vnd.openxmlformats-officedocument"
+from claimdash.wording import day, printing, spoken, styled
 
 
 @dataclass(frozen=True)
 class Kind:
-    """`module` has `write(document, progress) -> bytes`. It is imported when needed, as some are slow to."""
+    """`module` has `write(document) -> bytes`. It is imported when needed, as some are slow to."""
 
     name: str
     module: str
-    media_type: str
     good_for: str
-    needs_browser: bool = False
 
 
 FORMATS = {
-    ".docx": Kind("Word", "word", f"{OFFICE}.wordprocessingml.document", "To edit and send on", True),
-    ".pptx": Kind("PowerPoint", "slides", f"{OFFICE}.presentationml.presentation", "A chart a slide", True),
-    ".xlsx": Kind("Excel", "excel", XLSX_TYPE, "The numbers behind every chart"),
-    ".html": Kind("HTML", "web", "text/html", "One file that opens in any browser, and prints to PDF"),
+    ".docx": Kind("Word", "word", "To edit and send on"),
+    ".pptx": Kind("PowerPoint", "slides", "A chart a slide"),
+    ".xlsx": Kind("Excel", "excel", "The numbers behind every chart"),
+    ".html": Kind("HTML", "web", "One file that opens in any browser, and prints to PDF"),
 }
 
 
-def default_title(table: Table, run: Run | None) -> str:
-    if run is not None and run.study.validation == "dates":
+@styled
+def default_title(project: Project) -> str:
+    run, book = project.run, book_of(project.table)
+    if run is None:
+        dated = book.as_at and book.money and book.row != "policy"
+        return f"Claims as at {day(book.as_at)}" if dated and book.as_at else f"The claims in {project.name}"
+    if run.study.validation == "dates":
         return f"The open claims as at {day(run.table.frame[DATE].max())}"
-    if run is not None:
-        return f"Predicting {run.plan.target}"
-    book = book_of(table)
-    return (
-        f"Claims as at {day(book.as_at)}"
-        if book.as_at and book.money and book.row != "policy"
-        else f"The claims in {table.name}"
-    )
+    own = book_of(run.table)
+    if own.meaning(run.plan.target) == "fraud":
+        return "Can we tell which claims are fraud?"
+    if own.meaning(run.plan.target) in ("status", "decision", "stage"):
+        return "Can we tell how a claim will end?"
+    if own.meaning(run.plan.target) in ("cost", "incurred", "paid"):
+        return f"Can we tell what a {'policy' if own.row == 'policy' else 'claim'} will cost?"
+    return f"Can we predict {spoken(run.plan.target)}?"
 
 
-def compose(
-    table: Table,
-    run: Run | None = None,
-    choices: Choices | None = None,
-    rows: Table | None = None,
-    pack: Pack | None = None,
-    forecasts: Sequence[tuple[Run, str]] = (),
-) -> Document:
-    choices = choices or Choices()
-    today = datetime.date.today()
-    about = (
-        choices.style.organisation,
-        choices.style.sentence(claims_of(table).caption),
-        f"{today.day} {today:%B %Y}",
-    )
+def on_offer(project: Project) -> list[Section]:
+    """Every section, ticked or not, in the user's order and words."""
+    choices = project.report
+    with printing(choices.style):
+        usual = sections(project, recipes.made(project)[0])
+    return [_arranged(each, choices) for each in choices.in_order(usual, lambda each: each.key)]
+
+
+def _arranged(section: Section, choices: Choices) -> Section:
+    note = [Point(line.strip()) for line in choices.marked(section.key).splitlines() if line.strip()]
+    points = [each for each in section.blocks if isinstance(each, Point)]
+    charts = [each for each in section.blocks if isinstance(each, Chart) and each.slot not in choices.removed]
+    blocks: list[Block] = [*note, *points, *choices.in_order(charts, lambda each: each.slot)]
+    return replace(section, title=choices.headings.get(section.key) or section.title, blocks=blocks)
+
+
+def compose(project: Project, offered: Sequence[Section] | None = None) -> Document:
+    choices, offered = project.report, offered or on_offer(project)
+    ticked = [each for each in offered if each.key not in choices.unticked and (each.blocks or each.headline)]
+    with printing(choices.style):
+        source = claims_of(project.table).caption
+        about = (choices.style.organisation, source, day(datetime.date.today()))
+        title = choices.marked(TITLE) or default_title(project)
     return Document(
-        title=choices.marked(TITLE) or default_title(table, run),
-        subtitle=" · ".join(filter(None, about)),
-        sections=[
-            replace(section, blocks=choices.blocks(section))
-            for section in choices.ticked(sections(table, run, choices, rows, pack, forecasts))
-        ],
-        style=choices.style,
-        title_of=choices.title_of,
+        title,
+        " · ".join(filter(None, about)),
+        ticked,
+        choices.style,
+        choices.title_of,
+        _captions(ticked, source),
     )
 
 
-def of_project(project: Project) -> Document:
-    return compose(
-        project.table,
-        project.run,
-        recipes.made(project)[0],
-        project.rows,
-        project.pack,
-        forecasts_of(project),
-    )
+def _captions(ticked: Sequence[Section], source: str) -> dict[Chart, str]:
+    """Each note stands once. A chart of other claims than the report's always says which."""
+    said, captions = set[str](), {}
+    for section in ticked:
+        for chart in (each for each in section.blocks if isinstance(each, Chart)):
+            sentences = re.split(r"(?<=\.) (?=[A-Z])", chart.caption.removeprefix(source))
+            if chart.caption.startswith(source) and not sentences[0].startswith(" where"):
+                kept = [each for each in sentences[1:] if each not in said]
+            else:
+                sentences = re.split(r"(?<=\.) (?=[A-Z])", chart.caption)
+                kept = [each for each in sentences if each not in said or " where " in each]
+            captions[chart] = chart.caption if section.key == "added" else " ".join(kept)
+            said.update(sentences)
+    return captions
 
 
-def render(document: Document, ending: str, progress: Progress = lambda share: None) -> bytes:
+def render(document: Document, ending: str) -> bytes:
     writer = importlib.import_module(f"claimdash.export.{FORMATS[ending].module}")
-    return writer.write(document, progress)
-
-
-def check(path: str | Path) -> None:
-    """Refuse, before any long work, a report that could not be written."""
-    path = Path(path)
-    kind = FORMATS.get(path.suffix.lower())
-    if kind is None:
-        raise ClaimdashError(
-            f'A report\'s name must end in {", ".join(FORMATS)}, and "{path.name}" does not.'
-        )
-    if kind.needs_browser:
-        from claimdash.export.pictures import find_browser
-
-        find_browser()
+    shown = [each for each in document.sections if ending == ".xlsx" or not each.for_auditors]
+    with printing(document.style):
+        return writer.write(replace(document, sections=shown))
 
 
 def to_bytes(project: Project, ending: str) -> bytes:
-    return render(of_project(project), ending.lower())
+    return render(compose(project), ending.lower())

@@ -7,126 +7,105 @@ from functools import partial
 from io import BytesIO
 from typing import Any, TypeVar
 
-from pptx.dml.color import RGBColor
-from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
-from pptx.util import Pt
-
-from claimdash.export import paging, pictures
-from claimdash.export.cells import Cells, cells
-from claimdash.export.deck import BODY, BULLETS, Box, Deck, fill, picture, text_box
-from claimdash.export.document import Document, Progress, Verbatim
+from claimdash.export import paging
+from claimdash.export.cells import Cells
+from claimdash.export.deck import Deck
+from claimdash.export.document import Document, Point, Section
+from claimdash.export.template import Box
+from claimdash.export.translation import Plot, translated
 from claimdash.plotting.chart import Chart
 from claimdash.plotting.theme import text_width
 
 Item = TypeVar("Item")
+Drawing = Callable[[Any], None]
 
-LEFT, TOP, WIDTH, HEIGHT = BODY
-TABLE_ROWS = 60
-SPARE = 20  # Points kept free under a table, as the reader's font may wrap a line more.
-LONGEST_LEAD = 90  # Points of text that may stand above a chart, sparing a slide of its own.
+SMALLEST_TEXT, LEAD, CAPTION = 13, 15, 11  # Sizes of letters.
+TABLE = (18, 16, 14, 12, 11, 10)
+LONGEST_LEAD = 0.2  # The share of a slide that text may take above a chart, sparing a slide of its own.
 
 
-def write(document: Document, progress: Progress) -> bytes:
-    drawn = pictures.draw(document, 620, _picture_size, progress)
+def write(document: Document) -> bytes:
     deck = Deck(document)
     for section in document.sections:
-        waiting: list[str] = []
+        waiting: list[Point] = []
         for block in section.blocks:
-            if isinstance(block, str):
+            if isinstance(block, Point):
                 waiting.append(block)
-            elif isinstance(block, Chart):
-                fits = _text_height(waiting, 15) <= LONGEST_LEAD
-                _bullets(deck, section.title, [] if fits else waiting)
-                title = document.title_of(block)
-                _chart(deck, section.title, title, block, drawn.get(block, []), waiting if fits else [])
-                waiting = []
-        _bullets(deck, section.title, waiting)
-        _verbatim(deck, section.title, [block for block in section.blocks if isinstance(block, Verbatim)])
+                continue
+            fits = deck.height_of(waiting, LEAD, deck.body[2]) <= LONGEST_LEAD * deck.body[3] * (
+                1 if block.figure else 2
+            )
+            _points(deck, section, [] if fits else waiting)
+            _chart(deck, document, section, block, waiting if fits else [])
+            waiting = []
+        _points(deck, section, waiting)
     saved = BytesIO()
     deck.file.save(saved)
     return saved.getvalue()
 
 
-def _picture_size(height: int) -> tuple[int, int]:
-    """A picture in the slide's shape. One that needs more height is drawn larger, and shrinks to fit."""
-    height = max(height, 400)
-    return min(round(height * WIDTH / HEIGHT), 2000), height
-
-
-def _letters(size: int) -> int:
-    """How many letters of this size go across a slide."""
-    return round(1640 / size)
-
-
-def _text_height(texts: Sequence[str], size: int) -> int:
-    return round(sum(1.25 * size * math.ceil(text_width(text) / _letters(size)) + size / 2 for text in texts))
-
-
-def _bullets(deck: Deck, section: str, texts: list[str]) -> None:
-    size = 20 if _text_height(texts, 20) <= HEIGHT else 17
-    pieces = [piece for text in texts for piece in _cut(text, 1100)]
-    for page in _pages(pieces, lambda text: _text_height([text], size), HEIGHT + len(pieces)):
-        for paragraph in fill(deck.slide(section, section, layout=BULLETS).placeholders[1], page, size):
-            paragraph.space_before, paragraph.space_after = Pt(0), Pt(size / 2)
-
-
-def _verbatim(deck: Deck, section: str, blocks: list[Verbatim]) -> None:
-    pieces = [(block.label, piece) for block in blocks for piece in _cut(block.text, 2200)]
-    for page in _pages(pieces, lambda piece: text_width(piece[1]) + 350, 2600):
-        paragraphs = fill(
-            text_box(deck.slide(section, section), BODY), [text for each in page for text in each], 11
-        )
-        for label, text in zip(paragraphs[::2], paragraphs[1::2], strict=True):
-            label.runs[0].font.size, label.runs[0].font.bold = Pt(15), True
-            text.runs[0].font.name, text.space_after = "Consolas", Pt(12)
-
-
-def _chart(deck: Deck, section: str, title: str, chart: Chart, pieces: list[bytes], lead: list[str]) -> None:
-    caption = deck.style.sentence(chart.caption)
-    taken = _text_height(lead, 15)
-    box = (LEFT, TOP + taken, WIDTH, HEIGHT - taken)
-    if pieces:
-        drawings = [partial(picture, png=png, box=box, description=title) for png in pieces]
-    else:
-        table = cells(chart, deck.style, TABLE_ROWS)
-        caption = f"{caption} {table.note}".strip()
-        drawings = min((_table_slides(table, size, box) for size in (16, 14, 12)), key=len)
-    for place, draw in enumerate(drawings, 1):
-        slide = deck.slide(
-            section, f"{title} ({place} of {len(drawings)})" if len(drawings) > 1 else title, caption
-        )
-        if lead and place == 1:
-            fill(text_box(slide, (LEFT, TOP - 4, WIDTH, taken)), lead, 15)
-        draw(slide)
-
-
-def _table_slides(table: Cells, size: int, box: Box) -> list[partial[None]]:
-    """What draws each slide of the table, in letters of this size."""
-    return [
-        partial(_table, part=part, rows=[part.rows[0], *rows], size=size, box=box)
-        for part in paging.slices(table, _letters(size))
-        for height in [partial(_row_height, part, size)]
-        for rows in _pages(part.rows[1:], height, box[3] - height(part.rows[0]) - SPARE) or [[]]
+def _points(deck: Deck, section: Section, points: list[Point]) -> None:
+    *_, width, height = deck.body
+    pieces = [
+        Point("".join(words), "" if at else point.label)
+        for point in points
+        for at, words in enumerate(_pages(re.findall(r"\S{1,80}\s*", point.text), text_width, 900))
     ]
+    pages = _pages(pieces, lambda point: deck.height_of([point], SMALLEST_TEXT, width), height)
+    for at, page in enumerate(pages or [[]] * bool(section.headline)):
+        title = f"{section.title}, continued" if at else section.headline.removesuffix(".") or section.title
+        deck.slide(section.title, title, page)
 
 
-def _row_height(part: paging.Slice, size: int, row: list[str]) -> int:
-    return round(size * (1.25 * part.lines(row) + 0.8))
+def _chart(deck: Deck, document: Document, section: Section, chart: Chart, lead: list[Point]) -> None:
+    title, shown = document.title_of(chart), translated(chart, deck.style)
+    caption = [Point(f"{document.captions[chart]} {getattr(shown, 'note', '')}".strip())]
+    left, top, width, height = deck.body
+    above = deck.height_of(lead, LEAD, width) if lead else 0
+    below = min(deck.height_of(caption, CAPTION, width), height / 4) if caption[0].text else 0
+    box = (left, top + above, width, height - above - below)
+    drawings: list[Drawing]
+    if isinstance(shown, Plot):
+        pieces = shown.pieces(round(box[3] / deck.scale / 19))
+        drawings = [partial(deck.chart, box=box, plot=piece, description=title) for piece in pieces]
+    elif shown.are_figures:
+        drawings = [partial(deck.figures, box=box, names=shown.header, values=shown.rows[0])]
+    else:
+        # The largest letters that keep its columns together, on as few slides as may be.
+        ways = [
+            (len(_slices(deck, shown, size, box)), _table_slides(deck, shown, size, box)) for size in TABLE
+        ]
+        drawings = min(ways, key=lambda way: (way[0], len(way[1])))[1]
+    for at, draw in enumerate(drawings, 1):
+        slide = deck.slide(
+            section.title, f"{title} ({at} of {len(drawings)})" if len(drawings) > 1 else title
+        )
+        if lead and at == 1:
+            deck.note(slide, (left, top, width, above), lead, LEAD)
+        draw(slide)
+        if below:
+            deck.note(slide, (left, top + height - below, width, below), caption, CAPTION)
 
 
-def _table(slide: Any, part: paging.Slice, rows: list[list[str]], size: int, box: Box) -> None:
-    table = slide.shapes.add_table(len(rows), len(part.widths), Pt(LEFT + 7), *map(Pt, box[1:])).table
-    for column, width in zip(table.columns, part.widths, strict=True):
-        column.width = Pt(round((WIDTH - 14) * width / _letters(size)))
-    for place, (row, texts) in enumerate(zip(table.rows, rows, strict=True)):
-        row.height = Pt(_row_height(part, size, texts))
-        shade = "E3E8F0" if place == 0 else "FFFFFF" if place % 2 else "F5F7FA"
-        for cell, text, numeric in zip(row.cells, texts, part.numeric, strict=True):
-            [paragraph] = fill(cell, [text or " "], size, bold=place == 0)
-            paragraph.alignment = PP_ALIGN.RIGHT if numeric else PP_ALIGN.LEFT
-            cell.vertical_anchor = MSO_ANCHOR.MIDDLE
-            cell.fill.solid()
-            cell.fill.fore_color.rgb = RGBColor.from_string(shade)
+def _slices(deck: Deck, table: Cells, size: int, box: Box) -> list[paging.Slice]:
+    return paging.slices(table, deck.letters(size, box[2]) / 1.04)
+
+
+def _table_slides(deck: Deck, table: Cells, size: int, box: Box) -> list[Drawing]:
+    """What draws each slide of the table, in letters of this size. Its slides are about as full."""
+    drawings: list[Drawing] = []
+    for part in _slices(deck, table, size, box):
+        header, *heights = (deck.row_height(part, size, row) for row in part.rows)
+        room = box[3] - header - 6
+        step = table.together if sum(heights[: table.together]) <= room else 1
+        blocks = [range(at, min(at + step, len(heights))) for at in range(0, len(heights), step)]
+        tall = {block: sum(heights[block.start : block.stop]) for block in blocks}
+        count = len(_pages(blocks, tall.__getitem__, room)) or 1
+        even = min(room, sum(heights) / count + max(tall.values(), default=0))
+        for page in _pages(blocks, tall.__getitem__, even) or [[]]:
+            lines = [line for block in page for line in block]
+            drawings.append(partial(deck.table, box=box, part=part, lines=lines, size=size))
+    return drawings
 
 
 def _pages(items: Sequence[Item], height: Callable[[Item], float], room: float) -> list[list[Item]]:
@@ -139,8 +118,3 @@ def _pages(items: Sequence[Item], height: Callable[[Item], float], room: float) 
         pages[-1].append(item)
         used += height(item)
     return pages
-
-
-def _cut(text: str, most: int) -> list[str]:
-    """Pieces that each fit a slide, and together are the text."""
-    return ["".join(page) for page in _pages(re.findall(r"\S{1,80}\s*", text), text_width, most)]

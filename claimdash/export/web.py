@@ -4,7 +4,7 @@ from html import escape
 
 from claimdash.export import cards
 from claimdash.export.cells import cells
-from claimdash.export.document import Block, Document, Progress, Verbatim
+from claimdash.export.document import Block, Document
 from claimdash.plotting.chart import Chart
 
 POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
@@ -15,11 +15,11 @@ for (const root of document.querySelectorAll("[data-card]")) {
 }"""
 
 
-def write(document: Document, progress: Progress) -> bytes:
+def write(document: Document) -> bytes:
     style = document.style
     logo = f'<img alt="Logo" src="data:image/png;base64,{style.logo}">' if style.logo else ""
     links = "".join(f'<a href="#{section.key}">{escape(section.title)}</a>' for section in document.sections)
-    scripts = ["plotly.min.js"] * bool(document.figures) + ["picture.js", "card.js"]
+    scripts = ["plotly.min.js"] * any(chart.figure for chart in document.charts) + ["picture.js", "card.js"]
     lines = [
         '<!doctype html><html lang="en"><head><meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">',
@@ -32,6 +32,7 @@ def write(document: Document, progress: Progress) -> bytes:
     ]
     for section in document.sections:
         lines.append(f'<section><h2 id="{section.key}">{escape(section.title)}</h2>')
+        lines += [f'<p class="headline">{escape(section.headline)}</p>'] * bool(section.headline)
         lines += [*(_block(block, document) for block in section.blocks), "</section>"]
     lines += ["</main>", *(f"<script>{_asset(name)}</script>" for name in scripts)]
     lines.append(f"<script>{DRAW}</script></body></html>")
@@ -43,21 +44,19 @@ def _asset(name: str) -> str:
 
 
 def _block(block: Block, document: Document) -> str:
-    if isinstance(block, Verbatim):
-        return f"<h3>{escape(block.label)}</h3><pre>{escape(block.text)}</pre>"
     if not isinstance(block, Chart):
-        return f"<p>{escape(block)}</p>"
+        return f"<p><b>{escape(block.start)}</b>{escape(block.text)}</p>"
     # Mail and phone previews run no scripts. They still get the finding and its numbers.
-    data = cards.card(block, document.style).replace("<", "\\u003c")
+    data = cards.card(block, document.style, document.captions[block]).replace("<", "\\u003c")
     return (
         f'<div data-card="{escape(block.key)}"><h3>{escape(document.title_of(block))}</h3>'
-        f"<noscript>{_table(block, document)}<p>{escape(block.caption)}</p></noscript>"
+        f"<noscript>{_table(block)}<p>{escape(document.captions[block])}</p></noscript>"
         f'<script type="application/json">{data}</script></div>'
     )
 
 
-def _table(chart: Chart, document: Document) -> str:
-    table = cells(chart, document.style, 60)
+def _table(chart: Chart) -> str:
+    table = cells(chart, 60)
     head = "".join(f"<th>{escape(text)}</th>" for text in table.header)
     rows = "".join(f"<tr>{''.join(f'<td>{escape(text)}</td>' for text in row)}</tr>" for row in table.rows)
     return f'<div class="card-table"><table><tr>{head}</tr>{rows}</table></div>{table.note}'

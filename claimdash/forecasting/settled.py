@@ -9,6 +9,7 @@ import pandas as pd
 from claimdash.book.book import Column
 from claimdash.book.derived import labelled
 from claimdash.book.values import value_labels
+from claimdash.checks.maturity import pending
 from claimdash.errors import ClaimdashError
 from claimdash.forecasting import from_closed
 from claimdash.forecasting.dated import dated
@@ -25,11 +26,7 @@ MATURE = 0.9
 
 def undecided(now: Standing, name: str) -> np.ndarray:
     """Claims that are open, or whose cell is blank or says that it is pending."""
-    codes, labels = value_labels(now.claims, name)
-    pending = [text in terms.OPEN and name != now.book.open_by for text in labels]
-    return np.append(pending, True)[codes].astype(bool) | (
-        False if now.money.open is None else now.money.open
-    )
+    return pending(now.claims, name) | (False if now.money.open is None else now.money.open)
 
 
 def has_outcome(now: Standing, name: str, wanted: Sequence[str]) -> np.ndarray:
@@ -89,9 +86,25 @@ def by_outcome(now: Standing, name: str, wanted: tuple[str, ...]) -> Table:
         frame=claims.frame.assign(**{name: values}),
         kinds={**claims.kinds, name: "category"},
         book=replace(book, open_by=None, open_statuses=()) if book.open_by == name else book,
+        findings=(*claims.findings, *_the_rest(name, own, rest)),
         digest=f"outcome-{own}-{now.rows.digest}",
         question="outcome",
     )
+
+
+def _the_rest(name: str, own: str, rest: list[str]) -> list[Finding]:
+    """Values that no word shows to be decided are taken so, and the user should know."""
+    unknown = [
+        text for text in rest if not any(text in each for each in (terms.CLOSED, terms.REFUSED, terms.MET))
+    ]
+    if len(rest) < 2 or not unknown:
+        return []
+    message = f'Claims whose {name} is {quoted(unknown, 12)} count as decided, and not "{own}".'
+    remedy = "If any of these is still to be decided, count it among the open statuses, or filter it out."
+    discreet = (
+        f'Every {name} that does not say that it is pending counts as decided, and is set against "{own}".'
+    )
+    return [Finding("counted_as_decided", "warning", message, remedy, name, discreet=discreet)]
 
 
 @cached

@@ -10,6 +10,7 @@ from claimdash.book.chronology import year_columns
 from claimdash.book.identity import group_column, group_ids
 from claimdash.book.values import SAMPLE_ROWS, codes, draw, numbers
 from claimdash.table import Table
+from claimdash.vocabulary import terms
 from claimdash.wording import figures, typed
 
 NEARLY_ALWAYS = 0.93
@@ -136,7 +137,8 @@ def _tests(table: Table, name: str, outcome: Outcome, strict: bool) -> Iterator[
     ):
         usual = values == early[counts.argmax()]
         shown = typed(column.iloc[outcome.rows[usual.argmax()]])
-        yield by_sign(outcome, usual, f'it is "{shown}"', f'it is not "{shown}"', strict=strict)
+        shown = "its usual text" if kind == "text" else f'"{shown}"'
+        yield by_sign(outcome, usual, f"it is {shown}", f"it is not {shown}", strict=strict)
     if kind == "date" or name in year_columns(table):
         return  # The latest claims are the open ones, and that is fair to know.
     if kind == "number":
@@ -145,7 +147,7 @@ def _tests(table: Table, name: str, outcome: Outcome, strict: bool) -> Iterator[
         cells = pd.factorize(values, use_na_sentinel=False)[0]
         yield _by_lookup(outcome, cells)
         # Among many values, such as airports, one may well be the fair cause of a small class.
-        if strict and cells.max() < FEW_VALUES:
+        if strict and cells.max() < FEW_VALUES and kind != "text":
             yield _by_value(outcome, column, cells)
     if kind == "text":
         yield _by_word(outcome, column, values)
@@ -214,6 +216,13 @@ def _by_word(outcome: Outcome, column: pd.Series, cells: np.ndarray) -> str | No
         lead = own.sub(rest, fill_value=0)
         for word in lead[lead >= max(0.4 * len(notes), 2)].nlargest(3).index:
             seen = np.asarray(texts.str.contains(word, regex=False))[cells]
-            if reason := by_sign(outcome, seen, f'it holds "{word}"', f'it lacks "{word}"', strict=False):
+            if reason := by_sign(
+                outcome, seen, f"it holds {a_word(word)}", f"it lacks {a_word(word)}", strict=False
+            ):
                 return reason
     return None
+
+
+def a_word(word: str) -> str:
+    """A word of free text may be somebody's name."""
+    return f'"{word}"' if terms.is_of_the_trade(word) else "one particular word"

@@ -40,7 +40,7 @@ QUESTIONS: dict[Question, Asked] = {
 @cached
 def whole_book(rows: Table) -> Standing:
     table = vetted(rows)
-    return Standing(table, claims_of(table))
+    return Standing(table, claims_of(table), gross=True)
 
 
 def spelled_out(table: Table, study: Study) -> Study:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from claimdash.book.strays import UNQUOTED, strays
 from claimdash.book.understanding import book_of
 from claimdash.checks import maturity
 from claimdash.errors import ClaimdashError
@@ -99,10 +100,12 @@ def _usable_rows(table: Table, plan: Plan) -> tuple[np.ndarray, list[Finding]]:
         name, date = plan.before
         reasons[f"{name} is {date} or later"] = frame[name] >= np.datetime64(date)
     used = np.ones(len(table), bool)
-    findings = []
+    findings = [each for each in table.findings if each.code == "counted_as_decided"]
     for reason, unusable in reasons.items():
         if count := (lost := used & unusable.to_numpy()).sum():
-            message = f"{counted(count)} {'is' if count == 1 else 'are'} not used, because {reason}."
+            message = (
+                f"{counted(count, table.noun)} {'is' if count == 1 else 'are'} not used, because {reason}."
+            )
             findings.append(Finding("rows_not_used", "note", message, rows=table.origin[lost]))
             used &= ~lost
     if plan.odd_amounts and (odd := used & frame[plan.target].isin(plan.odd_amounts).to_numpy()).any():
@@ -132,6 +135,10 @@ def _set_aside(table: Table, target: str, odd: np.ndarray) -> Finding:
 
 def _of_classes(table: Table, plan: Plan, rows: np.ndarray) -> Sample:
     classes, actual = class_codes(table.frame[plan.target].iloc[rows], plan.bands)
+    hidden = [each for each in classes if each in strays(table, plan.target)]
+    classes = tuple(
+        f"{UNQUOTED[:-1]} {hidden.index(each) + 1})" if each in hidden else each for each in classes
+    )
     second, findings = int(np.sort(np.bincount(actual))[-2]), []
     if second < 2:
         raise ClaimdashError(
@@ -140,7 +147,7 @@ def _of_classes(table: Table, plan: Plan, rows: np.ndarray) -> Sample:
         )
     at_random = plan.study.validation == "folds"
     if at_random and second < plan.folds:  # Every fold needs at least two classes to be scored.
-        message = f"The second commonest class has only {second} rows, so {second} folds are used."
+        message = f"The second commonest class has only {second} claims, so {second} folds are used."
         findings.append(Finding("fewer_folds", "warning", message, "Add more claims of the rarer kind."))
     wanted = min(second, plan.folds) if at_random else plan.folds
     folds = split(table, plan, rows, actual, actual, wanted)
@@ -148,7 +155,7 @@ def _of_classes(table: Table, plan: Plan, rows: np.ndarray) -> Sample:
     target = class_target(plan.target, classes, actual, tested, wanted if at_random else FEWEST_OF_A_CLASS)
     if target.small:
         named = listing([f"{classes[each]} ({tested[each]})" for each in target.small], 12)
-        message = f"Too few rows to test: {named}. Shown, but kept out of the deciding score."
+        message = f"Too few claims to test: {named}. Shown, but kept out of the deciding score."
         listed = table.origin.iloc[rows[np.isin(actual, target.small)]]
         findings.append(Finding("small_classes", "warning", message, column=target.name, rows=listed))
     return Sample(target, rows, actual, np.ones(len(rows)), folds, tuple(findings))

@@ -15,7 +15,7 @@ from claimdash.book.understanding import book_of
 from claimdash.errors import ClaimdashError
 from claimdash.overview.standing import NIL, Standing
 from claimdash.table import Table, cached
-from claimdash.wording import day, typed
+from claimdash.wording import day, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,7 @@ class Movement:
         )
         differs = (before != after) & ~(pd.isna(before) & pd.isna(after))
         found = pd.DataFrame({"before": before[differs], "after": after[differs]}, kept[differs])
-        return found.astype(object).map(lambda cell: "" if pd.isna(cell) else typed(cell))
+        return found.astype(object).map(listed)
 
 
 def earlier_marks(table: Table) -> list[Mark]:

@@ -11,10 +11,11 @@ from claimdash.book.conditions import passing
 from claimdash.book.grouping import EMPTY
 from claimdash.book.premiums import each_once
 from claimdash.book.spelling import near_misses
+from claimdash.book.strays import UNQUOTED, strays
 from claimdash.book.understanding import book_of
 from claimdash.book.values import value_labels
 from claimdash.overview.standing import Standing
-from claimdash.table import Table, cached, find_name
+from claimdash.table import Table, find_name, worded
 from claimdash.wording import counted, listing, number, quoted
 
 PERIOD = "Period"
@@ -66,7 +67,7 @@ def _labels(table: Table, name: str) -> np.ndarray:
     return np.array([*labels, EMPTY], object)[codes]
 
 
-@cached
+@worded
 def matched(now: Standing, by: str | None = None) -> Matched | str:
     """A file of policies is its own table of premiums, and is split `by` a category. Text says why not."""
     costs = {} if now.cost is None else {"cost": now.cost}
@@ -96,7 +97,9 @@ def matched(now: Standing, by: str | None = None) -> Matched | str:
         ):
             key, linked[name] = f"{name} " if name in (*cover, *claims) else name, own
             cover[key] = _labels(premiums, own)
-            claims[key] = _spelled_alike(_labels(now.claims, name), cover[key].unique(), notes)
+            labels = _spelled_alike(_labels(now.claims, name), cover[key].unique(), notes)
+            unquoted = pd.Index(labels).isin(strays(now.claims, name) - set(cover[key]))
+            claims[key] = np.where(unquoted, UNQUOTED, labels)
             keys.append(key)
     if now.foreign and now.book.first("currency") not in linked:
         return f"The claims are in several currencies, so {premiums.name} needs a column of currencies too."

@@ -23,11 +23,15 @@ NIL = 0.005
 
 @dataclass(frozen=True, eq=False)
 class Standing:
-    """`rows` is the table with its history. It is `foreign` if it is one currency's part of the book."""
+    """`rows` is the table with its history. It is `foreign` if it is one currency's part of the book.
+
+    If it is `gross`, incurred is paid plus outstanding, even where the file's own is net of recoveries.
+    """
 
     rows: Table
     claims: Table
     foreign: bool = False
+    gross: bool = False
 
     @property
     def book(self) -> Book:
@@ -39,7 +43,15 @@ class Standing:
 
     @cached_property
     def money(self) -> Balances:
-        return addable(self.claims)
+        found = addable(self.claims)
+        if (
+            self.gross
+            and self.book.having("recovery")
+            and found.paid is not None
+            and found.outstanding is not None
+        ):
+            return replace(found, incurred=found.paid + found.outstanding)
+        return found
 
     @cached_property
     def cost_name(self) -> str | None:

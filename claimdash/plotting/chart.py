@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from claimdash.table import Table, cached
+from claimdash.table import Table, worded
 from claimdash.wording import Format
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -67,17 +67,19 @@ class Chart:
             how = (made.function, made.choices, table.reading.options.filters, plan and plan.target)
         return hashlib.sha256(repr((self.key, how)).encode()).hexdigest()[:16]
 
-    @property
+    @functools.cached_property
     def identity(self) -> str:
         """The same for the same finding, so that a reworded title never lands on other numbers."""
-        return hashlib.sha256(repr((self.key, self.title, self.caption)).encode()).hexdigest()[:16]
+        # Words change with the house style, so a chart that can be made again goes by its figures.
+        figures = self.made and (self.slot, self.numbers.select_dtypes("number").round(6).to_numpy().tolist())
+        return hashlib.sha256(repr(figures or (self.key, self.title, self.caption)).encode()).hexdigest()[:16]
 
 
 def repeatable(function: Function) -> Function:
     """For a function of a table or a run that gives charts. They are cached, and can be kept as recipes."""
     name = f"{function.__module__.removeprefix('claimdash.charts.')}.{function.__name__}"
 
-    @cached
+    @worded
     @functools.wraps(function)
     def make(subject: Any, *choices: Any, **named: Any) -> Any:
         given = inspect.signature(function).bind(subject, *choices, **named)

@@ -55,16 +55,15 @@ def bars(
     width = 12 if thinned else room if room >= 6 else 30
     names = _side_labels(data[category]) if horizontal else parts.labels(data[category], width)
     along, across = ("x", "y") if horizontal else ("y", "x")
-    shown = parts.template(along, format, data[value])
     digits = len(wording.number(data[value].abs().max(), format)) + 1
     lettering = {} if interval or line else _lettering(horizontal, stacked, 0.8 * room / abreast, digits)
     traces = []
     for rows, colour, trace in parts.each_series(data, series, colours):
-        trace |= _marks(rows, category, value, names, along, shown)
-        trace |= {"type": "bar", "orientation": "h" if horizontal else "v"}
+        trace |= _marks(rows, category, data[value], names, along, format)
+        trace |= {"type": "bar", "textposition": "none", "orientation": "h" if horizontal else "v"}
         trace["marker"] = {"color": _own_colours(rows[category], colours) if series is None else colour}
         if lettering:
-            trace |= lettering | {"texttemplate": shown, "textfont": {"size": 12}, "cliponaxis": False}
+            trace |= lettering | {"texttemplate": "%{text}", "textfont": {"size": 12}, "cliponaxis": False}
             if series and colour != theme.MAIN:
                 trace["insidetextfont"] = {"color": "#000000" if theme.lightness(colour) > 110 else "#ffffff"}
         if interval:
@@ -81,7 +80,7 @@ def bars(
         layout["meta"] = {"least_width": round(parts.label_width(names)) + 340}
     if lettering and horizontal and not stacked:
         # Plotly leaves too little room for the values at the bars' ends.
-        layout["margin"] = {"r": parts.LETTER * (digits + 4 * (format == "money"))}
+        layout["margin"] = {"r": parts.LETTER * (digits + 1)}
         if data[value].min() < 0:
             low, high = float(data[value].min()), max(float(data[value].max()), 0)
             layout["xaxis"]["autorangeoptions"] = {"include": low - (high - low) * digits / 45}
@@ -103,11 +102,15 @@ def bars(
 def waterfall(data: pd.DataFrame, category: str, value: str, format: Format = "number") -> go.Figure:
     """Each step starts where the one before ends. The last row is their total."""
     names = parts.labels(data[category], 22)
-    shown = parts.template("delta", format, data[value])
-    trace = _marks(data.reset_index(drop=True), category, value, names, "y", shown)
+    trace = _marks(data.reset_index(drop=True), category, data[value], names, "y", format)
     trace |= {"type": "waterfall", "customdata": list(range(len(data))), "showlegend": False, "name": ""}
     trace |= {"measure": [*["relative"] * (len(data) - 1), "total" if len(data) > 1 else "relative"]}
-    trace |= {"texttemplate": shown, "textposition": "outside", "cliponaxis": False, "textfont": {"size": 13}}
+    trace |= {
+        "texttemplate": "%{text}",
+        "textposition": "outside",
+        "cliponaxis": False,
+        "textfont": {"size": 13},
+    }
     colours = {"increasing": theme.ACCENT, "decreasing": theme.PALETTE[2], "totals": theme.MAIN}
     trace |= {name: {"marker": {"color": colour}} for name, colour in colours.items()}
     trace["connector"] = {"line": {"color": theme.MUTED, "width": 1}}
@@ -131,16 +134,15 @@ def dots(
     """A dot for each value on a zoomed axis. `interval` names the columns of its low and high ends."""
     names = _side_labels(data[category]) if horizontal else parts.labels(data[category], 14)
     along, across = ("x", "y") if horizontal else ("y", "x")
-    shown = parts.template(along, format, data[value])
     alone = horizontal and len(data) == len(names)
     traces = []
     for rows, colour, trace in parts.each_series(data, series, colours):
-        trace |= _marks(rows, category, value, names, along, shown)
+        trace |= _marks(rows, category, data[value], names, along, format)
         trace |= {"type": "scatter", "mode": "markers", "orientation": "h" if horizontal else "v"}
         fill = _own_colours(rows[category], colours) if series is None else colour
         trace["marker"] = {"color": fill, "size": 11 if len(data) <= 60 else 7}
         if alone:
-            trace |= {"mode": "markers+text", "texttemplate": shown, "textposition": "top center"}
+            trace |= {"mode": "markers+text", "texttemplate": "%{text}", "textposition": "top center"}
             trace |= {"textfont": {"size": 12}, "cliponaxis": False}
         if interval:
             trace[f"error_{along}"] = parts.intervals(
@@ -180,7 +182,7 @@ def lines(
     `diagonal` draws and names the line y = x; `dashed` names series; `filled` shades down to zero.
     """
     x_axis, places, x_shown = _x_axis(data[x], x_format, log_x)
-    hover = f"{x_shown}<br>{parts.template('y', format, data[y])}<extra>%{{fullData.name}}</extra>"
+    hover = f"{x_shown}<br>%{{text}}<extra>%{{fullData.name}}</extra>"
     traces: list[Json] = []
     for rows, colour, trace in parts.each_series(data, series, colours):
         xs = [places[position] for position in rows.index]
@@ -194,6 +196,7 @@ def lines(
             )
         dash = "dash" if series and str(rows[series].iloc[0]) in dashed else "solid"
         trace |= {"type": "scatter", "x": xs, "y": parts.floats(rows[y]), "hovertemplate": hover}
+        trace |= parts.printed(rows[y], format, data[y])
         trace |= {"mode": "lines+markers" if len(rows) <= 30 else "lines", "marker": {"size": 7}}
         trace["line"] = {"color": colour, "width": 2.5, "dash": dash}
         traces.append(trace | ({"fill": "tozeroy"} if filled else {}))
@@ -221,13 +224,14 @@ def points(data: pd.DataFrame, x: str, y: str, **options: object) -> go.Figure:
 
 
 def _marks(
-    rows: pd.DataFrame, category: str, value: str, names: dict[str, str], along: str, shown: str
+    rows: pd.DataFrame, category: str, values: pd.Series, names: dict[str, str], along: str, format: Format
 ) -> Json:
-    across = "y" if along == "x" else "x"
+    across, own = "y" if along == "x" else "x", rows[values.name]
     return {
         across: [names[text] for text in parts.texts(rows[category])],
-        along: parts.floats(rows[value]),
-        "hovertemplate": f"%{{{across}}}<br>{shown}<extra>%{{fullData.name}}</extra>",
+        along: parts.floats(own),
+        "hovertemplate": f"%{{{across}}}<br>%{{text}}<extra>%{{fullData.name}}</extra>",
+        **parts.printed(own, format, values),
     }
 
 
@@ -246,7 +250,7 @@ def _lettering(horizontal: bool, stacked: bool, room: float, digits: int) -> Jso
         )
     if flat:
         return {"textposition": "outside", "constraintext": "none"}
-    return {"textposition": "inside", "textangle": -90} if room >= 2 else {}
+    return {}
 
 
 def _side_labels(categories: pd.Series) -> dict[str, str]:
@@ -262,7 +266,7 @@ def _line_over(
     data: pd.DataFrame, category: str, line: str, names: dict[str, str], format: Format, own_axis: bool
 ) -> Json:
     rows = data.reset_index(drop=True).drop_duplicates(category)
-    trace = _marks(rows, category, line, names, "y", parts.template("y", format, rows[line]))
+    trace = _marks(rows, category, rows[line], names, "y", format)
     trace |= {"type": "scatter", "mode": "lines+markers" if len(rows) <= 24 else "lines"}
     trace |= {"name": parts.label(line, 64, 2), "showlegend": True, "yaxis": "y2" if own_axis else "y"}
     return trace | {"line": {"color": theme.ACCENT, "width": 2.5}, "customdata": rows.index.tolist()}

@@ -11,7 +11,6 @@ from claimdash.plotting import theme
 from claimdash.plotting.draw_parts import Json
 from claimdash.wording import Format
 
-PALE = "#f1f4f8"
 HEADING = 34  # Pixels above each panel.
 
 
@@ -39,15 +38,15 @@ def heatmaps(
     tiers = math.ceil(len(panels) / abreast)
     heading = HEADING if panel else 0
     plot = tiers * (heading + grid + below) - below
-    places, marked = wording.places(data[value], format), theme.Style(currency=theme.CURRENCY)
+    places = wording.places(data[value], format)
     shown = "%{text}"
     digits = len(wording.number(data[value].abs().max(), format, places=places))
     fits = digits * font * 0.5 <= cell_width
     # A picture that is narrower than this is drawn at this width, and scaled down.
     least = 80 + parts.label_width(down) + abreast * width * max(18, fits * (digits * font * 0.58 + 6))
     layout: Json = {"height": plot + below + 8, "margin": {"t": 8, "b": below}, "annotations": []}
-    layout["meta"] = {"tiers": tiers, "abreast": abreast, "least_width": round(least)}
-    layout["coloraxis"] = _colour_scale(data[shade or value], legend=not fits and not shade)
+    layout["meta"] = {"least_width": round(least)}
+    layout["coloraxis"] = _colour_scale(data[shade or value], legend=not fits and not shade, printed=fits)
     traces = []
     for position, name in enumerate(panels):
         tier, place = divmod(position, abreast)
@@ -64,14 +63,20 @@ def heatmaps(
         rows = data[[text == name for text in parts.texts(data[panel])]] if panel else data
         cells = list(zip(parts.texts(rows[row]), parts.texts(rows[column]), strict=True))
         trace: Json = {"type": "heatmap", "x": list(along.values()), "y": list(down.values())}
-        printed = [wording.number(each, format, marked, places) for each in rows[value]]
-        fields = {"z": parts.floats(rows[shade or value]), "text": printed, "customdata": rows.index.tolist()}
+        printed = parts.printed(rows[value], format, data[value])
+        fields = {
+            "z": parts.floats(rows[shade or value]),
+            "text": printed["text"],
+            "customdata": rows.index.tolist(),
+        }
+        fields["values"] = parts.floats(rows[value])
         for field, values in fields.items():
             at = dict(zip(cells, values, strict=True))
             trace[field] = [
                 [at.get((one, other), "" if field == "text" else None) for other in along] for one in down
             ]
         trace |= {
+            "meta": printed["meta"] | {"values": trace.pop("values")},
             "xaxis": f"x{suffix}",
             "yaxis": f"y{suffix}",
             "coloraxis": "coloraxis",
@@ -79,7 +84,9 @@ def heatmaps(
             "ygap": 2,
         }
         trace |= {"hovertemplate": f"%{{y}} / %{{x}}<br>{shown}<extra></extra>", "hoverongaps": False}
-        traces.append(trace | ({"texttemplate": shown, "textfont": {"size": font}} if fits else {}))
+        traces.append(
+            trace | ({"texttemplate": shown, "textfont": {"size": font, "color": theme.INK}} if fits else {})
+        )
         if panel:
             title = {"text": f"<b>{parts.label(name, 110 / abreast, 2)}</b>", "showarrow": False}
             title |= {"xref": "paper", "yref": "paper", "x": (left + right) / 2, "y": top}
@@ -105,9 +112,10 @@ def _labels(rows: pd.Series, columns: pd.Series, cell_width: float) -> tuple[dic
     return parts.labels(down, side), parts.labels(along, 60, 1), True
 
 
-def _colour_scale(values: pd.Series, legend: bool) -> Json:
+def _colour_scale(values: pd.Series, legend: bool, printed: bool) -> Json:
     size = float(values.abs().max()) if values.abs().max() > 0 else 1.0
+    size *= 2 if printed else 1  # Only the paler half of the scale, so that dark figures show on every cell.
     scale: Json = {"showscale": legend, "cmax": size, "colorbar": {"thickness": 12, "outlinewidth": 0}}
     if values.min() < 0:
-        return scale | {"cmin": -size, "colorscale": [[0, theme.ACCENT], [0.5, PALE], [1, theme.MAIN]]}
-    return scale | {"cmin": 0, "colorscale": [[0, PALE], [1, theme.MAIN]]}
+        return scale | {"cmin": -size, "colorscale": [[0, theme.ACCENT], [0.5, theme.PALE], [1, theme.MAIN]]}
+    return scale | {"cmin": 0, "colorscale": [[0, theme.PALE], [1, theme.MAIN]]}

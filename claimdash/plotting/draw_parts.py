@@ -93,17 +93,28 @@ def legend_height(traces: Sequence[Json]) -> int:
 
 def template(field: str, format: Format, values: pd.Series) -> str:
     """How Plotly prints one of these values, so that the house style's separators apply."""
-    places = wording.places(values, format)
-    digits = f"%{{{field}:,.{places}{'%' if format == 'share' else 'f'}}}"
-    return (theme.CURRENCY if format == "money" else "") + digits + (" s" if format == "seconds" else "")
+    digits = f"%{{{field}:,.{wording.places(values, format)}{'%' if format == 'share' else 'f'}}}"
+    return _currency(format) + digits + (" s" if format == "seconds" else "")
+
+
+def _currency(format: Format) -> str:
+    return theme.escape(wording.in_force().money_prefix) if format == "money" else ""
+
+
+def printed(values: pd.Series, format: Format, among: pd.Series) -> Json:
+    """A trace's values as text, with the decimals of those that they are `among`, and Office's code."""
+    places = wording.places(among, format)
+    text = [theme.escape(wording.number(each, format, places)) for each in values]
+    return {"text": text, "meta": {"pattern": wording.excel_pattern(format, places)}}
 
 
 def value_axis(title: str, format: Format, log: bool = False) -> Json:
     axis: Json = {"title": {"text": label(title, 48, 2)}, "type": "log" if log else "linear", "nticks": 8}
-    axis["tickformat"] = ",~%" if format == "share" else ",~r" if log else ",~f"
-    if format == "money":
-        axis["tickprefix"] = theme.CURRENCY
-    return axis
+    if format == "money" and wording.in_force().units:
+        axis["exponentformat"] = "B"
+    else:
+        axis["tickformat"] = ",~%" if format == "share" else ",~r" if log else ",~f"
+    return axis | {"tickprefix": _currency(format)}
 
 
 def category_axis(made: Mapping[str, str], title: str = "", downward: bool = False) -> Json:

@@ -3,18 +3,19 @@
 import html
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from claimdash.plotting.chart import Chart
 from claimdash.table import cached
-from claimdash.wording import NUMBER_STYLES, NumberStyle
+from claimdash.wording import DATE_STYLES, NUMBER_STYLES, NumberStyle
 
 MAIN = "#2b6cb0"  # Replaced by the house style's colour when a chart is finished.
 ACCENT = "#d55e00"
 MUTED = "#8d96a3"
 INK = "#1c2430"
 GREY = "#525c6b"
+PALE = "#f1f4f8"
 GRID = "rgba(141,150,163,0.25)"
 FONT = '"Source Sans", Calibri, Carlito, "Segoe UI", Arial, sans-serif'
 
@@ -25,24 +26,23 @@ PALETTE = (
 )  # fmt: skip
 MODELS = ("forest", "svm", "boosting", "linear", "tree", "neighbours", "bayes", "neural", "ensemble")
 
-CURRENCY = "¤"  # Stands for the house style's currency in a figure's number formats.
-
 
 @dataclass(frozen=True)
 class Style(NumberStyle):
-    """The house style. `logo` is a PNG in base64."""
+    """The house style. `logo` is a PNG and `template` a PowerPoint file, both in base64."""
 
     organisation: str = ""
     logo: str = ""
     colour: str = MAIN
+    template: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
         colour, logo = (
             re.fullmatch("#[0-9a-fA-F]{6}", self.colour),
             re.fullmatch("[A-Za-z0-9+/=]*", self.logo),
         )
-        if not colour or not logo or self.numbers not in NUMBER_STYLES:
-            raise ValueError("A house style needs a #rrggbb colour, a base64 logo and a known number format.")
+        if not colour or not logo or self.numbers not in NUMBER_STYLES or self.dates not in DATE_STYLES:
+            raise ValueError("A house style needs a #rrggbb colour, a base64 logo and known formats.")
 
     @property
     def text_colour(self) -> str:
@@ -154,13 +154,6 @@ def _restyle(part: Any, style: Style, key: str = "") -> Any:
         return {name: _restyle(value, style, name) for name, value in part.items()}
     if key in ("data", "shapes", "annotations") or ("color" in key and isinstance(part, list | tuple)):
         return [_restyle(value, style, key) for value in part]
-    if key == "text" and isinstance(part, list):  # A heatmap's rows of printed values.
-        return [
-            [style.separate(cell).replace(CURRENCY, escape(style.money_prefix)) for cell in row]
-            for row in part
-        ]
     if isinstance(part, str) and "color" in key:
         return part.replace(MAIN, style.colour)
-    if isinstance(part, str) and key in ("tickprefix", "texttemplate", "hovertemplate"):
-        return part.replace(CURRENCY, escape(style.money_prefix))
     return part

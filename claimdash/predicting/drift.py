@@ -23,8 +23,8 @@ from claimdash.modelling.target import class_labels
 from claimdash.overview.standing import Standing
 from claimdash.predicting import novelty, ranges
 from claimdash.predicting.scoring import NewClaims, needed, refit_findings
-from claimdash.table import Finding, cached
-from claimdash.wording import counted, listing
+from claimdash.table import Finding, cached, worded
+from claimdash.wording import counted, listing, tally
 
 COMPARED_ROWS = 100_000
 FEWEST_ROWS = 30
@@ -47,16 +47,16 @@ class Outcome:
     def __str__(self) -> str:
         score = SCORES[self.key]
         text = (
-            f"{score.name} is {score.show(self.real)} on {self.rows:,} new claims with a known outcome, "
+            f"{score.name} is {score.show(self.real)} on {tally(self.rows)} new claims with a known outcome, "
             f"against {score.show(self.promised)} promised ({self.promised_on})."
         )
         text += "" if self.covered is None else f" The range holds {self.covered:.0%} of them."
         return text + (
-            f" Not counted: {self.trained_on:,} that it was trained on." if self.trained_on else ""
+            f" Not counted: {tally(self.trained_on)} that it was trained on." if self.trained_on else ""
         )
 
 
-@cached
+@worded
 def shifts(new: NewClaims, run: Run) -> pd.DataFrame:
     """For each input, largest first, the share of new claims that would have to change to match the old mix.
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from claimdash.book.understanding import book_of
 from claimdash.comparing import backtest
 from claimdash.comparing.verdict import RESERVES_WIN, verdict
 from claimdash.explaining import reasons
@@ -13,7 +14,7 @@ from claimdash.forecasting.from_closed import above_the_reserves
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import final_model
 from claimdash.table import Table, cached
-from claimdash.wording import counted, number, rounded
+from claimdash.wording import counted, listing, number, rounded, styled
 
 Z = 1.645  # For 90%.
 CLAIMS_A_BAND, MOST_BANDS = 150, 4
@@ -133,6 +134,7 @@ def headline(found: Costs) -> str:
     return f"{start}. We expect {hedge}{rounded(found.expected.sum())}"
 
 
+@styled
 def notes(found: Costs) -> list[str]:
     """What must be read with it."""
     low, high = found.range
@@ -143,6 +145,8 @@ def notes(found: Costs) -> list[str]:
         f"{rounded(high)}{', unless slow claims cost more than any so far' * found.is_lower_bound}.",
         "Claims that have not been reported yet are left out, and so are closed ones that may reopen.",
     ]
+    if recoveries := book_of(found.run.table).having("recovery"):
+        said.append(f"Every figure is before {listing(recoveries)}, past or to come.")
     if RESERVES_WIN in verdict(found.run).notes:
         said.append(RESERVES_WIN)
     if found.rough:
@@ -151,7 +155,7 @@ def notes(found: Costs) -> list[str]:
             f"It is rough. It rests on closed claims that lasted as long, and is never below {floor}. "
             "Earlier extracts, a year or more back, would show how open claims really run off."
         )
-    return said + [each.message for each in found.run.findings]
+    return said + [each.for_reports for each in found.run.findings]
 
 
 def closing_headline(chances: np.ndarray) -> str:

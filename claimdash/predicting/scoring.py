@@ -20,7 +20,7 @@ from claimdash.modelling.running.predictor import final_model, fold_model
 from claimdash.predicting.ranges import ranges
 from claimdash.reading import File, read
 from claimdash.table import Finding, Table, cached
-from claimdash.wording import counted, listing, number
+from claimdash.wording import counted, listing, number, styled, tally
 
 PREDICTION, LOW, HIGH, RANK = "prediction", "range low", "range high", "worklist rank"
 SAME_OUTPUT = 1e-3
@@ -109,13 +109,18 @@ def scored(
     return result.iloc[new.claim_of].reset_index(drop=True)
 
 
+@styled
 def summary(new: NewClaims, run: Run, model: str, result: pd.DataFrame) -> str:
     claims = result.drop_duplicates(RANK)[PREDICTION]
     start = f"{run.name(model)} on the {counted(len(claims), 'claim')} of {new.sheet.name}: "
     if not run.target.classes:
-        lacking = f", without {claims.isna().sum():,} that have no {run.plan.exposure}" * bool(claims.hasnans)
+        lacking = f", without {tally(claims.isna().sum())} that have no {run.plan.exposure}" * bool(
+            claims.hasnans
+        )
         return f"{start}{run.target.name} is predicted to total {number(claims.sum(), 'money')}{lacking}."
-    return start + listing([f"{count:,} {label}" for label, count in claims.value_counts().items()]) + "."
+    return (
+        start + listing([f"{tally(count)} {label}" for label, count in claims.value_counts().items()]) + "."
+    )
 
 
 def first_to_open(new: NewClaims, result: pd.DataFrame, count: int) -> pd.DataFrame:
@@ -133,6 +138,7 @@ def first_to_open(new: NewClaims, result: pd.DataFrame, count: int) -> pd.DataFr
     )
 
 
+@styled
 def legend(new: NewClaims, run: Run, model: str, review: worklist.Review) -> list[str]:
     """How to read the added columns."""
     if review.label is None:
@@ -151,7 +157,7 @@ def reading_the_answer(run: Run, model: str) -> list[str]:
         return ["Reasons show what moves the chance of the predicted outcome."]
     rare = target.classes[target.rare]
     return [
-        f"{rare} is rare, so it is predicted from a chance of {cutoff:.1%} up.",
+        f"{rare} is rare, so it is predicted from a chance of {number(cutoff, 'share')} up.",
         "Reasons show what moves that chance.",
     ]
 

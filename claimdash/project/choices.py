@@ -1,17 +1,16 @@
 """What the user has decided about the report."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 from claimdash.edits import Filter
 from claimdash.plotting.chart import Chart
 from claimdash.plotting.theme import Style
 
-if TYPE_CHECKING:
-    from claimdash.export.document import Block, Section
+Part = TypeVar("Part")
 
-SLOW_SECTIONS = ("drivers", "patterns", "use")  # Worked out only once they are ticked.
+UNTICKED = ("patterns",)
 TITLE = ""  # The report's own title, among the sections' notes.
 LAST_TIME = " (written for last time)"
 
@@ -40,22 +39,26 @@ class Title:
 class Choices:
     """`notes` are by section, `titles` by a chart's identity, and `old` names the notes from last time.
 
-    A chart that has no recipe is `added` as it is.
+    A chart that has no recipe is `added` as it is. `order` has sections' keys and charts' slots, and
+    `removed` only slots, so that both hold next month too.
     """
 
     title: str = ""
     style: Style = Style()
-    unticked: tuple[str, ...] = SLOW_SECTIONS
+    unticked: tuple[str, ...] = UNTICKED
     notes: Mapping[str, str] = field(default_factory=dict)
     old: tuple[str, ...] = ()
     titles: Mapping[str, Title] = field(default_factory=dict)
     added: tuple[Recipe | Chart, ...] = ()
+    headings: Mapping[str, str] = field(default_factory=dict)
+    order: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
 
     def title_of(self, chart: Chart) -> str:
         if chart.identity in self.titles:
             return self.titles[chart.identity].text
         earlier = [each.text for each in self.titles.values() if each.old and each.slot == chart.slot]
-        return earlier[-1] + LAST_TIME if earlier else self.style.sentence(chart.title)
+        return earlier[-1] + LAST_TIME if earlier else chart.title
 
     def retitled(self, chart: Chart, text: str) -> "Choices":
         """With no text, the chart gets its own title back."""
@@ -83,13 +86,18 @@ class Choices:
             self, titles={identity: replace(each, old=True) for identity, each in self.titles.items()}
         )
 
-    def ticked(self, sections: "Iterable[Section]") -> "list[Section]":
-        return [section for section in sections if section.key not in self.unticked]
+    def in_order(self, parts: Sequence[Part], key: Callable[[Part], str]) -> list[Part]:
+        """Those that the user has ordered change places among themselves. The others keep theirs."""
+        ordered = iter(
+            sorted(
+                (each for each in parts if key(each) in self.order),
+                key=lambda each: self.order.index(key(each)),
+            )
+        )
+        return [next(ordered) if key(each) in self.order else each for each in parts]
 
-    def blocks(self, section: "Section") -> "list[Block]":
-        """The section in the house style, under the user's note."""
-        note = [line.strip() for line in self.marked(section.key).splitlines() if line.strip()]
-        return [
-            *note,
-            *(self.style.sentence(each) if isinstance(each, str) else each for each in section.blocks),
-        ]
+    def moved(self, keys: Sequence[str], key: str, step: int) -> "Choices":
+        """One of these parts, as they now stand, a step up or down."""
+        order = [each for each in keys if each != key]
+        order.insert(max(0, keys.index(key) + step), key)
+        return replace(self, order=(*(each for each in self.order if each not in keys), *order))

@@ -15,6 +15,7 @@ import pyarrow as pa
 from claimdash.book.opening import narrowed
 from claimdash.errors import ClaimdashError
 from claimdash.plotting.chart import Chart
+from claimdash.plotting.theme import Style, escape
 from claimdash.project import members
 from claimdash.project.choices import Choices, Title
 from claimdash.project.outline import Outline, Report
@@ -123,11 +124,37 @@ def _load(archive: zipfile.ZipFile, manifest: dict[str, Any], later: Outline | N
 def _from_format_1(archive: zipfile.ZipFile, manifest: dict[str, Any]) -> Project:
     """It has one table and no files, and its added charts have no recipes."""
     table, saved = members.get_table(archive, "table", manifest["table"]), manifest["report"]
+    quoting = [
+        replace(each, discreet=f"The check on {each.column or 'the file'} raised a point.")
+        if '"' in each.message
+        else each
+        for each in table.findings
+    ]
+    table = replace(table, findings=tuple(quoting))
     runs = [members.get_run(archive, f"runs/{n}", table, each) for n, each in enumerate(manifest["runs"], 1)]
     report = vars(msgspec.convert(saved | {"titles": {}, "added": ()}, Report))
+    parts = (
+        report["notes"].get(key) for key in ("method", "left-out", "limits")
+    )  # They are one section now.
+    if joined := "\n".join(filter(None, parts)):
+        report["notes"] = {**report["notes"], "method": joined}
     report["titles"] = {identity: Title(str(text)) for identity, text in saved.get("titles", {}).items()}
-    report["added"] = tuple(map(members.chart_from_json, saved.get("added", ())))
-    project = Project.of(table, runs)
-    return replace(
-        project, report=Choices(**report), study=project.set_ups[-1].study if runs else project.study
+    report["added"] = tuple(
+        members.chart_from_json(_priced(each, report["style"])) for each in saved.get("added", ())
     )
+    # It knows a title only by the words that its chart then had.
+    loose = [
+        each.text
+        for key, each in report["titles"].items()
+        if key not in {own.identity for own in report["added"]}
+    ]
+    skipped = tuple(f'You had titled a chart "{text}". Reword the chart to use that again.' for text in loose)
+    project = Project.of(table, runs)
+    study = project.set_ups[-1].study if runs else project.study
+    return replace(project, report=Choices(**report), study=study, skipped=skipped)
+
+
+def _priced(chart: dict[str, Any], style: Style) -> dict[str, Any]:
+    """Its figures have the sign ¤ where the currency goes."""
+    sign = json.dumps(escape(style.money_prefix))[1:-1]
+    return chart | {"figure": json.loads(json.dumps(chart["figure"]).replace("\\u00a4", sign))}

@@ -38,6 +38,9 @@ class Report:
     old: tuple[str, ...] = ()
     titles: Mapping[str, Title] = field(default_factory=dict)
     added: tuple[Recipe | str, ...] = ()
+    headings: Mapping[str, str] = field(default_factory=dict)
+    order: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

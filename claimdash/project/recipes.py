@@ -9,9 +9,10 @@ import msgspec
 from claimdash.book.collapse import claims_of
 from claimdash.errors import ClaimdashError
 from claimdash.plotting.chart import OF_ROWS, REPEATABLE, Chart
-from claimdash.project.choices import Choices, Recipe
+from claimdash.project.choices import Recipe
 from claimdash.project.project import Project
 from claimdash.table import Table
+from claimdash.wording import styled
 
 
 def entry_for(project: Project, chart: Chart) -> Recipe | Chart:
@@ -44,8 +45,9 @@ def added(project: Project, chart: Chart) -> Project:
     return project if is_added(project, chart) else project.reporting(added=(*project.report.added, entry))
 
 
-def made(project: Project) -> tuple[Choices, list[tuple[Recipe, str]]]:
-    """The report's choices with each recipe made into its chart; and those that cannot be, with why."""
+@styled
+def made(project: Project) -> tuple[list[Chart], list[tuple[Recipe, str]]]:
+    """Each recipe made into its chart; and those that cannot be, with why."""
     charts, failed = [], []
     for entry in project.report.added:
         try:
@@ -53,7 +55,7 @@ def made(project: Project) -> tuple[Choices, list[tuple[Recipe, str]]]:
         except ClaimdashError as error:
             assert isinstance(entry, Recipe)
             failed.append((entry, f'The chart "{entry.key.partition(":")[0]}" is left out. {error}'))
-    return replace(project.report, added=tuple(charts)), failed
+    return charts, failed
 
 
 def _make(project: Project, recipe: Recipe) -> Chart:

@@ -170,6 +170,7 @@ def ready(project: Project, must: int | None = None) -> "tuple[Project, list[tup
     if not project.waiting:
         return project, []
     from claimdash.modelling.planning import plan_of
+    from claimdash.modelling.questions import spelled_out
     from claimdash.modelling.sample import sample_of
 
     set_ups, work, skipped = [], [], list(project.skipped)
@@ -177,8 +178,9 @@ def ready(project: Project, must: int | None = None) -> "tuple[Project, list[tup
         try:
             if each.run is None:
                 table = project.table_for(each.study, each.filters)
+                own = each.study if each.number == must else suited(each.study, table)
+                each = replace(each, study=spelled_out(table, own))
                 if each.number != must:
-                    each = replace(each, study=suited(each.study, table))
                     sample_of(table, plan_of(table, each.study))
                 work.append((table, plan_of(table, each.study)))
             set_ups.append(each)

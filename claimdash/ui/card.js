@@ -21,6 +21,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
       added: data.added,
       onTitle: tell("title"),
       onAdd: data.addable ? tell("add") : undefined,
+      actions: data.actions,
+      onAction: tell("action"),
       onPick: data.clickable ? tell("pick") : undefined,
     }),
   );

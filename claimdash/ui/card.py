@@ -1,6 +1,6 @@
 """How a page shows a chart, and a list of claims."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from claimdash.export import cards, sheets
 from claimdash.plotting.chart import Chart
 from claimdash.project import recipes
 from claimdash.project.choices import Choices
+from claimdash.project.project import Project
 from claimdash.table import Table
 from claimdash.ui import workspace
 from claimdash.ui.widgets.text import plain
@@ -24,18 +25,23 @@ LISTED_CLAIMS = 1000
 
 
 def show(
-    chart: Chart, on_pick: Callable[[int], None] | None = None, addable: bool = True, place: str = ""
+    chart: Chart,
+    on_pick: Callable[[int], None] | None = None,
+    addable: bool = True,
+    place: str = "",
+    caption: str | None = None,
+    actions: Mapping[str, Callable[[Project], Project]] | None = None,
 ) -> None:
     """Draw the chart with its title, caption and buttons.
 
     `on_pick` gets the position of each mark that is clicked, in the frame that the figure was drawn
     from, or of the row in a table. Without it, a click lists the claims `behind` the chart.
-    `place` tells apart two charts with one key on a page.
+    `place` tells apart two charts with one key on a page. `actions` are further buttons, in place of "Add".
     """
     project, views = workspace.current().project, workspace.current().views
     report = project.report if project else Choices()
     key = "card-" + (chart.key + place).encode().hex()
-    content = cards.card(chart, report.style)
+    content = cards.card(chart, report.style, chart.caption if caption is None else caption)
 
     def sent(name: str) -> Any:
         return (st.session_state[key].get(name) or {}).get("value")
@@ -49,6 +55,10 @@ def show(
             workspace.act(lambda now: recipes.added(now, chart))
         elif sent("add") is not None:
             workspace.act(lambda now: recipes.removed(now, recipes.entry_for(now, chart)))
+
+    def do() -> None:
+        if actions and sent("action") in actions:
+            workspace.act(actions[sent("action")])
 
     def pick() -> None:
         if on_pick and sent("pick") is not None:
@@ -66,11 +76,13 @@ def show(
             "card": content,
             "title": report.title_of(chart),
             "added": project is not None and recipes.is_added(project, chart),
-            "addable": addable,
+            "addable": addable and actions is None,
+            "actions": list(actions or ()),
             "clickable": bool(on_pick or chart.behind),
         },
         on_title_change=reword,
         on_add_change=add,
+        on_action_change=do,
         on_pick_change=pick,
     )
     if chart.behind and views.get("listed", ())[:2] == (key, chart.identity):

@@ -17,10 +17,13 @@ DITTO = r'(?i)^(?:"|〃|″|ditto)$'
 
 # Statuses. "Closed, pending recovery" is closed, and "Not closed" is open.
 OPEN = Hint(
-    "open opened opn reopen* re_open* reop pending notif* outstanding undecided in_review under_review "
+    "new submitted lodged registered pended on_hold waiting under_assessment tbd tbc to_be_decided "
+    "open opened opn reopen* re_open* reop pending pendng notif* outstanding undecided in_review "
+    "under_review "
     "in_progress active in_litigation litigat* investigat* awaiting unsettled not_closed not_settled "
     "ouvert* rouvert* reouvert* en_cours offen wiedereroff* abiert* reabiert* pendiente abert* reabert* "
-    "pendente apert* riapert* lopend heropend *未决* *未完* *未了* *対応中* *открыт*"
+    "pendente apert* riapert* lopend heropend *未决* *未完* *未了* *対応中* *открыт*",
+    unless=Hint("york zealand jersey mexico business for_old"),
 )
 CLOSED = Hint(
     "clos* clsd reclosed settled final* paid denied deny declined rejected repudiated withdrawn cancel* "
@@ -33,11 +36,22 @@ REFUSED = Hint(
     "abgelehnt respint* afgewezen *拒*",
     unless=Hint("dent* denmark denver density"),
 )
+MET = Hint("approv* accept* admit* agreed covered genuine valid no none")
 VOID = Hint("void* stopped stop_pay* revers* cancelled canceled storn* annul* anulad*")
 RECEIPT = Hint("rec rcv sal sub")  # As a ledger abbreviates money that came back.
 YES = frozenset({"y", "yes", "true", "1", "x", "j", "ja", "oui", "si", "sí", "sim"})
 OPEN_LETTERS = frozenset({"O", "R", "RO", "OP"})
 CLOSED_LETTERS = frozenset({"C", "CL", "F", "RC", "S"})
+CAUSES = Hint(
+    "fire flood* storm theft burglary hail water wind* lightning explosion subsidence collision accident* "
+    "glass injur* damage liability loss frost earthquake escape_of_water vandalism impact death other unknown"
+)
+
+
+def is_of_the_trade(text: str) -> bool:
+    """Whether it says only what any claims file might, and so nothing of a person."""
+    return any(hint.covers(text, CAUSES, OPEN, CLOSED) for hint in (CAUSES, OPEN, CLOSED, REFUSED, MET))
+
 
 # What surrounds the claims
 _TOTAL = (

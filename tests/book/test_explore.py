@@ -25,7 +25,7 @@ def test_a_column_with_many_values_does_not_win_by_chance(claims, rng):
     weak = np.where(rng.random(len(claims)) < 0.25, claims.Outcome, "Paid")
     chart = explore.information_gain(from_frame(claims.assign(many=many, weak=weak)), "Outcome")
     ranked = chart.numbers.set_index("Column")
-    assert ranked["Gain (bits)"].idxmax() == "many"
+    assert ranked["Information gain (bits)"].idxmax() == "many"
     assert chart.title == "weak tells most about Outcome"
     assert "Claim No" not in ranked.index
 
@@ -50,13 +50,13 @@ def test_associations_equal_scipy_and_scikit_learn(claims, rng):
 
 def test_a_heavy_tail_gets_log_bands_with_zeros_apart(claims):
     claims.loc[:299, "Cost"] = 0
-    rows = explore_columns.distribution(from_frame(claims), "Cost").numbers.set_index("Cost")["Rows"]
+    rows = explore_columns.distribution(from_frame(claims), "Cost").numbers.set_index("Cost")["Claims"]
     assert (rows["0"], rows.sum()) == (300, len(claims))
     assert rows["1k to 2k"] == claims.Cost.between(1000, 2000, inclusive="left").sum()
 
 
 def test_whole_numbers_get_bands_that_do_not_overlap(claims):
-    rows = explore_columns.distribution(from_frame(claims), "Age").numbers.set_index("Age")["Rows"]
+    rows = explore_columns.distribution(from_frame(claims), "Age").numbers.set_index("Age")["Claims"]
     assert rows["30 to 34"] == claims.Age.between(30, 34).sum()
 
 
@@ -119,7 +119,7 @@ def test_every_chart_copes_with_odd_tables(seed):
     charts.append(money and explore_largest.largest(table, money, target))
     for name in table.columns():
         charts.append(explore_columns.distribution(table, name))
-        assert charts[-1].numbers["Rows"].sum() == len(table)
+        assert charts[-1].numbers["Claims"].sum() == len(table)
         if target not in (None, name):
             charts += [
                 explore_columns.outcome_by(table, name, target),

@@ -106,6 +106,8 @@ def test_a_chart_is_reworded_saved_on_white_copied_and_added_to_the_report(analy
     def button(name):
         return card.get_by_role("button", name=name)
 
+    assert card.get_by_role("button").all_inner_texts() == ["Copy", "More", "Add to report"]
+    button("More").click()
     button("Reword").click()
     page.keyboard.type("Our <b>own</b> title\n")
     analyst.settle()
@@ -135,16 +137,16 @@ def test_a_chart_is_reworded_saved_on_white_copied_and_added_to_the_report(analy
 
 def test_one_click_gives_a_report_with_the_users_choices(analyst, tmp_path):
     page = analyst.go("report").page
-    page.get_by_test_id("stCheckbox").get_by_text("Method").click()
-    analyst.settle().click("Your note")
+    page.get_by_test_id("stCheckbox").get_by_text("Appendix: method").click()
+    analyst.settle().click("Change")
     page.get_by_role("textbox", name="Your note").fill("For the audit committee.")
     page.keyboard.press("Control+Enter")
     analyst.settle().open("report")
     word = docx.Document(io.BytesIO(analyst.download(page.get_by_role("button", name=re.compile("Word$")))))
     paragraphs = [each.text for each in word.paragraphs]
-    assert paragraphs[2:4] == ["Summary", "For the audit committee."]
-    assert "Results" in paragraphs
-    assert "Method" not in paragraphs
+    assert paragraphs[2:5:2] == ["Summary", "For the audit committee."]
+    assert "How the models compare" in paragraphs
+    assert "Appendix: method" not in paragraphs
 
     saved = tmp_path / "report.html"
     saved.write_bytes(analyst.settle().download(page.get_by_role("button", name="HTML")))
@@ -154,7 +156,9 @@ def test_one_click_gives_a_report_with_the_users_choices(analyst, tmp_path):
     offline.wait_for_function(
         "() => [...document.querySelectorAll('.card-plot')].every(plot => plot.firstChild)"
     )
-    assert offline.locator(".card-plot").count() == len(word.inline_shapes)
+    assert offline.locator(".card-plot").count() == len(word.inline_shapes) + 1, (
+        "In Word the matrices are a table"
+    )
     assert all(typed in offline.locator("main").inner_text() for typed in (*CLASSES, *HEADERS))
     assert offline.locator(".modebar-btn").count() == 0
     assert analyst.requests == [saved.as_uri()]
@@ -168,7 +172,7 @@ def test_other_pages_show_training_until_a_new_file_ends_it(visitor, claims):
     page.get_by_role("button", name="Cancel").wait_for()
     page.get_by_test_id("stTopNavLink").filter(has_text="Data", visible=True).click()
     page.get_by_text(re.compile(r"Training: \d+%")).wait_for()
-    visitor.upload(claims).page.get_by_text("awkward.csv, 400 rows").wait_for()
+    visitor.upload(claims).page.get_by_text("awkward.csv, 400 claims").wait_for()
     assert "No model has been trained" in visitor.go("compare").text
     assert "Training:" not in visitor.text
 

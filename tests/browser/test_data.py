@@ -49,9 +49,9 @@ def test_from_pasted_payments_to_a_cleaned_table(visitor):
 
 
 def test_a_sample_opens_with_one_click_and_can_be_read_another_way(visitor):
-    assert "2,000 rows" in visitor.click("Motor claims").text
+    assert "2,000 claims" in visitor.click("Motor claims").text
     tab(visitor, "How it is read").page.get_by_role("spinbutton").fill("0")
-    assert "2,001 rows" in visitor.click("Read again").text
+    assert "2,001 claims" in visitor.click("Read again").text
 
 
 def test_a_meaning_a_way_to_combine_and_a_status_are_each_corrected_in_one_step(visitor):
@@ -72,7 +72,7 @@ def test_a_meaning_a_way_to_combine_and_a_status_are_each_corrected_in_one_step(
 
 def test_search_a_typed_filter_and_a_row_put_out_reach_the_whole_file(visitor):
     page = tab(visitor.click("Motor claims"), "Rows").page
-    page.get_by_placeholder("Search all 2,000 rows").fill("CL-101999")
+    page.get_by_placeholder("Search all 2,000 claims").fill("CL-101999")
     page.keyboard.press("Enter")
     assert "Download 1 claim" in visitor.settle().text
     page.get_by_role("spinbutton", name="Put a row in or out").fill("2")

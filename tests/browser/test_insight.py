@@ -30,7 +30,7 @@ def test_a_saved_run_is_explained_and_gives_a_worklist(visitor, tmp_path):
     table = read(FRAUD)
     run = train(table, plan_study(table, "Fraud Found", models=["linear"], folds=3))
     project.save(tmp_path / "fraud.claimdash", Project.of(table, [run]))
-    assert "most for Fraud Found" in visitor.upload(tmp_path / "fraud.claimdash").go("explain").text
+    assert "most for fraud" in visitor.upload(tmp_path / "fraud.claimdash").go("explain").text
     assert "Cause alone moves" in visitor.pick("One column").choose("Column", "Cause").text
     assert "stays at" in visitor.pick("One claim").choose("Change", "Cause").text
     assert "goes from" in visitor.choose("To", "Windscreen").text
@@ -42,4 +42,4 @@ def test_a_saved_run_is_explained_and_gives_a_worklist(visitor, tmp_path):
     assert len(listed) == 100 and listed["Reason 1"].notna().all()
     assert f"Reviewing 100 claims finds {(listed['Fraud Found'] == 'Yes').sum()} frauds" in visitor.text
     assert "checked on" in visitor.pick("Which need no review?").text
-    assert "The chances of Fraud Found = Yes" in visitor.pick("Are the predictions true?").text
+    assert "The chances of fraud" in visitor.pick("Are the predictions true?").text

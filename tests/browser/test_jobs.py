@@ -27,12 +27,12 @@ def test_forest_and_svm_on_ten_folds_reach_the_fold_bars_and_both_matrices(visit
 
 def test_which_tsa_claims_will_be_denied_as_a_word_report(visitor, real_data):
     visitor.upload(real_data / "tsa-2014.xls", real_data / "tsa-2015.xlsx")
-    assert "17,522 rows" in visitor.text
+    assert "17,522 claims" in visitor.text
     visitor.go("train").train()
     verdict = visitor.page.locator("[data-testid=stMain] strong:not(.st-key-project *)").first.inner_text()
     report = visitor.go("report").download(visitor.page.get_by_role("button", name="Word", exact=True))
     document = docx.Document(io.BytesIO(report))
-    assert "accuracy" in verdict and any(verdict in paragraph.text for paragraph in document.paragraphs)
+    assert "in 100 claims" in verdict and any(verdict in paragraph.text for paragraph in document.paragraphs)
     assert len(document.inline_shapes) >= 4
 
 
@@ -60,4 +60,4 @@ def test_what_injury_claims_will_cost_as_slides(visitor, real_data):
         assert visitor.pick(view).card(chart).is_visible()
     slides = visitor.go("report").download(visitor.page.get_by_role("button", name="PowerPoint"))
     titles = [slide.shapes.title.text for slide in pptx.Presentation(io.BytesIO(slides)).slides]
-    assert titles[0] == "Predicting AggClaim" and any("ranks highest" in title for title in titles)
+    assert titles[0] == "Can we tell what a claim will cost?" and titles[1].startswith("The model is off by")

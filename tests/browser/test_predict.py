@@ -57,4 +57,4 @@ def test_the_form_agrees_with_a_file_and_the_study_runs_again(visitor, tmp_path)
     assert f"Denied: {from_file['probability Denied'][0]:.1%}" in visitor.settle().text
 
     tab(visitor, "Save and repeat").upload(tmp_path / "next.csv")
-    assert "next.csv, 200 rows" in visitor.until_page("compare").text
+    assert "next.csv, 200 claims" in visitor.until_page("compare").text

@@ -8,7 +8,6 @@ import pytest
 from claimdash import wording
 from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart
-from claimdash.plotting.split import split
 from tests.hard_charts import LONG, SCRIPTS, hard_charts
 
 HARD = {chart.key: chart for chart in hard_charts() if chart.figure is not None}
@@ -30,13 +29,15 @@ EUROPEAN = theme.Style(colour="#a01830", currency="ETB", numbers="1.234,56")
 )
 def test_numbers_are_written_as_people_read_them(value, format, plain, european):
     assert wording.number(value, format) == plain
-    assert wording.number(value, format, EUROPEAN) == european
+    with wording.printing(EUROPEAN):
+        assert wording.number(value, format) == european
 
 
 def test_a_sentence_takes_the_separators_but_names_do_not():
     sentence = 'In v1.2.csv, 44,262 rows score 0.78, or 74.3%. Class "1.5" is rare since 31.12.2014.'
     expected = 'In v1.2.csv, 44.262 rows score 0,78, or 74,3%. Class "1.5" is rare since 31.12.2014.'
-    assert EUROPEAN.sentence(sentence) == expected
+    with wording.printing(EUROPEAN):
+        assert wording.restyled(sentence) == expected
 
 
 @pytest.mark.parametrize("text", [LONG.format(1), "x" * 60, *SCRIPTS])
@@ -91,20 +92,12 @@ def test_a_cell_knows_its_row_in_the_frame():
 
 
 def test_the_house_style_reaches_the_figure_and_leaves_labels_alone():
-    frame = pd.DataFrame({"Kind": [theme.MAIN, theme.CURRENCY], "Paid": [1200.0, 300.0]})
-    chart = Chart("paid", "", "", frame, draw.bars(frame, "Kind", "Paid", format="money"))
+    frame = pd.DataFrame({"Kind": [theme.MAIN, "250.01"], "Paid": [1200.0, 300.0]})
+    with wording.printing(EUROPEAN):
+        chart = Chart("paid", "", "", frame, draw.bars(frame, "Kind", "Paid", format="money"))
     figure = theme.finish(chart, EUROPEAN)
     assert figure["data"][0]["marker"]["color"] == "#a01830"
-    assert figure["data"][0]["x"] == [theme.MAIN, theme.CURRENCY]
+    assert figure["data"][0]["x"] == [theme.MAIN, "250.01"]
     assert figure["layout"]["yaxis"]["tickprefix"] == "ETB\u00a0"
     assert figure["layout"]["template"]["layout"]["separators"] == ",."
     assert theme.finish(chart)["data"][0]["marker"]["color"] == theme.MAIN
-
-
-def test_a_tall_figure_is_split_with_every_row_and_panel_shown_once():
-    by_rows = split(theme.finish(HARD["thirty-bars"]), 620)
-    assert [piece["layout"]["yaxis"]["range"] for piece in by_rows] == [[14.5, -0.5], [29.5, 14.5]]
-    whole = theme.finish(HARD["ten-matrices"])
-    by_tiers = split(whole, 620)
-    assert [trace for piece in by_tiers for trace in piece["data"]] == whole["data"]
-    assert max(piece["layout"]["height"] for piece in by_rows + by_tiers) <= 620

@@ -7,8 +7,10 @@ import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
+from claimdash.charts.comparing.amounts import relativities as relativities_chart
 from claimdash.explaining.relativities import relativities
 from claimdash.export import report
+from claimdash.project.project import Project
 from tests.modelling.making import run_of
 
 LOG = sm.families.links.Log()
@@ -80,5 +82,10 @@ def test_a_repeated_column_and_a_level_with_no_loss_spoil_nothing(frame, tmp_pat
         and effects["Back"] < 0.001
         and effects["C"] == pytest.approx(1.5, rel=0.1)
     )
-    (tmp_path / "r.xlsx").write_bytes(report.render(report.compose(run.table, run), ".xlsx"))
-    assert "Relativities" in openpyxl.load_workbook(tmp_path / "r.xlsx").sheetnames
+    (tmp_path / "r.xlsx").write_bytes(
+        report.to_bytes(Project.of(run.table, [run]).reporting(added=(relativities_chart(run),)), ".xlsx")
+    )
+    assert any(
+        name.startswith("The largest clear")
+        for name in openpyxl.load_workbook(tmp_path / "r.xlsx").sheetnames
+    )

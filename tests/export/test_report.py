@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 import zipfile
-from contextlib import chdir, redirect_stdout, suppress
+from contextlib import chdir, redirect_stdout
 from dataclasses import replace
 from html.parser import HTMLParser
 from types import SimpleNamespace
@@ -15,16 +15,15 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pptx
-import psutil
 import pytest
 from PIL import Image
 
 from claimdash.cli import main
 from claimdash.comparing.scores import SCORES
 from claimdash.errors import ClaimdashError
-from claimdash.export import paging, pictures, report
+from claimdash.export import paging, report
 from claimdash.export.cells import cells
-from claimdash.export.document import Verbatim
+from claimdash.export.document import Point
 from claimdash.export.logo import logo_from
 from claimdash.modelling.planning import plan_study
 from claimdash.modelling.run import CANCELLED, Result
@@ -64,10 +63,6 @@ def run(path):
 def written(request, path):
     """A report from the command line, opened again, with the scores that the same command printed."""
     out = path.with_name(f"report{request.param}")
-    try:
-        report.check(out)
-    except ClaimdashError as error:
-        pytest.skip(str(error))
     options = [f"--target={TARGET}", f"--models={','.join(MODELS)}", "--folds=3", f"--report={out}"]
     printed = compare("compare", str(path), *options)
     texts, tables = {".docx": open_word, ".pptx": open_slides, ".xlsx": open_excel, ".html": open_html}[
@@ -115,10 +110,13 @@ def open_html(path):
     return [text for tag, text in pieces if not tag.startswith(("<script", "<style"))], tables
 
 
+def composed(run, choices=None):
+    return report.compose(replace(Project.of(run.table, [run]), report=choices or Choices()))
+
+
 def words(document):
-    return " ".join(
-        block for section in document.sections for block in section.blocks if isinstance(block, str)
-    )
+    blocks = [block for section in document.sections for block in (section.headline, *section.blocks)]
+    return " ".join(str(block) for block in blocks if isinstance(block, str | Point))
 
 
 def test_each_format_has_the_scores_that_json_has(written):
@@ -134,7 +132,9 @@ def test_each_format_has_the_scores_that_json_has(written):
             assert found == (
                 pytest.approx(expected) if written.path.suffix == ".xlsx" else score.show(expected)
             )
-    assert written.printed["verdict"]["text"] in " ".join(written.text.split())
+    said = written.printed["verdict"]
+    for sentence in (said["answer"], *said["text"].split(". ")):
+        assert sentence.removesuffix(".") in " ".join(written.text.split())
 
 
 def test_each_format_has_headers_and_classes_as_typed(written):
@@ -155,11 +155,10 @@ def test_no_format_holds_a_claim_a_person_or_a_link_to_outside(written):
 
 @pytest.mark.skipif(os.name == "nt", reason="The command is quoted for Windows there")
 def test_the_reports_command_and_digest_repeat_the_run(run, path):
-    [table, command, _] = report.compose(run.table, run).sections[-1].blocks
-    assert isinstance(command, Verbatim)
-    assert hashlib.sha256(path.read_bytes()).hexdigest() in list(table.numbers["Value"])
+    facts = dict(composed(run).charts[-1].numbers.to_numpy())
+    assert hashlib.sha256(path.read_bytes()).hexdigest() in facts.values()
     with chdir(path.parent):
-        again = compare(*shlex.split(command.text)[1:])
+        again = compare(*shlex.split(facts["The command"])[1:])
     right = run.predicted("linear") == run.actual
     [linear] = [model for model in again["models"] if model["id"] == "linear"]
     assert [fold["accuracy"] for fold in linear["folds"]] == pytest.approx(
@@ -170,25 +169,25 @@ def test_the_reports_command_and_digest_repeat_the_run(run, path):
 def test_the_words_stay_true_when_nothing_beats_the_baseline(run):
     claims = awkward_claims()
     table = from_frame(claims.assign(**{TARGET: np.random.default_rng(1).permutation(claims[TARGET])}))
-    said = words(report.compose(table, train(table, plan_study(table, TARGET, models=["linear"], folds=3))))
-    assert "none should be used" in said
+    said = words(composed(train(table, plan_study(table, TARGET, models=["linear"], folds=3))))
+    assert "No model is of any use" in said and "should not be used" in said
     assert "is best" not in said
-    assert "none should be used" not in words(report.compose(run.table, run))
+    assert "should not be used" not in words(composed(run))
 
 
 @pytest.mark.parametrize(
     ("errors", "expected"),
     [
-        ({"tree": "It ran out of memory"}, ["2 models were tried, and 1 finished", "It ran out of memory"]),
+        ({"tree": "It ran out of memory"}, ["Decision tree has no result", "It ran out of memory"]),
         ({"tree": CANCELLED}, ["Training was cancelled"]),
-        (dict.fromkeys(MODELS, CANCELLED), ["none finished", "cancelled before any model finished"]),
+        (dict.fromkeys(MODELS, CANCELLED), ["cancelled before any model finished"]),
     ],
 )
 def test_the_words_stay_true_when_models_fail_or_are_cancelled(run, errors, expected):
     ended = replace(
         run, results=dict(run.results) | {model: Result(error=why) for model, why in errors.items()}
     )
-    document = report.compose(run.table, ended)
+    document = composed(ended)
     assert all(phrase in words(document) for phrase in expected)
     assert all(report.render(document, ending) for ending in (".html", ".xlsx"))
 
@@ -218,16 +217,17 @@ def chosen():
 def test_choices_shape_the_report_and_survive_saving(run):
     before = chosen()
     after = load(Upload("p", to_bytes(replace(Project.of(run.table), report=before)))).report
-    document = report.compose(run.table, run, after)
-    assert [section.key for section in document.sections][2:6] == ["left-out", "results", "drivers", "use"]
-    assert document.sections[0].blocks[0] == "Agreed 1.5 days ago."
-    assert [document.title_of(chart) for chart in document.sections[-2].blocks] == [
+    document = composed(run, after)
+    assert [section.key for section in document.sections][:4] == ["summary", "results", "drivers", "use"]
+    assert "method" not in [section.key for section in document.sections]
+    assert document.sections[0].blocks[0].text == "Agreed 1.5 days ago."
+    assert [document.title_of(chart) for chart in document.sections[-3].blocks] == [
         "My own title",
         "Two claims",
     ]
-    assert report.render(document, ".html") == report.render(report.compose(run.table, run, before), ".html")
+    assert report.render(document, ".html") == report.render(composed(run, before), ".html")
     book = openpyxl.load_workbook(io.BytesIO(report.render(document, ".xlsx")))
-    assert book["Claims"]["C5"].number_format == "\\€#,##0.00"
+    assert book["Two claims"]["C5"].number_format == "[$-407]\\€#,##0.00"
 
 
 @pytest.mark.parametrize("saved", [{"style": {"colour": "red}</style>"}}, {"added": [{}]}, {"notes": []}, []])
@@ -250,35 +250,15 @@ def test_a_logo_that_is_no_picture_is_refused():
         logo_from(b"<svg/>")
 
 
-def test_without_a_browser_one_message_says_so_and_other_formats_work(run, monkeypatch):
-    monkeypatch.setattr(pictures.Chromium, "find_browser", lambda **_: None)
-    with pytest.raises(ClaimdashError, match="Chrome, Edge or Chromium"):
-        report.to_bytes(Project.of(run.table, [run]), ".docx")
-    assert b"</html>" in report.to_bytes(Project.of(run.table), ".HTML")
-
-
-@pytest.mark.skipif(os.name == "nt", reason="The stand-in browser is a shell script")
-def test_a_browser_that_hangs_is_ended_with_a_message(run, tmp_path, monkeypatch):
-    browser = tmp_path / "browser"
-    browser.write_text(f"#!/bin/sh\necho $$ > '{tmp_path}/pid'\nexec sleep 600\n")
-    browser.chmod(0o755)
-    monkeypatch.setenv("BROWSER_PATH", str(browser))
-    monkeypatch.setattr(pictures, "SECONDS_A_STEP", 2)
-    with pytest.raises(ClaimdashError, match="no answer"):
-        report.to_bytes(Project.of(run.table, [run]), ".pptx")
-    with suppress(psutil.NoSuchProcess):
-        assert psutil.Process(int((tmp_path / "pid").read_text())).status() == psutil.STATUS_ZOMBIE
-
-
 def test_close_scores_get_the_decimals_that_tell_them_apart_and_row_numbers_get_no_separator():
     frame = pd.DataFrame({"Row in file": [20977, 3], "Year": [2014, 2015], "Deviance": [1.8312, 1.8338]})
-    shown = cells(Chart("close", "", "", frame, None, {"Deviance": "number"}), theme.PLAIN, 10)
+    shown = cells(Chart("close", "", "", frame, None, {"Deviance": "number"}), 10)
     assert shown.rows == [["20977", "2014", "1.831"], ["3", "2015", "1.834"]]
 
 
 def test_a_wide_table_is_sliced_with_no_column_lost():
     frame = pd.DataFrame({f"Score number {place}": [place * 1000.5] for place in range(30)})
-    parts = paging.slices(cells(Chart("wide", "", "", frame), theme.PLAIN, 10), 100)
+    parts = paging.slices(cells(Chart("wide", "", "", frame), 10), 100)
     assert len(parts) > 1
     assert [name for part in parts for name in part.rows[0][1:]] == list(frame)[1:]
     assert all(

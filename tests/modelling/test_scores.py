@@ -111,7 +111,7 @@ def test_amount_scores_equal_scikit_learns(change, power):
     tenths = amounts.lift(run, "linear")
     assert tenths["Actual"].mean() == pytest.approx(frame["Cost"].sum() / frame["Years"].sum())
     assert tenths["Predicted"].is_monotonic_increasing
-    assert amounts.errors(run, "linear")["Rows"].sum() == 600
+    assert amounts.errors(run, "linear")["Claims"].sum() == 600
     by_cause = amounts.actual_against_expected(run, "linear", "Cause").set_index("Level")["Actual"]
     totals = frame.groupby("Cause")[["Cost", "Years"]].sum()
     assert by_cause.to_dict() == pytest.approx((totals["Cost"] / totals["Years"]).to_dict())

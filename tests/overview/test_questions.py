@@ -180,7 +180,7 @@ def test_years_signs_and_thin_bars():
     assert not explore_columns.has_density(table, "UW Year")
     assert explore_largest.largest(table, "Recovery", None).title == "The largest Recovery is -9,000,500"
     assert "times the usual -" in str(find_odd_claims(table).iloc[0].tolist())
-    assert '75.0% for "Lately" (4 rows)' in explore_columns.outcome_by(table, "Moved", "Fraud").title
+    assert '75.0% for "Lately" (4 claims)' in explore_columns.outcome_by(table, "Moved", "Fraud").title
 
 
 def test_the_question_of_the_thefts(real_table):

@@ -91,10 +91,10 @@ def test_a_new_name_changes_no_meaning_and_everything_follows_it():
     project = recipes.added(project, totals.table_of(project.rows, BY_REGION)).expecting(
         Study("Incurred", drop=("Region",))
     )
-    before = month_end(project.rows), recipes.made(project)[0].added[0].numbers.to_numpy().tolist()
+    before = month_end(project.rows), recipes.made(project)[0][0].numbers.to_numpy().tolist()
     for old, new in (("Incurred", "X"), ("Region", "Paid area"), ("Delay", "Lag"), ("X", "=1+1")):
         project = editing.with_name(project, old, new)
-    assert (month_end(project.rows), recipes.made(project)[0].added[0].numbers.to_numpy().tolist()) == before
+    assert (month_end(project.rows), recipes.made(project)[0][0].numbers.to_numpy().tolist()) == before
     assert book_of(project.table).meaning("=1+1") == "incurred" and "Slow" in project.table.kinds
     later = repeated(saved(project), [DECEMBER])
     assert month_end(later.rows)["claims"] == (NOW.Incurred > 500).sum()
@@ -208,14 +208,18 @@ def test_the_command_line_repeats_the_pack_and_its_own_command(tmp_path, monkeyp
         NOW.Incurred.sum(), 2
     )
     ours = sheets((tmp_path / "r.xlsx").read_bytes())
-    assert ours == sheets(report.to_bytes(later, ".xlsx")) and "over 9,000" in ours["Large losses"][0][0]
-    assert ours["Totals"][-1][1] == pytest.approx(
+    assert ours == sheets(report.to_bytes(later, ".xlsx")) and any(
+        "claims over 9,000" in name for name in ours
+    )
+    [added] = [rows for name, rows in ours.items() if name.startswith("Total Incurred")]
+    assert [row[1] for row in added if row[0] == "Total"][0] == pytest.approx(
         NOW.Incurred[later.table.frame.Cause.str.contains("i", case=False)].sum()
     )
-    command = shlex.split(report.of_project(later).sections[-1].blocks[1].text)
+    command = shlex.split(dict(report.compose(later).charts[-1].numbers.to_numpy())["The command"])
     assert main([*command[1:], "--report", "again.xlsx"]) == 0
     again = sheets((tmp_path / "again.xlsx").read_bytes())
-    assert all(again[name] == ours[name] for name in ("Position", "By category", "Movement", "Large losses"))
+    charts = [name for name in again if name != "Report" and not name.startswith("Files")]
+    assert len(charts) > 10 and all(again[name] == ours[name] for name in charts)
 
 
 def test_repeating_never_loses_history():

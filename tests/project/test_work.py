@@ -30,7 +30,7 @@ from tests.project.work import FEBRUARY, FIRES, JANUARY, STATUS, finished, shown
 
 
 def added_charts(project):
-    return recipes.made(project)[0].added
+    return recipes.made(project)[0]
 
 
 def with_causes(project):
@@ -81,7 +81,7 @@ def test_repeat_makes_the_charts_from_the_new_file_and_marks_the_old_words(with_
     session.train_waiting(repeated(replace(old, report=words), [FEBRUARY]))
     new = finished(session)
     counts = claims(240, 2)["Cause"].value_counts()[["Fire", "Theft"]]
-    chart, document = added_charts(new)[-1], report.of_project(new)
+    chart, document = added_charts(new)[-1], report.compose(new)
     assert dict(chart.numbers.iloc[:, :2].to_numpy()) == counts.to_dict()
     assert (document.title, document.title_of(chart)) == ("January" + LAST_TIME, "Fires lead" + LAST_TIME)
     assert [run.used for run in new.runs] == [240] * with_a_run
@@ -205,8 +205,9 @@ def test_the_report_of_a_filtered_run_says_what_the_filter_left_out():
     session.open(Project.opened([JANUARY], filters=FIRES))
     session.train([STATUS])
     seen, kept = shown(finished(session).filtered(())), (claims(200, 1)["Cause"] != "Hail").sum()
-    assert f"its {kept} rows where Cause is Fire or Theft" in seen["summary"][0]
-    assert f"keeps {kept} of 200" in seen["left-out"][0]
+    assert "only of claims where Cause is Fire or Theft" in seen["summary"][0]
+    assert f"for {kept} claims" in seen["method"][0]
+    assert f"keeps {kept} of 200" in " ".join(map(str, seen["method"]))
 
 
 def test_continue_says_that_it_left_out_a_chart_with_no_recipe():

@@ -49,7 +49,7 @@ def shown(project):
     """The Data, Train and Decide pages, and the report, which has Explore's and Compare's charts."""
     if project is None:
         return None
-    document, run = report.of_project(project), project.run
+    document, run = report.compose(project), project.run
     return {
         "data": (project.name, project.table.caption, project.table.frame.to_csv()),
         "train": drafting.draft(project),

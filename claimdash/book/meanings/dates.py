@@ -40,14 +40,29 @@ def _as_at(draft: Draft) -> None:
 
 
 def _origins(draft: Draft) -> None:
-    """A birth, licence or build date says nothing of when the claim arose. It spans decades."""
+    """A licence or build date says nothing of when the claim arose. It spans decades."""
     for name in draft.free("date"):
         days = sampled_values(draft.table, name)
         is_event = name in names.REPORTED or name in names.CLOSING or name in names.OCCURRED
-        if name in names.BIRTH or (name in names.MADE and not is_event):
+        if name in names.MADE and not is_event:
             draft.give(name, "origin_date")
         elif not is_event and len(days) and days[len(days) * 9 // 10] - days[len(days) // 10] > 25 * 365:
-            draft.give(name, "origin_date", "Its dates span decades.")
+            births = _ends_before_any_claim(draft, name)
+            why = (
+                "Its dates span decades, and end as those of adults' births do."
+                if births
+                else "Its dates span decades."
+            )
+            draft.give(name, "personal" if births else "origin_date", why)
+
+
+def _ends_before_any_claim(draft: Draft, name: str) -> bool:
+    ends = {
+        each: days[len(days) * 9 // 10]
+        for each in draft.table.columns("date")
+        if len(days := sampled_values(draft.table, each))
+    }
+    return bool(max(ends.values()) - ends[name] > 16 * 365)
 
 
 def _terms(draft: Draft) -> None:

@@ -17,12 +17,21 @@ EMAIL = re.compile(r"[\w.+-]@[\w-]+\.\w{2}")
 PHONE = re.compile(
     r"\+\d[\d ()./-]{7,18}|\(\d{2,5}\) ?\d[\d .-]{5,12}|\d{3}[ .-]\d{3}[ .-]\d{4}|0\d{1,4}( \d{2,8}){1,4}"
 )
-OFFICIAL_NUMBER = re.compile(r"\d{3}-\d{2}-\d{4}|[A-Z]{2}\d{2}( [A-Z\d]{4}){3,7}( [A-Z\d]{1,3})?")
+CASE_TITLE = re.compile(r"\w\.?,? (?:[vV]s?\.?|versus|c/|gegen|contra) \w|^(?i:estate of|in re|re:) \w")
+OFFICIAL_NUMBER = re.compile(
+    r"\d{3}-\d{2}-\d{4}|[A-Z]{2} ?(\d\d ?){3}[A-D]|\d{3}\.\d{3}\.\d{3}-\d\d|\d{8}[A-Z]|"
+    r"\d{17}[\dX]|[A-Z]{2}\d{2}( [A-Z\d]{4}){3,7}( [A-Z\d]{1,3})?"
+)
 STREET = re.compile(terms.STREET)
-FULL_NAME = re.compile(r"[^\W\d_]+([ ,.'’/-]{1,2}[^\W\d_]+){1,4}\.?")
+LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0e7f])+"  # Some scripts write their vowels as marks.
+FULL_NAME = re.compile(rf"{LETTERS}([ ,.'’/-]{{1,2}}{LETTERS}){{1,4}}\.?")
+UNSPACED_NAME = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{2,5}")
 
 
 def find(draft: Draft) -> None:
+    for name in draft.free("date"):
+        if name in names.BIRTH:
+            draft.give(name, "personal", "It holds dates of birth. An age made from it may be an input.")
     for name in draft.free("category", "identifier", "text", "number"):
         test = _in_numbers if draft.table.kinds[name] == "number" else _in_labels
         if what := test(draft.table, name):
@@ -60,6 +69,9 @@ def _in_labels(table: Table, name: str) -> str | None:
     filled = codes(column, sample(table))
     filled = filled[filled >= 0]
     distinct = np.unique(filled) if len(filled) >= EXAMPLES else np.arange(len(column.cat.categories))
+    counts = np.bincount(filled, minlength=len(column.cat.categories))
+    if counts[counts < 3].sum() < 0.03 * len(filled):  # A few stray cells don't say what the column is.
+        distinct = np.flatnonzero(counts >= 3)
     examples: list[str] = column.cat.categories[draw(distinct, EXAMPLES)].tolist()
     if not examples:
         return None
@@ -73,13 +85,18 @@ def _in_labels(table: Table, name: str) -> str | None:
         return "e-mail addresses"
     if long_numbers >= 0.5 and (name in names.PHONE or (share(PHONE.fullmatch) >= 0.6 and not is_reference)):
         return "phone numbers"
-    if long_numbers >= 0.5 and (name in names.OFFICIAL_NUMBER or share(OFFICIAL_NUMBER.fullmatch) >= 0.6):
+    official = name in names.OFFICIAL_NUMBER or (
+        share(OFFICIAL_NUMBER.fullmatch) >= 0.6 and name not in names.CLAIM
+    )
+    if official and share(lambda text: sum(map(str.isdigit, text)) >= 6) >= 0.5:
         return "identity or account numbers"
     variety = len(distinct) / max(len(filled), 1)
     if share(STREET.search) >= 0.5 or (
         name in names.ADDRESS and variety > 0.2 and share(lambda text: " " in text) > 0.5
     ):
         return "addresses"
+    if share(CASE_TITLE.search) >= 0.4 and variety > 0.1:
+        return "people's names, in the titles of cases"
     return "people's names" if _are_names(name, examples, variety) else None
 
 
@@ -89,7 +106,7 @@ def _are_names(name: str, examples: list[str], variety: float) -> bool:
         return False
     if name in names.NAME and (name in names.PERSON or (names.NAME.covers(name) and variety > 0.2)):
         return any(letter.isalpha() for letter in examples[0] + examples[1])
-    full = [text for text in examples if FULL_NAME.fullmatch(text)]
+    full = [text for text in examples if FULL_NAME.fullmatch(text) or UNSPACED_NAME.fullmatch(text)]
     hinted = name in names.NAME or name in names.PERSON
     if name in names.THING or not (full or hinted):
         return False
@@ -98,6 +115,6 @@ def _are_names(name: str, examples: list[str], variety: float) -> bool:
     )
     if known >= max(2, 0.25 * len(examples)) and (len(full) >= 0.7 * len(examples) or hinted):
         return True
-    capitalised = sum(text.istitle() or text.isupper() for text in full)
+    capitalised = sum(text.istitle() or text == text.upper() for text in full)
     needed = 0.05 if name in names.PERSON else 0.2 if hinted else 0.4
     return bool(len(examples) >= 20 and capitalised >= 0.85 * len(examples) and variety > needed)

@@ -11,7 +11,7 @@ from claimdash.explaining.relativities import relativities as rating_table
 from claimdash.modelling.run import Run, ranking
 from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart, repeatable
-from claimdash.wording import Format
+from claimdash.wording import Format, tally
 
 TOP = 20
 FEW_ROWS = 30
@@ -22,7 +22,13 @@ def _format(run: Run) -> Format:
 
 
 def _rows(run: Run) -> str:
-    return "open claims" if run.study.validation == "dates" else "exposure" if run.plan.exposure else "rows"
+    return (
+        "open claims"
+        if run.study.validation == "dates"
+        else "exposure"
+        if run.plan.exposure
+        else run.table.nouns.lower()
+    )
 
 
 @repeatable
@@ -67,8 +73,11 @@ def lift(run: Run, model: str) -> Chart:
 @repeatable
 def actual_against_expected(run: Run, model: str, column: str) -> Chart:
     numbers = amounts.actual_against_expected(run, model, column)
-    misses, fewest = (numbers["Actual"] - numbers["Predicted"]).abs(), min(FEW_ROWS, numbers["Rows"].max())
-    worst = numbers.loc[misses[numbers["Rows"] >= fewest].idxmax()]
+    misses, fewest = (
+        (numbers["Actual"] - numbers["Predicted"]).abs(),
+        min(FEW_ROWS, numbers[run.table.nouns].max()),
+    )
+    worst = numbers.loc[misses[numbers[run.table.nouns] >= fewest].idxmax()]
     predicted, actual = (wording.number(worst[name], _format(run)) for name in ("Predicted", "Actual"))
     where = f"{column} is {worst['Level']}"
     title = f"{run.name(model)} is furthest off where {where}: {predicted} predicted, {actual} actual"
@@ -82,7 +91,7 @@ def _side_by_side(run: Run, model: str, key: str, title: str, numbers: pd.DataFr
     tidy = numbers.melt(level, ["Actual", "Predicted"], "Amount is", average)
     shades = {"Actual": theme.MUTED, "Predicted": theme.model_colour(model)}
     figure = draw.bars(tidy, level, average, series="Amount is", format=format, colours=shades)
-    formats: dict[str, Format] = {"Actual": format, "Predicted": format, "Rows": "count"}
+    formats: dict[str, Format] = {"Actual": format, "Predicted": format, run.table.nouns: "count"}
     return Chart(key, title, caption(run, model), numbers, figure, formats)
 
 
@@ -95,9 +104,13 @@ def errors(run: Run, model: str) -> Chart:
         f"and {too_low:.0%} are too low"
     )
     shades = dict.fromkeys(numbers["Prediction"], theme.model_colour(model))
-    figure = draw.bars(numbers, "Prediction", "Rows", format="count", horizontal=True, colours=shades)
+    figure = draw.bars(
+        numbers, "Prediction", run.table.nouns, format="count", horizontal=True, colours=shades
+    )
     notes = f" Each miss is for the row's own {run.plan.exposure}." if run.plan.exposure else ""
-    return Chart(f"errors:{model}", title, caption(run, model) + notes, numbers, figure, {"Rows": "count"})
+    return Chart(
+        f"errors:{model}", title, caption(run, model) + notes, numbers, figure, {run.table.nouns: "count"}
+    )
 
 
 @repeatable
@@ -115,14 +128,15 @@ def relativities(run: Run) -> Chart:
         title = f"The largest clear effect on {run.plan.target}: {top.Input}, {top.Level}, {size}"
     rows = "all" if found.rows == run.used else "a sample of"
     notes = (
-        f"{run.table.caption}. An ordinary GLM ({run.target.loss}) on {rows} {found.rows:,} rows "
+        f"{run.table.caption}. An ordinary GLM ({run.target.loss}) on {rows} {tally(found.rows)} "
+        f"{run.table.nouns.lower()} "
         "used, without the "
         "leaderboard's shrinking. Each level is set against its input's commonest, with the "
         "other inputs held "
         "still. Low and High are a 95% interval."
     )
     notes += " A blank repeats what other inputs say." * bool(numbers[effect].hasnans)
-    counts = "Policies" if book_of(run.table).row == "policy" else "Claims"
+    counts = run.table.nouns
     numbers = numbers.rename(columns={"Claims": counts})
     formats: dict[str, Format] = dict.fromkeys(numbers.columns[3:], "score" if multiplies else "number")
     return Chart(

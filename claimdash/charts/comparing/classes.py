@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from claimdash.book.roles import counted_with
 from claimdash.charts.comparing.scores import colours
 from claimdash.comparing import confusion
 from claimdash.comparing.method import caption
@@ -10,10 +11,18 @@ from claimdash.comparing.scores import SCORES, score_of
 from claimdash.modelling.run import Run
 from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart, repeatable
-from claimdash.wording import Format, among_large, listing
+from claimdash.wording import Format, among_large, listing, number, tally
 
 AVERAGES = ("accuracy", "precision_macro", "recall_macro", "f1_macro")
 MOST_MATRIX_CELLS = 200
+PLAINLY = {
+    "Class": "Outcome",
+    "Claims": "Claims",
+    "TP": "Found",
+    "FN": "Missed",
+    "FP": "False alarms",
+    "Recall": "Share found",
+}
 
 
 def leading(run: Run) -> tuple[str, ...]:
@@ -50,11 +59,12 @@ def _matrix_finding(run: Run, model: str, fold: int | None) -> str:
     counts, classes, name = confusion.matrix(run, model, fold), run.target.classes, run.name(model)
     if (rare := run.target.rare) is not None:
         return (
-            f'{name} catches {counts[rare, rare]:,} of {counts[rare].sum():,} "{classes[rare]}" claims, '
-            f"with {counts[1 - rare, rare]:,} false alarms"
+            f"{name} catches {tally(counts[rare, rare])} of "
+            f"{counted_with(run.table, run.target.name, classes[rare], counts[rare].sum())}, "
+            f"with {tally(counts[1 - rare, rare])} false alarms"
         )
     wrong = counts - np.diag(np.diag(counts))
-    right = f"{name} gets {np.trace(counts) / counts.sum():.1%} right"
+    right = f"{name} gets {number(np.trace(counts) / counts.sum(), 'share')} right"
     actual, predicted = np.unravel_index(wrong.argmax(), wrong.shape)
     return (
         f'{right}, and most often takes "{classes[actual]}" for "{classes[predicted]}"'
@@ -64,7 +74,8 @@ def _matrix_finding(run: Run, model: str, fold: int | None) -> str:
 
 
 @repeatable
-def per_class(run: Run, model: str) -> Chart:
+def per_class(run: Run, model: str, plain: bool = False) -> Chart:
+    """In the published studies' terms, unless it is `plain`."""
     numbers = confusion.per_class(run, model)
     tested = numbers.iloc[run.target.scored]
     worst = tested.loc[tested["Recall"].idxmin()]
@@ -72,8 +83,10 @@ def per_class(run: Run, model: str) -> Chart:
     title += among_large(tested["Claims"].min(), numbers["Recall"].min() < worst["Recall"], "classes")
     notes = " TP: found. FP: false alarms. FN: missed. TN: rightly passed over."
     notes += " Accuracy against the rest is high for any rare class, even if none of it is found."
+    if plain:
+        numbers, notes = numbers[list(PLAINLY)].rename(columns=PLAINLY), ""
     if small := [f'"{run.target.classes[each]}"' for each in run.target.small]:
-        notes += f" Too few rows to count in the deciding score: {listing(small)}."
+        notes += f" Too few claims to count in the deciding score: {listing(small)}."
     formats: dict[str, Format] = {
         name: "count" if numbers[name].dtype.kind == "i" else "share" for name in numbers.columns[1:]
     }
@@ -87,7 +100,10 @@ def averages(run: Run) -> Chart:
     wide.insert(0, "Score", [SCORES[key].name for key in AVERAGES])
     scored = wide.iloc[-1, 1:].astype(float)
     best = list(scored.index[scored == scored.max()])
-    title = f"{listing(best)} {'has' if len(best) == 1 else 'have'} the highest F score, {scored.max():.1%}"
+    title = (
+        f"{listing(best)} {'has' if len(best) == 1 else 'have'} the highest F score, "
+        f"{number(scored.max(), 'share')}"
+    )
     tidy = wide.melt("Score", var_name="Model", value_name="All folds together")
     figure = draw.bars(
         tidy, "Score", "All folds together", series="Model", format="share", colours=colours(run)
@@ -115,13 +131,13 @@ def curves(run: Run, chosen: int, kind: str) -> Chart:
         else "AUC for this class"
     )
     drawn = {model: confusion.curve(run, model, chosen, kind) for model in run.trained}
-    names = {model: f"{run.name(model)} ({drawn[model][2]:.3f})" for model in drawn}
+    names = {model: f"{run.name(model)} ({number(drawn[model][2], places=3)})" for model in drawn}
     tidy = pd.concat(
         [pd.DataFrame({"Model": names[m], x: xs, y: ys}) for m, (xs, ys, _) in drawn.items()],
         ignore_index=True,
     )
     best = max(drawn, key=lambda model: drawn[model][2])
-    title = f'Finding "{label}": {run.name(best)} has the highest {area}, {drawn[best][2]:.3f}'
+    title = f'Finding "{label}": {run.name(best)} has the highest {area}, {number(drawn[best][2], places=3)}'
     figure = draw.lines(
         tidy,
         x,
@@ -139,5 +155,5 @@ def curves(run: Run, chosen: int, kind: str) -> Chart:
         f" {'The mean of the folds' if kind == 'roc' else 'All folds together'}, with the {area} in brackets."
     )
     notes += f" Drawn from one row in {confusion.curve_step(run)}." * (confusion.curve_step(run) > 1)
-    title = title if len(tidy) else f'"{label}" cannot be told from the rest in these test rows'
+    title = title if len(tidy) else f'"{label}" cannot be told from the rest in these test claims'
     return Chart(f"{kind}:{chosen}", title, caption(run) + notes, tidy, figure, {x: "share", y: "share"})

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from claimdash.book.understanding import book_of
 from claimdash.comparing import learning, scores
 from claimdash.comparing.method import caption, how_scored
 from claimdash.comparing.scores import SCORES, score_of, score_words
@@ -14,7 +15,7 @@ from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.run import Run, ranking
 from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart, repeatable
-from claimdash.wording import Format, listing
+from claimdash.wording import Format, listing, restyled, styled
 
 MAIN_SCORES = ("accuracy", "roc_auc", "f1_macro", "balanced_accuracy", "gini", "mae", "rmse", "total_ratio")
 FORMATS: dict[str, Format] = {score.name: score.format for score in SCORES.values()}
@@ -25,12 +26,14 @@ def colours(run: Run) -> dict[str, str]:
 
 
 @repeatable
-def leaderboard(run: Run) -> Chart:
+def leaderboard(run: Run, timed: bool = True) -> Chart:
     board, found = scores.leaderboard(run), verdict(run)
     deciding = SCORES[run.target.deciding]
     keys = [run.target.deciding, "spread", *(key for key in MAIN_SCORES if key != run.target.deciding)]
     keys = ["total_ratio", "gini", "deviance"] if run.study.validation == "dates" else keys
-    numbers = board[["name", *(key for key in keys if key in board), "seconds"]].dropna(axis=1, how="all")
+    numbers = board[["name", *(key for key in keys if key in board), *["seconds"] * timed]].dropna(
+        axis=1, how="all"
+    )
     headings = {"name": "Model", "spread": "Spread (±)", "seconds": "Time"}
     numbers = numbers.rename(columns=headings | {key: score.name for key, score in SCORES.items()})
     leads = found.best not in (None, "baseline")
@@ -54,6 +57,8 @@ def leaderboard(run: Run) -> Chart:
             else f"{leaders} has the best {score_words(run)}"
         )
     formats: dict[str, Format] = {**FORMATS, "Spread (±)": deciding.format, "Time": "seconds"}
+    if run.plan.target in book_of(run.table).money:
+        formats |= dict.fromkeys((SCORES["mae"].name, SCORES["rmse"].name), "money")
     spread = f" {how_scored(run)} Spread is one standard deviation between folds." * ("Spread (±)" in numbers)
     return Chart("leaderboard", title, caption(run) + spread, numbers.reset_index(drop=True), None, formats)
 
@@ -62,16 +67,18 @@ def leaderboard(run: Run) -> Chart:
 def by_fold(run: Run, key: str, zoomed: bool = False) -> Chart:
     score = SCORES[key]
     wide = pd.DataFrame({run.name(model): scores.fold_scores(run, model)[key] for model in ranking(run)})
-    wide = wide.rename_axis(
-        {"time": "Period", "dates": "Date"}.get(run.study.validation, "Fold")
-    ).reset_index()
+    wide = (
+        wide.rename(index=restyled)
+        .rename_axis({"time": "Period", "dates": "Date"}.get(run.study.validation, "Fold"))
+        .reset_index()
+    )
     fold = wide.columns[0]
     tidy = wide.melt(fold, var_name="Model", value_name=score.name)
     leader = ranking(run)[0]
     own = wide[run.name(leader)]
     title = f"{score.name} of {run.name(leader)} is {score.show(score_of(run, leader, key))}"
     if own.isna().all():
-        title = f"{score.name} cannot be worked out, as the test rows all have one outcome"
+        title = f"{score.name} cannot be worked out, as the test claims all have one outcome"
     elif len(own) > 1:
         title += f", and runs from {score.show(own.min())} to {score.show(own.max())} across {fold.lower()}s"
     if zoomed:
@@ -89,9 +96,10 @@ def by_fold(run: Run, key: str, zoomed: bool = False) -> Chart:
         colours=colours(run),
     )
     formats: dict[str, Format] = dict.fromkeys(wide.columns[1:], score.format)
-    return Chart(f"folds:{key}", title, f"{caption(run)} {score.meaning}", wide, figure, formats)
+    return Chart(f"folds:{key}", title, f"{caption(run)} {restyled(score.meaning)}", wide, figure, formats)
 
 
+@styled
 def so_far(done: pd.DataFrame) -> Chart:
     """The folds that have finished, from `Job.scores`."""
     score = SCORES[done["key"].iloc[0]]
@@ -105,6 +113,7 @@ def so_far(done: pd.DataFrame) -> Chart:
     return Chart("training", f"{score.name} of each fold so far", score.meaning, tidy, figure, FORMATS)
 
 
+@styled
 def set_ups(run: Run, runs: Sequence[Run]) -> Chart:
     """Every run that was tested on this run's claims, by its score."""
     score, named = SCORES[run.target.deciding], dict(zip(names(runs), runs, strict=True))
@@ -122,7 +131,7 @@ def set_ups(run: Run, runs: Sequence[Run]) -> Chart:
     if hindsight := [*named[name].plan.kept, *named[name].plan.running]:
         title += f", which sees {listing(hindsight, 3)}"
     if np.isnan(best):
-        title = f"{score.name} cannot be worked out, as the test rows all have one outcome"
+        title = f"{score.name} cannot be worked out, as the test claims all have one outcome"
     figure = draw.bars(tidy, "Model", score.name, series="Set-up", format=score.format, horizontal=True)
     note = "The best of many tries is partly luck."
     if apart := [name.split(".")[0] for name, other in named.items() if not comparable(other, run)]:
@@ -135,20 +144,20 @@ def set_ups(run: Run, runs: Sequence[Run]) -> Chart:
 @repeatable
 def learning_curve(run: Run, model: str) -> Chart:
     score = SCORES[run.target.deciding]
-    headings = {"rows": "Training rows", "training": "Claims it trained on", "held_out": "Unseen claims"}
+    headings = {"rows": "Training claims", "training": "Claims it trained on", "held_out": "Unseen claims"}
     wide = learning.learning_curve(run, model).rename(columns=headings)
-    tidy = wide.melt("Training rows", var_name="Scored on", value_name=score.name)
+    tidy = wide.melt("Training claims", var_name="Scored on", value_name=score.name)
     shades = {headings["training"]: theme.MUTED, headings["held_out"]: theme.model_colour(model)}
     figure = draw.lines(
         tidy,
-        "Training rows",
+        "Training claims",
         score.name,
         series="Scored on",
         format=score.format,
         x_format="count",
         colours=shades,
     )
-    formats: dict[str, Format] = dict.fromkeys(wide.columns, score.format) | {"Training rows": "count"}
+    formats: dict[str, Format] = dict.fromkeys(wide.columns, score.format) | {"Training claims": "count"}
     folds = f" Mean of {learning.FOLDS} folds." * (len(run.fold_names) > learning.FOLDS)
     return Chart(
         f"learning:{model}",

@@ -13,12 +13,12 @@ from claimdash.leakage.inputs import MISSING_CUTOFF, empty_shares, left_out
 from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart, repeatable
 from claimdash.table import Table
-from claimdash.wording import counted, listing
+from claimdash.wording import counted, listing, tally
 
 MOST_BARS = 12
 MOST_MISSING_BARS = 60
 MOST_IN_MATRIX = 10
-GAINS = ("Gain beyond chance (bits)", "Gain (bits)", "Gain ratio")
+GAINS = ("How much it tells", "Information gain (bits)", "Gain ratio")
 
 
 def overview(table: Table, target: str | None) -> list[Chart]:
@@ -32,6 +32,17 @@ def overview(table: Table, target: str | None) -> list[Chart]:
         charts += [undecided(table, target) if immature_from(table, target) else None]
     charts += [over_time(table, date) if date else None, missing(table, target)]
     return [chart for chart in charts if chart and not chart.claim_rows]
+
+
+def essentials(table: Table, target: str | None) -> list[Chart]:
+    """What it says beside the pack or a model: the outcome's spread, and any wide gaps."""
+    if target is None:
+        return []
+    charts = [
+        distribution(table, target),
+        missing(table, target) if missing_shares(table).max() > 0.1 else None,
+    ]
+    return [chart for chart in charts if chart and len(chart.numbers) > 2]
 
 
 def _measures(table: Table) -> list[str]:
@@ -90,12 +101,14 @@ def missing(table: Table, target: str | None, cutoff: float = MISSING_CUTOFF) ->
     figure.update_layout(xaxis_range=[0, 1.08])
     if over.any():
         verb = "is" if over.sum() == 1 else "are"
-        title = f"{over.sum():,} of {len(table.kinds):,} columns {verb} more than {cutoff:.0%} empty"
+        title = (
+            f"{tally(over.sum())} of {tally(len(table.kinds))} columns {verb} more than {cutoff:.0%} empty"
+        )
     else:
         title = f"No column is more than {cutoff:.0%} empty; {shares.index[0]} has the most gaps"
     caption = f"{table.caption}. "
     if len(shown) < len(numbers):
-        caption += f"Of {len(numbers):,} columns with gaps, the {len(shown)} emptiest are drawn. "
+        caption += f"Of {tally(len(numbers))} columns with gaps, the {len(shown)} emptiest are drawn. "
     caption += "Models leave out the columns past the cut-off"
     caption += "." if out.equals(over) else f", except those that are filled in where {target} is."
     return Chart("missing", title, caption, numbers, figure, {"Share empty": "share"})
@@ -132,13 +145,13 @@ def information_gain(
     )
     unfair = [name for name, why in left_out(table, target).items() if why.code in ("giveaway", "hindsight")]
     meanings = (
-        "Information gain, less the gain with the outcome shuffled.",
+        "It is the information gain, less what chance alone gives.",
         "Information gain, which favours columns with many values.",
         "Information gain divided by the column's own entropy.",
     )
     caption = f"{table.caption}. {meanings[GAINS.index(measure)]} Numbers and dates are cut into bands."
     if rows == information.RANKING_ROWS:
-        caption += f" From a sample of {rows:,} rows."
+        caption += f" From a sample of {counted(rows, table.noun)}."
     if unfair:
         caption += f" Left out as give-aways or hindsight: {listing(unfair)}."
     figure = draw.bars(numbers.head(MOST_BARS), "Column", measure, format="score", horizontal=True)
@@ -169,7 +182,7 @@ def together(table: Table) -> Chart | None:
         "common."
     )
     if len(table) > association.ROWS:
-        caption += f" From a sample of {association.ROWS:,} rows."
+        caption += f" From a sample of {tally(association.ROWS)} rows."
     if len(association.comparable_columns(table)) > association.MOST_COLUMNS:
         caption += f" Of the {association.MOST_COLUMNS} best-filled columns."
     figure = draw.heatmaps(cells.astype({"Strength": float}), "", " ", "Strength", format="score")

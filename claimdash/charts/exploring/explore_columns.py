@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from claimdash import wording
 from claimdash.book.chronology import year_columns
 from claimdash.book.grouping import EMPTY, Groups, groups
-from claimdash.book.roles import exposure_column, task_of
+from claimdash.book.roles import exposure_column, task_of, value_words
 from claimdash.book.understanding import book_of
 from claimdash.book.values import sampled_distinct
 from claimdash.exploring import breakdown
@@ -14,7 +14,8 @@ from claimdash.exploring.summary import describe
 from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart, repeatable
 from claimdash.table import Table
-from claimdash.wording import Format
+from claimdash.vocabulary import terms
+from claimdash.wording import Format, number, tally
 
 HISTOGRAM_BARS = 24
 CATEGORY_BARS = 12
@@ -85,21 +86,25 @@ def histogram_groups(table: Table, name: str) -> Groups:
 
 @repeatable
 def distribution(table: Table, name: str) -> Chart:
-    parts, column = histogram_groups(table, name), heading(name, "Rows", "Share")
-    numbers = pd.DataFrame({column: parts.labels, "Rows": parts.sizes(), "Share": parts.sizes() / len(table)})
+    parts, column = histogram_groups(table, name), heading(name, table.nouns, "Share")
+    numbers = pd.DataFrame(
+        {column: parts.labels, table.nouns: parts.sizes(), "Share": parts.sizes() / len(table)}
+    )
     apart = {EMPTY: "are empty", parts.others: "have rarer values"} | (
         {"0": "are zero"} if parts.banded else {}
     )
     is_apart = numbers[column].isin(list(apart))
     # A bar of zeros or blanks that dwarfs the rest would hide the shape, so it is told in words.
-    told = is_apart & (numbers["Rows"] > 3 * numbers["Rows"][~is_apart].max())
+    told = is_apart & (numbers[table.nouns] > 3 * numbers[table.nouns][~is_apart].max())
     caption = f"{table.caption}." + (" Bands widen as values grow (a log scale)." if parts.log else "")
     for text, rows, share in numbers[told].itertuples(index=False):
-        caption += f" Not drawn: {rows:,} rows ({share:.1%}) that {apart[text]}."
+        caption += (
+            f" Not drawn: {wording.counted(rows, table.noun)} ({number(share, 'share')}) that {apart[text]}."
+        )
     figure = draw.bars(
         numbers[~told],
         column,
-        "Rows",
+        table.nouns,
         format="count",
         horizontal=not parts.ordered,
         touching=parts.banded or table.kinds[name] == "date",
@@ -114,28 +119,41 @@ def distribution(table: Table, name: str) -> Chart:
         caption,
         numbers,
         figure,
-        {"Rows": "count", "Share": "share"},
+        {table.nouns: "count", "Share": "share"},
         is_private(table, name),
     )
 
 
 def _distribution_title(table: Table, name: str, shares: pd.Series) -> str:
     filled, facts = shares.drop(EMPTY, errors="ignore"), describe(table, name)
-    rows = "filled rows" if facts["missing"] else "rows"
+    rows = table.nouns.lower() + " that have one" * bool(facts["missing"])
     filled = (filled / filled.sum()).drop([histogram_groups(table, name).others], errors="ignore")
     if filled.empty:
-        return f"{name} is empty in every row"
+        return f"{name} is always empty"
     if table.kinds[name] == "date":
         return f"{name} runs from {facts['min'][:4]} to {facts['max'][:4]}, and peaks in {filled.idxmax()}"
     if not histogram_groups(table, name).banded:
         top = filled.idxmax()
         if filled[top] < 0.01:
-            return f"{name} has {facts['distinct']:,} different values, and none is common"
-        return f'{name} is most often "{top}", in {wording.number(filled[top], "share")} of {rows}'
+            return f"{name} has {tally(facts['distinct'])} different values, and none is common"
+        if len(filled) == 2 and (flags := [text for text in filled.index if text.casefold() in terms.YES]):
+            return (
+                f"{wording.number(filled[flags[0]], 'share')} of {rows} show "
+                f"{value_words(table, name, flags[0])}"
+            )
+        return (
+            f"{name} is most often {_named(table, name, top)}, in "
+            f"{wording.number(filled[top], 'share')} of {rows}"
+        )
     if facts["median"] == 0 and filled.get("0", 0) >= 0.25:
         return f"{name} is zero in {wording.number(filled['0'], 'share')} of {rows}"
     low, middle, high = (wording.number(facts[key], format_of(table, name)) for key in ("q1", "median", "q3"))
     return f"{name} is typically {middle}, with half its values from {low} to {high}"
+
+
+def _named(table: Table, name: str, level: str) -> str:
+    """Years, dates and bands need no quotation marks."""
+    return f'"{level}"' if table.kinds[name] == "category" else level
 
 
 def has_density(table: Table, name: str) -> bool:
@@ -174,7 +192,7 @@ def density(table: Table, name: str, target: str | None = None) -> Chart:
     caption += " Each curve has the same area, however many rows it stands for." if outcome else ""
     caption += " Log scale, of values above zero." if log else ""
     if len(table) > breakdown.DENSITY_ROWS:
-        caption += f" From a sample of {breakdown.DENSITY_ROWS:,} rows."
+        caption += f" From a sample of {tally(breakdown.DENSITY_ROWS)} rows."
     formats: dict[str, Format] = {column: format_of(table, name), "Density": "number"}
     return Chart(
         f"density:{name}:{target}", title, caption, numbers, figure, formats, is_private(table, name)
@@ -193,16 +211,16 @@ def outcome_by(table: Table, name: str, target: str) -> Chart:
     if solid[lead].nunique() > 1:
         ends = solid.loc[[solid[lead].idxmin(), solid[lead].idxmax()]]
         low, high = (
-            f'{wording.number(row[lead], format)} for "{row[column]}"'
-            + f" ({wording.counted(row['Rows'])})" * (row["Rows"] < FEW_ROWS)
+            f"{wording.number(row[lead], format)} for {_named(table, name, row[column])}"
+            + f" ({wording.counted(row[table.nouns], table.noun)})" * (row[table.nouns] < FEW_ROWS)
             for _, row in ends.iterrows()
         )
         title = f"By {name}, {what} runs from {low} to {high}"
-    caption = f"{table.caption}. The rows behind each bar are in brackets."
-    caption += f" Rows with no {target} are not counted." if table.frame[target].hasnans else ""
-    if few := (numbers["Rows"] < FEW_ROWS).sum():
-        caption += f" With under {FEW_ROWS} rows, {few} of these groups may be far off by chance."
-    formats: dict[str, Format] = {**dict.fromkeys(numbers.columns[2:], format), "Rows": "count"}
+    caption = f"{table.caption}. In brackets is how many each bar stands for."
+    caption += f" {table.nouns} with no {target} are not counted." if table.frame[target].hasnans else ""
+    if few := (numbers[table.nouns] < FEW_ROWS).sum():
+        caption += f" With under {FEW_ROWS} each, {few} of these groups may be far off by chance."
+    formats: dict[str, Format] = {**dict.fromkeys(numbers.columns[2:], format), table.nouns: "count"}
     return Chart(
         f"outcome:{name}:{target}", title, caption, numbers, figure, formats, is_private(table, name)
     )
@@ -213,7 +231,7 @@ Built = tuple[pd.DataFrame, go.Figure, str, str, Format]
 
 def _counted(numbers: pd.DataFrame) -> pd.DataFrame:
     """A share or an average says little without the count behind it."""
-    counts = numbers["Rows"].map(lambda count: f" ({wording.number(count, 'count')})")
+    counts = numbers.iloc[:, 1].map(lambda count: f" ({wording.number(count, 'count')})")
     return numbers.assign(**{numbers.columns[0]: numbers.iloc[:, 0] + counts})
 
 
@@ -224,12 +242,14 @@ def _mix_by(table: Table, name: str, parts: Groups, target: str) -> Built:
     overall = found.mix.sum() / rows.sum()
     lead = overall.idxmin() if len(overall) == 2 else ((mix - overall) ** 2).mul(rows, axis=0).sum().idxmax()
     headings = {text: f'Share "{text}"' for text in mix.columns}
-    column = heading(name, "Rows", "Share", "Outcome", *headings.values())
+    column = heading(name, table.nouns, "Share", "Outcome", *headings.values())
     numbers = pd.concat(
-        [pd.DataFrame({column: found.keys[0], "Rows": rows}), mix.rename(columns=headings)], axis=1
+        [pd.DataFrame({column: found.keys[0], table.nouns: rows}), mix.rename(columns=headings)], axis=1
     )[rows > 0]
     if len(overall) == 2:
-        usual = draw.Reference(overall[lead], f"All rows, {wording.number(overall[lead], 'share')}")
+        usual = draw.Reference(
+            overall[lead], f"All {table.nouns.lower()}, {wording.number(overall[lead], 'share')}"
+        )
         figure = draw.bars(
             _counted(numbers),
             column,
@@ -256,7 +276,7 @@ def _mix_by(table: Table, name: str, parts: Groups, target: str) -> Built:
             stacked=True,
             colours=class_colours(outcome),
         )
-    return numbers, figure, headings[lead], f'the share with {target} "{lead}"', "share"
+    return numbers, figure, headings[lead], f"the share of {value_words(table, target, lead)}", "share"
 
 
 def _average_by(table: Table, name: str, parts: Groups, target: str) -> Built:
@@ -264,10 +284,10 @@ def _average_by(table: Table, name: str, parts: Groups, target: str) -> Built:
     exposure = exposure_column(table, target)
     exposure = None if exposure == name else exposure
     lead = f"{target} per unit of {exposure}" if exposure else f"Average {target}"
-    column, format = heading(name, "Rows", lead), format_of(table, target)
+    column, format = heading(name, table.nouns, lead), format_of(table, target)
     rows, rates, overall = breakdown.rates(table, parts, target, exposure)
-    numbers = pd.DataFrame({column: parts.labels, "Rows": rows, lead: rates})[rows > 0]
-    usual = draw.Reference(overall, f"All rows, {wording.number(overall, format)}")
+    numbers = pd.DataFrame({column: parts.labels, table.nouns: rows, lead: rates})[rows > 0]
+    usual = draw.Reference(overall, f"All {table.nouns.lower()}, {wording.number(overall, format)}")
     figure = draw.bars(
         _counted(numbers), column, lead, format=format, horizontal=not parts.ordered, references=[usual]
     )

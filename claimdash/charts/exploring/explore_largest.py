@@ -55,15 +55,17 @@ def concentration(table: Table, money: str) -> Chart | None:
     if found.empty:
         return None
     labels = [f"Largest {100 * top:g}%" for top in found["top"]]
-    numbers = pd.DataFrame({"Claims": labels, "Rows": found["claims"], "Share of the total": found["share"]})
+    numbers = pd.DataFrame(
+        {"Claims": labels, "How many": found["claims"], "Share of the total": found["share"]}
+    )
     lead = numbers.iloc[int((found["top"] < 0.01).sum())]
     share = min(lead["Share of the total"], 0.999)
     return Chart(
         f"concentration:{money}",
         f"The {lead['Claims'].lower()} of claims make up {wording.number(share, 'share')} of {money}",
-        f"{table.caption}. Of the rows where {money} is "
+        f"{table.caption}. Of those where {money} is "
         f"{'above' if breakdown.usual_sign(table, money) > 0 else 'below'} zero.",
         numbers,
         draw.bars(numbers, "Claims", "Share of the total", format="share", horizontal=True),
-        {"Rows": "count", "Share of the total": "share"},
+        {"How many": "count", "Share of the total": "share"},
     )

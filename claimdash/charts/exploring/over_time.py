@@ -31,7 +31,7 @@ def undecided(table: Table, target: str) -> Chart | None:
     numbers = pd.DataFrame(
         {
             period: labels,
-            "Rows": periods["claims"],
+            table.nouns: periods["claims"],
             "Undecided": periods["undecided"],
             "Share undecided": periods["share"],
         }
@@ -41,12 +41,13 @@ def undecided(table: Table, target: str) -> Chart | None:
         numbers, period, "Share undecided", format="share", colours=dict.fromkeys(late, theme.ACCENT)
     )
     title = (
-        f"{wording.number(maturity.undecided(table, target).mean(), 'share')} of rows have no final {target}"
+        f"{wording.number(maturity.undecided(table, target).mean(), 'share')} of "
+        f"{table.nouns.lower()} have no final {target}"
     )
     thin_labels(figure, len(numbers))
     caption = f"{table.caption}. By {date}. Undecided: {target} is empty, or is an amount on an open claim."
     if immature:
         title = f"Claims from {day(immature[1])} on are too recent: many have no final {target} yet"
         caption += " Orange periods are immature."
-    formats: dict[str, Format] = {"Rows": "count", "Undecided": "count", "Share undecided": "share"}
+    formats: dict[str, Format] = {table.nouns: "count", "Undecided": "count", "Share undecided": "share"}
     return Chart(f"undecided:{target}", title, caption, numbers, figure, formats)

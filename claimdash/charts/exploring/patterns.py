@@ -10,7 +10,7 @@ from claimdash.exploring.patterns.rules import find_rules
 from claimdash.plotting import draw
 from claimdash.plotting.chart import Chart, repeatable
 from claimdash.table import Table
-from claimdash.wording import Format, counted
+from claimdash.wording import Format, counted, number, tally
 
 
 def charts(table: Table, target: str | None = None) -> list[Chart]:
@@ -28,7 +28,8 @@ def group_charts(table: Table, target: str | None = None, count: int | None = No
     formats.update({name: "money" for name in numbers if name.startswith("Median")}, Claims="count")
     caption = (
         f"{table.caption}. Grouped on {counted(len(groups.used), 'column')}. The separation (silhouette) is "
-        f"{groups.silhouette:.2f} out of 1, where data with no groups gives {groups.by_chance:.2f}."
+        f"{number(groups.silhouette, places=2)} out of 1, where data with no groups gives "
+        f"{number(groups.by_chance, places=2)}."
     )
     if len(numbers) == 1:
         numbers["Name"] = "All claims"
@@ -94,19 +95,21 @@ def odd_claims(table: Table) -> Chart:
 
 
 def _claims(count: int) -> str:
-    return "1 claim stands" if count == 1 else f"{count:,} claims stand"
+    return "1 claim stands" if count == 1 else f"{tally(count)} claims stand"
 
 
 @repeatable
 def rules(table: Table, target: str | None = None) -> Chart:
     found = find_rules(table, target)
     caption = (
-        f"{table.caption}. Found on {found.found_on:,} rows, confirmed on {found.checked_on:,} others "
+        f"{table.caption}. Found on {tally(found.found_on)} rows, confirmed on "
+        f"{tally(found.checked_on)} others "
         "and counted on all, except where the outcome is blank. Lift is confidence over the usual share."
     )
     if found.passed_over:
         caption += (
-            f" {len(found.searched)} columns were searched; there was no room for {found.passed_over:,} more."
+            f" {len(found.searched)} columns were searched; there was no room for "
+            f"{tally(found.passed_over)} more."
         )
     title = f"No rule{f' for {target}' if target else ''} holds on claims that it was not found on"
     if found.rules:

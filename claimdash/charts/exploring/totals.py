@@ -21,7 +21,7 @@ from claimdash.overview.doubts import HELD
 from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart, Listed, of_rows
 from claimdash.table import Table
-from claimdash.wording import Format, counted, listing
+from claimdash.wording import Format, counted, listing, number, tally
 
 MOST_SERIES, MOST_BARS, MOST_PERIODS = 7, 15, 400
 TOTAL = "Total"
@@ -52,7 +52,9 @@ def _caption(found: Pivoted, measures: tuple[Measure, ...]) -> str:
         if key := book.columns[name].once_per:
             parts.append(f"{name} counts once for each {key}, with its first claim.")
         if name in book.money and own & {"Total", "Average"} and len(table) > 20 and is_swamped(table, name):
-            parts.append(f"One row is {min(breakdown.largest_share(table, name), 0.999):.1%} of {name}.")
+            parts.append(
+                f"One row is {number(min(breakdown.largest_share(table, name), 0.999), 'share')} of {name}."
+            )
     if book.repeats_claims and any(each.how == "Claims" for each in measures):
         parts.append("A claim counts wherever it has a row, and once in a total.")
     if found.apart:
@@ -121,7 +123,7 @@ def _largest(found: Pivoted, groups: Groups, most: int) -> Groups:
     kept = np.sort(sizes.nlargest(most).index)
     places = np.full(len(groups.labels), most)
     places[kept] = np.arange(most)
-    others = f"({len(groups.labels) - most:,} others)"
+    others = f"({tally(len(groups.labels) - most)} others)"
     return replace(
         groups,
         codes=places[groups.codes],

@@ -7,6 +7,7 @@ import pandas as pd
 
 from claimdash import wording
 from claimdash.book.past import EPOCH
+from claimdash.book.strays import quotable
 from claimdash.book.values import numbers as as_numbers
 from claimdash.charts.exploring.explore_columns import heading, is_private
 from claimdash.charts.overview.parts import by_code, caption, category, money, money_format, named
@@ -15,7 +16,7 @@ from claimdash.overview.pack import Pack
 from claimdash.overview.standing import Standing, standing, sums
 from claimdash.plotting.chart import Chart, Listed, of_rows
 from claimdash.table import Table
-from claimdash.wording import Format, counted, day
+from claimdash.wording import Format, counted, day, tally
 
 MOST_LISTED = 30
 
@@ -41,7 +42,7 @@ def large_losses(table: Table, pack: Pack) -> Chart | None:
     # The total is of all that are over the threshold, listed or not.
     total = (
         dict.fromkeys(listed, "")
-        | {listed.columns[0]: f"All {len(rows):,}"}
+        | {listed.columns[0]: f"All {tally(len(rows))}"}
         | {name: own.sum() for name, own in amounts.items()}
     )
     whole, title = np.nansum(now.cost), f"No claim is over {money(now, limit)}"
@@ -87,14 +88,14 @@ def events(table: Table, pack: Pack) -> Chart | None:
         numbers[cost], formats[cost] = sums(codes, len(labels), now.cost), money_format(now)
     if (name := category(now, pack)) and not is_private(now.claims, name):
         commonest = (
-            now.claims.frame[name][codes >= 0]
+            quotable(now.claims, name, now.claims.frame[name][codes >= 0])
             .groupby(codes[codes >= 0])
             .agg(lambda own: next(iter(own.mode()), ""))
         )
         numbers[f"Commonest {name}"] = commonest.astype(str).to_numpy()
     title = (
         f"{counted(len(labels), 'day')} brought far more claims than usual. The worst was "
-        f"{labels[0]}, with {numbers['Claims'][0]:,}"
+        f"{labels[0]}, with {tally(numbers['Claims'][0])}"
     )
     note = (
         f"By {now.date('loss_date')}: at least three times as many as on the days around, and more "

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from claimdash.book.strays import quotable
 from claimdash.book.understanding import book_of
 from claimdash.charts.exploring.explore_columns import is_private
 from claimdash.charts.overview.parts import caption, category, money, money_format, named
@@ -12,7 +13,7 @@ from claimdash.overview.standing import NIL, standing
 from claimdash.plotting import draw
 from claimdash.plotting.chart import Chart, Listed, of_rows
 from claimdash.table import Table
-from claimdash.wording import Format, counted, day, listing
+from claimdash.wording import Format, counted, day, listing, styled, tally
 
 MOST_MOVERS, MOST_RECODED = 10, 30
 PARTS = {"new": "New claims", "up": "Rises", "down": "Falls", "gone": "Gone from the file"}
@@ -34,6 +35,7 @@ def _dates(moved: Movement) -> tuple[str, str]:
     return moved.since_when, day(moved.now.as_at) if moved.now.as_at else "the latest"
 
 
+@styled
 def sentence(moved: Movement) -> str | None:
     """Such as "Incurred rose by 637,354: 481,802 on 62 new claims and 155,552 on others"."""
     now, change = moved.now, moved.change("cost")
@@ -56,7 +58,7 @@ def sentence(moved: Movement) -> str | None:
         if len(parts["new"].rows)
         else None,
         "on others": round(change, digits) - new - gone,
-        f"on {len(parts['gone'].rows):,} that left the file": gone or None,
+        f"on {tally(len(parts['gone'].rows))} that left the file": gone or None,
     }
     given = {what: value for what, value in amounts.items() if value is not None}
     plain = change > 0 and min(given.values()) >= 0
@@ -92,7 +94,7 @@ def waterfall(table: Table, pack: Pack) -> Chart | None:
             "Amount": [*(each.change for each in parts.values()), moved.change("cost")],
         }
     )
-    steps["Step"] = [*(f"{text} ({len(each.rows):,})" for text, each in parts.items()), "Change"]
+    steps["Step"] = [*(f"{text} ({tally(len(each.rows))})" for text, each in parts.items()), "Change"]
     ends = pd.DataFrame(
         {
             "Step": [f"As at {each}" for each in _dates(moved)],
@@ -197,9 +199,9 @@ def roll_forward(table: Table, pack: Pack) -> Chart | None:
     numbers = pd.DataFrame({"Step": list(parts), "Claims": [each.change for each in parts.values()]})
     before, after = (len(each.rows) for each in ends)
     title = (
-        f"Open claims stayed at {after:,}"
+        f"Open claims stayed at {tally(after)}"
         if before == after
-        else f"Open claims {'rose' if after > before else 'fell'} from {before:,} to {after:,}"
+        else f"Open claims {'rose' if after > before else 'fell'} from {tally(before)} to {tally(after)}"
     )
     passing = int((np.asarray(moved.was) < 0).sum()) - len(steps["new_open"].rows)
     notes = (
@@ -265,7 +267,7 @@ def recoded(table: Table, pack: Pack) -> Chart | None:
         for name in dict.fromkeys([now.date("loss_date"), category(now, pack), *now.book.categories])
         if name and not is_private(now.claims, name)
     ]
-    found = [moved.recoded(name).assign(column=name) for name in names]
+    found = [_unquoted(moved, name).assign(column=name) for name in names]
     if not found or (changes := pd.concat(found)).empty:
         return None
     changes["cost"] = 0 if now.cost is None else now.cost[changes.index]
@@ -291,4 +293,12 @@ def recoded(table: Table, pack: Pack) -> Chart | None:
         None,
         formats,
         behind=lambda *_: Listed(now.claims, rows, "Changed claims"),
+    )
+
+
+def _unquoted(moved: Movement, name: str) -> pd.DataFrame:
+    changes = moved.recoded(name)
+    sides = {"before": moved.then.claims, "after": moved.now.claims}
+    return changes.assign(
+        **{side: quotable(own, name, changes[side]) for side, own in sides.items() if name in own.kinds}
     )

@@ -15,7 +15,7 @@ from claimdash.overview.standing import NIL, Standing, standing, sums
 from claimdash.plotting import draw
 from claimdash.plotting.chart import Chart, Listed, of_rows
 from claimdash.table import Table
-from claimdash.wording import Format, counted
+from claimdash.wording import Format, counted, tally
 
 # Each band with the most days that it holds.
 AGES = {
@@ -77,7 +77,7 @@ def by_age(table: Table, pack: Pack) -> Chart | None:
     numbers, formats = _open_by(now, "Age", codes, labels)
     old, reserves = now.money.open & (days > 365), now.money.outstanding
     title = (
-        f"{old.sum():,} of {counted(now.money.open.sum(), 'open claim')} "
+        f"{tally(old.sum())} of {counted(now.money.open.sum(), 'open claim')} "
         f"{'is' if old.sum() == 1 else 'are'} over a year old"
     )
     if not old.any():
@@ -107,7 +107,7 @@ def by_reserve(table: Table, pack: Pack) -> Chart | None:
         return None
     low, high = np.log10(np.quantile(held, 0.1)), np.log10(held.max())
     rounds = np.outer(10.0 ** np.arange(np.floor(low), high + 1), [1, 5] if high - low < 3.5 else [1]).ravel()
-    *names, last = bands.labels_up_to(limits := rounds[rounds >= min(10**low, rounds[-1])])
+    *names, last = bands.labels_up_to(limits := rounds[rounds >= min(10**low, rounds[-1])], money_format(now))
     codes, labels = banded(reserves, {"None": NIL, **dict(zip(names, limits, strict=True))}, last, still_open)
     numbers, formats = _open_by(now, "Reserve", codes, labels)
     top = numbers.loc[numbers["Outstanding"].idxmax()]

@@ -16,7 +16,7 @@ from claimdash.wording import listing, number
 
 OF_A_TRIANGLE = (development.triangle, development.same_age, development.chain_ladder)
 HEADINGS = {"Position": "Where the claims stand", "Movement": "What changed"}
-MAIN = ("position", "movement", "roll-forward", "open-by-age", "large-losses", "loss-ratio")
+MAIN = ("by-month", "by-category", "movement", "roll-forward", "open-by-age", "large-losses", "loss-ratio")
 Make = Callable[[Table, Pack], Chart | None]
 
 
@@ -70,18 +70,18 @@ def is_worth_showing(table: Table) -> bool:
     return now.cost is not None or now.money.open is not None
 
 
-def summary(parts: dict[str, list[Chart]]) -> list[str]:
-    """The main findings, in the charts' own words."""
-    found = [chart for charts in parts.values() for chart in charts]
-    figures, *others = [chart for chart in found if chart.key in MAIN]
+def summary(parts: dict[str, list[Chart]]) -> tuple[str, dict[str, str]]:
+    """The position, and under each part's heading its main findings, in the charts' own words."""
+    figures = parts["Position"][0]
     if len(figures.numbers) > 1:
-        return [f"{figures.title}. They are in {len(figures.numbers)} currencies, which are never added."]
+        return f"{figures.title}. They are in {len(figures.numbers)} currencies, which are never added.", {}
     amounts = [name for name, format in figures.formats.items() if format != "count"]
     money = listing([f"{name} is {number(figures.numbers[name][0], 'money')}" for name in amounts])
-    return [
-        f"{figures.title}. {money}." if money else f"{figures.title}.",
-        *(f"{chart.title}." for chart in others),
-    ]
+    found = {
+        HEADINGS.get(part, part): " ".join(f"{chart.title}." for chart in charts if chart.key in MAIN)
+        for part, charts in parts.items()
+    }
+    return f"{figures.title}. {money}." if money else f"{figures.title}.", found
 
 
 def more(table: Table, pack: Pack, part: str) -> list[str]:

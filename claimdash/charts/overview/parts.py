@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from claimdash import wording
+from claimdash.book.strays import quotable
 from claimdash.charts.exploring.explore_columns import heading
 from claimdash.overview.doubts import HELD
 from claimdash.overview.pack import Pack
 from claimdash.overview.standing import Standing
 from claimdash.plotting.chart import Listed
 from claimdash.table import Table
-from claimdash.wording import Format, day, typed
+from claimdash.wording import Format, day
 
 Behind = Callable[[int, str | None], Listed]
 
@@ -62,7 +63,7 @@ def named(now: Standing, pack: Pack, rows: np.ndarray, *taken: str) -> pd.DataFr
         if name and name not in book.personal and claims.kinds[name] != "text"
     ]
     cells = (
-        claims.frame[names].iloc[rows].astype(object).map(lambda cell: "" if pd.isna(cell) else typed(cell))
+        claims.frame[names].iloc[rows].apply(lambda own: quotable(claims, own.name, own)).map(wording.listed)
     )
     if not book.claim:
         cells.insert(0, "Row in file", claims.origin["row"].iloc[rows].astype(str), allow_duplicates=True)

@@ -18,10 +18,11 @@ from claimdash.overview.standing import NIL, Standing, currencies, is_part, stan
 from claimdash.plotting import draw, theme
 from claimdash.plotting.chart import Chart, Listed, of_rows
 from claimdash.table import Table, cached
-from claimdash.wording import Format, counted, day, listing, month
+from claimdash.wording import Format, counted, day, listing, month, tally
 
 DRAWN_MONTHS, DRAWN_YEARS, DRAWN_BARS = 24, 20, 12
 IMMATURE_OPEN, IMMATURE_RESERVE = 0.1, 0.2
+AMOUNT = "\0"  # No column of the user's has this name.
 NO_NILS = "Average without nil claims"
 
 
@@ -119,7 +120,7 @@ def by_month(table: Table, pack: Pack) -> Chart | None:
         f"Since {day(past.EPOCH + datetime.timedelta(int(flow.ends[-2])))}" if rough else f"In {labels[-1]}"
     )
     title = f"{when}, {counted(last['New'], 'claim')} came in"
-    title += f" and {last['Closed']:,} closed, leaving {last['Open']:,} open" if kinds[1:] else ""
+    title += f" and {tally(last['Closed'])} closed, leaving {tally(last['Open'])} open" if kinds[1:] else ""
 
     def behind(row: int, column: str | None) -> Listed:
         kind = drawn["Kind"].iloc[row]
@@ -148,7 +149,7 @@ def _by(now: Standing, groups: Groups, name: str) -> pd.DataFrame:
         total = sums(groups.codes, size, now.cost)
         columns |= {"Nil claims": known - paying, "Average": total / np.where(known, known, np.nan)}
         columns[NO_NILS] = total / np.where(paying, paying, np.nan)
-    return pd.DataFrame({heading(name, *columns, "Figure", "Amount"): groups.labels, **columns})
+    return pd.DataFrame({heading(name, *columns, "Figure"): groups.labels, **columns})
 
 
 def _years(now: Standing) -> tuple[Groups, pd.DataFrame] | None:
@@ -211,11 +212,10 @@ def _money_bars(
     whole = {"Paid", "Outstanding", "Incurred"} <= set(numbers) and np.allclose(
         numbers["Paid"] + numbers["Outstanding"], numbers["Incurred"], 1e-3, 1
     )
-    drawn = shown.melt(
-        name, ["Paid", "Outstanding"] if whole else [lead], "Figure", "Amount", ignore_index=False
-    )
+    parts = ["Paid", "Outstanding"] if whole else [lead]
+    drawn = shown[[name, *parts]].melt(name, parts, "Figure", AMOUNT, ignore_index=False)
     figure = draw.bars(
-        drawn.drop(columns="Figure" if not whole else []).rename(columns={"Amount": lead}),
+        drawn.drop(columns="Figure" if not whole else []).rename(columns={AMOUNT: lead}),
         name,
         lead,
         series="Figure" if whole else None,
@@ -288,7 +288,7 @@ def by_category(table: Table, pack: Pack) -> Chart | None:
             now, groups.codes == drawn.index[row], drawn["Figure"].iloc[row], groups.labels[drawn.index[row]]
         )
 
-    drawn_note = len(numbers) > DRAWN_BARS and f"The largest {DRAWN_BARS} of {len(numbers):,} are drawn."
+    drawn_note = len(numbers) > DRAWN_BARS and f"The largest {DRAWN_BARS} of {tally(len(numbers))} are drawn."
     return Chart(
         "by-category",
         title,
@@ -317,7 +317,9 @@ def averages(table: Table, pack: Pack) -> Chart | None:
     total, noun = whole.iloc[0], "policy" if now.book.row == "policy" else "claim"
     title = f"The average {noun} costs {money(now, total['Average'])}"
     if total["Nil claims"] and not pd.isna(total[NO_NILS]):
-        title += f", or {money(now, total[NO_NILS])} without the {total['Nil claims']:,.0f} that cost nothing"
+        title += (
+            f", or {money(now, total[NO_NILS])} without the {tally(total['Nil claims'])} that cost nothing"
+        )
 
     def behind(row: int, column: str | None) -> Listed:
         own = groups.codes == row if row < len(groups.labels) else groups.codes >= 0

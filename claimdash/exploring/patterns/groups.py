@@ -13,7 +13,7 @@ from claimdash.book import values
 from claimdash.exploring.association import association
 from claimdash.exploring.patterns import columns
 from claimdash.exploring.patterns.conditions import Condition, bands, candidates
-from claimdash.table import Table, cached
+from claimdash.table import Table, cached, worded
 
 COUNTS = range(2, 9)
 FIT_ROWS = 3_000
@@ -67,7 +67,7 @@ class _Axis:
         return np.nan_to_num(numbers - self.centre)[:, None] * self.scale
 
 
-@cached
+@worded
 def find_groups(table: Table, target: str | None = None, count: int | None = None) -> Groups:
     """The target, and whatever gives it away, has no say in the groups, so its mix in them is a finding."""
     weights = _weights(table, target)

@@ -18,7 +18,7 @@ from claimdash.exploring.association import association, coarse_codes
 from claimdash.exploring.information import gain
 from claimdash.exploring.patterns import columns
 from claimdash.exploring.patterns.conditions import Condition, candidates
-from claimdash.table import Table, cached
+from claimdash.table import Table, worded
 
 HALF_ROWS = 25_000
 MOST_CONDITIONS = 260
@@ -65,7 +65,7 @@ class Rules:
     checked_on: int
 
 
-@cached
+@worded
 def find_rules(table: Table, target: str | None = None) -> Rules:
     """The strongest rules that differ from each other. With a target, only those that lead to it."""
     # Whatever gives the file's outcome away would fill the list with rules that restate it.

@@ -9,7 +9,7 @@ import pandas as pd
 from claimdash.book.values import is_whole, numbers
 from claimdash.exploring.patterns.columns import is_skewed
 from claimdash.exploring.patterns.conditions import Condition
-from claimdash.wording import are_years, cell, counted, figures, number
+from claimdash.wording import are_years, cell, counted, figures, number, tally
 
 FEWEST_PEERS = 20
 
@@ -200,7 +200,8 @@ def rare_pairs(first_column: Peers, second_column: Peers) -> Signal:
     def reason(position: int) -> str:
         first, second = one[position], other[position]
         return (
-            f"{others[second]} in only {counts[first, second]:,} of the {across[first, 0]:,} claims where "
+            f"{others[second]} in only {tally(counts[first, second])} of the "
+            f"{tally(across[first, 0])} claims where "
             f"{ones[first]}; by chance it would be "
             f"{number(across[first, 0] * down[0, second] / len(cells), 'count')}"
         )

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from claimdash.book.position import countable
+from claimdash.book.strays import strays
 from claimdash.book.understanding import book_of
 from claimdash.exploring.patterns.conditions import band_codes, bands
 from claimdash.exploring.patterns.groups import Groups
@@ -54,7 +55,9 @@ def trait_table(groups: Groups) -> pd.DataFrame:
 def outcome_mix(table: Table, groups: Groups, target: str) -> pd.DataFrame:
     """Each group's share of each outcome, among its claims that have one. An amount is banded."""
     known = table.frame[target].notna().to_numpy()
-    outcomes = bands(table.frame[target], 4, 9)
+    outcomes = [
+        each for each in bands(table.frame[target], 4, 9) if strays(table, target).isdisjoint(each.values)
+    ]
     codes = band_codes(table.frame, outcomes)
     labels = np.array([*(outcome.label for outcome in outcomes), "All others"])
     counts = pd.DataFrame({"group": groups.labels[known], "code": codes[known]}).value_counts().sort_index()

@@ -24,7 +24,12 @@ function drawCard(root, json, page) {
   if (state.card.figure) state.body.setAttribute("aria-label", `Chart: ${page.title}`);
   state.add?.setAttribute("aria-pressed", page.added);
   state.add?.replaceChildren(page.added ? "✓ In the report" : "Add to report");
+  state.actions.replaceChildren(...(page.actions ?? []).map((label) => cardButton(label, "", () => page.onAction(label))));
   if (state.card.figure) drawPlot(state);
+}
+
+function cardButton(label, title, onclick) {
+  return cardElement("button", { type: "button", title, onclick }, label);
 }
 
 function removeCard(root) {
@@ -91,13 +96,13 @@ function tableBody(state) {
 function cardTools(state) {
   const { card } = state;
   const status = cardElement("span", { className: "card-status", role: "status" });
-  const button = (label, title, onclick) => cardElement("button", { type: "button", title, onclick }, label);
   const sizes = Object.keys(PICTURE_SIZES).map((name) => new Option(`${name} size`, name));
   const size = cardElement("select", { ariaLabel: "Size of the picture" }, ...sizes);
   const picture = (make) => make(card, state.title.textContent, size.value);
   const save = (blob, ending) => {
     const href = URL.createObjectURL(blob);
-    cardElement("a", { href, download: `${card.name}.${ending}` }).click();
+    const name = (state.title.textContent.match(/[\p{L}\p{N}]+/gu) ?? ["chart"]).join("-").slice(0, 60);
+    cardElement("a", { href, download: `${name}.${ending}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60000);
   };
   const copy = async () => {
@@ -106,23 +111,30 @@ function cardTools(state) {
       await navigator.clipboard.write([new ClipboardItem(content)]);
       status.textContent = "Copied";
     } catch {
-      status.textContent = `This browser won't copy here. Use ${card.figure ? "PNG" : "Numbers"}.`;
+      status.textContent = `This browser won't copy here. Use More, then ${card.figure ? "PNG" : "Numbers"}.`;
     }
     setTimeout(() => (status.textContent = ""), 5000);
   };
   const numbers = () => new Blob([Uint8Array.from(atob(card.csv), (letter) => letter.charCodeAt(0))]);
-  const tools = [button("Copy", "Copy, to paste into Word or an e-mail", copy)];
+  const more = [cardButton("Numbers", "Save the numbers, to open in Excel", () => save(numbers(), "csv"))];
   if (card.figure) {
-    tools.push(
-      button("PNG", "Save a sharp picture", async () => save(await picture(pictureAsPng), "png")),
-      button("SVG", "Save a drawing that scales", async () => save(await picture(pictureAsSvg), "svg")),
+    more.push(
+      cardButton("PNG", "Save a sharp picture", async () => save(await picture(pictureAsPng), "png")),
+      cardButton("SVG", "Save a drawing that scales", async () => save(await picture(pictureAsSvg), "svg")),
+      size,
     );
   }
-  tools.push(button("Numbers", "Save the numbers, to open in Excel", () => save(numbers(), "csv")));
-  tools.push(...(card.figure ? [size] : []), status);
-  if (state.page.onTitle) tools.push(button("Reword", "Change the title", () => reword(state)));
-  state.add = state.page.onAdd && button("", "", () => state.page.onAdd(!state.page.added));
-  return cardElement("div", { className: "card-tools" }, ...tools, state.add ?? "");
+  if (state.page.onTitle) more.push(cardButton("Reword", "Change the title", () => reword(state)));
+  const others = cardElement("span", { className: "card-more", hidden: true }, ...more);
+  const opener = cardButton("More", "Save it, or change its title", () => {
+    others.hidden = !others.hidden;
+    opener.ariaExpanded = !others.hidden;
+  });
+  opener.ariaExpanded = false;
+  state.add = state.page.onAdd && cardButton("", "", () => state.page.onAdd(!state.page.added));
+  state.actions = cardElement("span", {});
+  const first = cardButton("Copy", "Copy, to paste into Word or an e-mail", copy);
+  return cardElement("div", { className: "card-tools" }, first, opener, others, status, state.actions, state.add ?? "");
 }
 
 function tableForClipboard(state) {
@@ -138,7 +150,7 @@ function tableForClipboard(state) {
     cell.setAttribute("style", isNumber && cell.tagName === "TD" ? look : `${look};mso-number-format:"\\@"`);
   }
   const title = cardElement("p", {}, cardElement("b", {}, state.title.textContent));
-  const whole = cardElement("div", {}, title, table, cardElement("p", {}, `${state.card.caption} ${note}`));
+  const whole = cardElement("div", {}, title, table, cardElement("p", {}, `${state.card.source} ${note}`));
   const plain = lines.map((line) => line.map((text) => text.replace(/[\t\r\n]/g, " ")).join("\t")).join("\n");
   return {
     "text/html": new Blob([whole.outerHTML], { type: "text/html" }),

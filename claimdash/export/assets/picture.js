@@ -33,13 +33,16 @@ async function pictureAsSvg(card, title, sizeName) {
   const edge = 20;
   const logoWidth = card.logo ? 120 : 0;
   const heading = breakLines(title, `bold ${titleSize}px ${PICTURE_FONT}`, width - 2 * edge - logoWidth);
-  const credit = [card.caption, card.organisation].filter(Boolean).join("  ·  ");
+  const credit = [card.source, card.organisation].filter(Boolean).join("  ·  ");
   const caption = breakLines(credit, `13px ${PICTURE_FONT}`, width - 2 * edge);
   const top = Math.round(edge + Math.max(heading.length * titleSize * 1.25, card.logo ? 40 : 0) + 4);
   const bottom = caption.length * 17 + edge;
   const figure = structuredClone(card.figure);
   figure.layout.font = { family: PICTURE_FONT };
-  const scale = Math.min(1, (width - edge) / (figure.layout.meta?.least_width ?? 1));
+  // Labels are laid out for Calibri on a page. A narrower picture or a wider font gets a larger drawing, scaled down.
+  const [sample] = breakLines("a claim of the usual kind", `14px ${PICTURE_FONT}`, 145).slice(1);
+  const least = Math.max(figure.layout.meta?.least_width ?? 0, 780) * (sample ? 1.15 : 1);
+  const scale = Math.min(1, (width - edge) / least);
   const plotHeight = Math.round(Math.max(figure.layout.height * scale, width * shape - top - bottom));
   const height = top + plotHeight + bottom;
 

@@ -83,7 +83,7 @@ class Encoder:
             yield Feature(each.name, each, self._number(own, min(MOST_STEPS, room - 2, len(own) // 200)))
         elif each.form == "words":
             for word in commonest(counts, min(COMMON_WORDS, room)):
-                yield Feature(f'"{each.levels[word]}" in {each.columns[0]}', each, Flag(), ("word", word))
+                yield Feature(f"A word in {each.columns[0]}", each, Flag(), ("word", word))
         elif self.view == "published":
             yield Feature(each.name, each, OneHot(counts, min(MOST_PUBLISHED_LEVELS, room)))
         elif self.view != "ordered":

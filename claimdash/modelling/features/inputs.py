@@ -1,9 +1,10 @@
 """The user's columns as model inputs. Nothing here looks at the outcome or counts rows."""
 
 import calendar
+import hashlib
 import itertools
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -28,13 +29,21 @@ class Input:
     """One thing that a model is told about a claim.
 
     `levels` names a category's codes: 0 is blank, and one past the last is a value not seen before.
-    For words it is the vocabulary.
+    For words it is the vocabulary. Once `sealed`, each is a digest, and no cell can be read back from it.
     """
 
     name: str
     form: Form
     columns: tuple[str, ...]
     levels: pd.Index = field(default=None, repr=False)
+    sealed: bool = False
+
+    def sealing(self) -> "Input":
+        return (
+            replace(self, levels=_digests(self.levels), sealed=True)
+            if self.form in ("category", "words")
+            else self
+        )
 
     @property
     def is_category(self) -> bool:
@@ -57,14 +66,18 @@ class Input:
         column = column.astype("category")
         distinct, codes = column.cat.categories.astype(str), column.cat.codes.to_numpy()
         if self.form == "category":
-            known = self.levels[1:].get_indexer(distinct) + 1
+            known = self.levels[1:].get_indexer(_digests(distinct) if self.sealed else distinct) + 1
             known[known == 0] = len(self.levels)
             return np.append(known, 0).astype(np.min_scalar_type(len(self.levels)))[codes]
         if self.form == "word count":
             return np.append(distinct.str.count(r"\S+"), 0).astype(np.float32)[codes]
         used, codes = np.unique(codes, return_inverse=True)
         texts = np.append(distinct.to_numpy(object), "")[used]
-        return _word_finder(list(self.levels)).transform(texts)[codes]
+        finder = _word_finder(list(self.levels))
+        if self.sealed:
+            words = finder.build_analyzer()
+            finder.set_params(analyzer=lambda text: _digests(words(text)), token_pattern=None)
+        return finder.transform(texts)[codes]
 
 
 def derive(
@@ -126,3 +139,9 @@ def _days(column: pd.Series) -> np.ndarray:
     """Whole days, so that a claim typed without its time of day gets the same answer."""
     days = (column.to_numpy("datetime64[s]") - np.datetime64(0, "s")) / np.timedelta64(1, "D")
     return np.floor(days).astype(np.float32)
+
+
+def _digests(texts: Iterable[str]) -> pd.Index:
+    return pd.Index(
+        [hashlib.blake2s(text.encode(errors="replace"), digest_size=8).hexdigest() for text in texts], object
+    )

@@ -88,7 +88,12 @@ def _unquoted(cells: Cells) -> Cells:
 
 def _encoding(data: bytes, name: str) -> str:
     era = chardet.EncodingEra.MODERN_WEB
-    found = chardet.detect(data, max_bytes=len(data), encoding_era=era, exclude_encodings=["big5hkscs"])
+    found = chardet.detect(
+        data.translate(None, b"\a\b\x1a\x1b"),
+        max_bytes=len(data),
+        encoding_era=era,
+        exclude_encodings=["big5hkscs"],
+    )
     if not found["encoding"]:
         raise ClaimdashError(f"{name} is neither text nor a workbook. Use a CSV, Excel, ods or Parquet file.")
     return found["encoding"].replace("ascii", "utf-8")

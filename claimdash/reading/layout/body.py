@@ -244,7 +244,8 @@ def _ask_about(body: Body, sheet: Sheet, rows: np.ndarray, done: str) -> None:
         Answer("A claim" if one else "Claims", {"rows_in": places}),
         Answer("A total" if one else "Totals", {"rows_out": places}),
     )
-    body.report("doubtful_rows", "warning", message, "", rows, answers=answers)
+    discreet = f"{body.source} has {counted(len(rows))} that could be a claim or a total, now {done}."
+    body.report("doubtful_rows", "warning", message, "", rows, answers=answers, discreet=discreet)
 
 
 def _report_odd_rows(body: Body, grid: Grid, sheet: Sheet, keep: np.ndarray, others: np.ndarray) -> None:

@@ -80,8 +80,11 @@ class Converter:
                 f'"{name}" seems to hold amounts, but cells such as {quoted([sample[0].as_py()])} are '
                 "no numbers."
             )
+            discreet = f'"{name}" seems to hold amounts, but its cells are no numbers, so it is in no total.'
             remedy = "It is in no total. Leave only the figures in its cells."
-            self.findings.append(Finding("unread_amounts", "warning", message, remedy, name))
+            self.findings.append(
+                Finding("unread_amounts", "warning", message, remedy, name, discreet=discreet)
+            )
 
     def _figures(self, name: str, noun: str, pieces: list[Cells], parsed: list[np.ndarray]) -> np.ndarray:
         odd, examples = [], []
@@ -95,12 +98,10 @@ class Converter:
         if examples:
             rows = _spread(pieces, odd)
             cells = counted(rows.sum(), "cell")
-            message = (
-                f'"{name}" has {cells} with no usable {noun}, such as '
-                f"{quoted(list(dict.fromkeys(examples))[:3])}."
-            )
+            said = f'"{name}" has {cells} with no usable {noun}'
+            message = f"{said}, such as {quoted(list(dict.fromkeys(examples))[:3])}."
             remedy = "They count as missing. Correct them in the file, or change the column's kind."
-            self._report("odd_cells", "warning", message, remedy, name, rows)
+            self._report("odd_cells", "warning", message, remedy, name, rows, f"{said}.")
         return _spread(pieces, parsed)
 
     def _check_swapped(self, name: str, pieces: list[Cells], parsed: list[np.ndarray]) -> None:
@@ -151,9 +152,12 @@ class Converter:
             rounded = matches(cells.values, r"^\d[.,]\d+E\+\d\d$")
             if rounded.any():
                 example = quoted(cells.values.filter(rounded)[:1].to_pylist())
-                message = f'"{name}" has numbers that a spreadsheet has rounded, such as {example}.'
+                said = f'"{name}" has numbers that a spreadsheet has rounded'
+                message = f"{said}, such as {example}."
                 remedy = "Their last digits are lost. Export the file again without saving it in Excel."
-                self._report("rounded_identifiers", "warning", message, remedy, name, rounded[cells.codes])
+                self._report(
+                    "rounded_identifiers", "warning", message, remedy, name, rounded[cells.codes], f"{said}."
+                )
         blank = labels.blanks(cells.values, self.real_values, kind == "identifier")
         if kind == "category" and blank.any():
             self.blanked[name] = set(cells.values.filter(blank).to_pylist())
@@ -162,7 +166,8 @@ class Converter:
             cells, merges = labels.merge_spellings(before, list(self.spellings.get(name, ())))
             if merges and kind == "category":
                 shown = ", ".join(f'"{old}" as "{new}"' for old, new in list(merges.items())[:3])
-                message = f'"{name}" spells some values in more than one way. Read {shown}'
+                said = f'"{name}" spells some values in more than one way.'
+                message = f"{said} Read {shown}"
                 message += f" and {len(merges) - 3:,} more." if len(merges) > 3 else "."
                 rows = pc.not_equal(before.values, cells.values).to_numpy(zero_copy_only=False)[cells.codes]
                 self._report(
@@ -172,14 +177,30 @@ class Converter:
                     "Nothing to do, unless they differ in meaning.",
                     name,
                     rows,
+                    said,
                 )
         return kind, labels.categorical(cells, blank)
 
     def _report(
-        self, code: str, severity: Severity, message: str, remedy: str, name: str, rows: np.ndarray
+        self,
+        code: str,
+        severity: Severity,
+        message: str,
+        remedy: str,
+        name: str,
+        rows: np.ndarray,
+        discreet: str = "",
     ) -> None:
         self.findings.append(
-            Finding(code, severity, message, remedy, name, self.origin[rows].reset_index(drop=True))
+            Finding(
+                code,
+                severity,
+                message,
+                remedy,
+                name,
+                self.origin[rows].reset_index(drop=True),
+                discreet=discreet,
+            )
         )
 
     def all_findings(self) -> list[Finding]:

@@ -55,10 +55,14 @@ def _secret() -> str | None:
     return secret_for(st.get_option("server.address"))
 
 
+def _base() -> str:
+    return f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+
+
 def link(address: str | None, port: int, secret: str | None, scheme: str = "http") -> str:
     host = socket.gethostname() if address in (None, "", "0.0.0.0", "::") else str(address)
     host = f"[{host}]" if ":" in host else host
-    return f"{scheme}://{host}:{port}/" + (f"?secret={quote(secret)}" if secret else "")
+    return f"{scheme}://{host}:{port}{_base()}/" + (f"?secret={quote(secret)}" if secret else "")
 
 
 @asynccontextmanager
@@ -93,5 +97,5 @@ def _guard(app: ASGIApp) -> Guard:
     return Guard(app, _secret())
 
 
-ROUTES = [Route("/assets/{name}", _asset)]
+ROUTES = [Route("/{base:path}assets/{name}", _asset)]
 MIDDLEWARE = [Middleware(_guard)]

@@ -36,7 +36,7 @@ def show(run: Run) -> None:
     if costs := found.costs:
         card.show(charts.expected(costs.run, costs.model))
         said = [*forecast.notes(costs), backtest.headline(costs.run, costs.model)]
-        st.markdown("  \n".join(f":small[{plain(project.report.style.sentence(each))}]" for each in said))
+        st.markdown("  \n".join(f":small[{plain(each)}]" for each in said))
     elif found.closing:
         card.show(charts.closings(*found.closing))
     show_findings(found.now.claims, found.findings)

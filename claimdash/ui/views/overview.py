@@ -25,7 +25,7 @@ from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.findings import ask, show_findings
 from claimdash.ui.widgets.text import plain
 from claimdash.ui.workspace import bind, keep
-from claimdash.wording import day
+from claimdash.wording import day, restyled
 
 FIELD = 150
 DATES: dict[str, Any] = {
@@ -147,7 +147,7 @@ def show_news(table: Table, choices: Pack) -> None:
     said = movement.sentence(moved) if (moved := movement.moved_in(table, choices)) else None
     if moved and said:
         st.markdown(
-            plain(steps.need_project().report.style.sentence(f"Since {moved.since_when}, {said}.")),
+            plain(f"Since {restyled(moved.since_when)}, {said}."),
             width="stretch",
         )
     else:

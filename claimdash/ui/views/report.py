@@ -1,6 +1,5 @@
 """The parts of the Report page."""
 
-import base64
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -10,21 +9,17 @@ import streamlit as st
 
 from claimdash.errors import ClaimdashError
 from claimdash.export import cards, report
-from claimdash.export.document import Document, Section, Verbatim
-from claimdash.export.logo import logo_from
+from claimdash.export.document import Document, Section
 from claimdash.plotting.chart import Chart
-from claimdash.plotting.theme import Style
 from claimdash.project import recipes
 from claimdash.project.choices import TITLE, Choices, Recipe
 from claimdash.project.project import Project
-from claimdash.reading import Upload
 from claimdash.ui import card
-from claimdash.ui.views import sources
 from claimdash.ui.widgets.download import hand_over
 from claimdash.ui.widgets.frame import show_error
 from claimdash.ui.widgets.text import plain
-from claimdash.ui.workspace import act, bind, current
-from claimdash.wording import NUMBER_STYLES
+from claimdash.ui.workspace import act, bind
+from claimdash.wording import counted
 
 WANTED = "reports-wanted"
 
@@ -47,10 +42,9 @@ def format_buttons() -> list[str]:
 def deliver(document: Document, endings: list[str]) -> None:
     place, made = st.empty(), {}
     for ending in endings:
-        waiting = f"Making the {report.FORMATS[ending].name} report"
-        place.progress(0.03, waiting)
         try:
-            made[ending] = report.render(document, ending, partial(place.progress, text=waiting))
+            with place, st.spinner(f"Making the {report.FORMATS[ending].name} report"):
+                made[ending] = report.render(document, ending)
         except ClaimdashError as error:
             show_error(error)
     with place.container():
@@ -85,38 +79,6 @@ def show_last_times(choices: Choices) -> None:
             st.button("They still hold", on_click=act, args=(lambda project: project.reporting(old=()),))
 
 
-def _styled(project: Project, **changes: Any) -> Project:
-    return project.reporting(style=replace(project.report.style, **changes))
-
-
-def house_style(style: Style) -> None:
-    def ask(widget: Callable[..., Any], label: str, field: str, *args: Any, **look: Any) -> None:
-        def change(project: Project, new: str) -> Project:
-            return _styled(project, **{field: new.strip()})
-
-        bind(widget, label, *args, key=field, now=getattr(style, field), change=change, **look)
-
-    with st.popover("House style", icon=":material/palette:"):
-        st.caption("For every chart and report. It is saved with the project, and carries over to the next.")
-        ask(st.text_input, "Organisation", "organisation", max_chars=80)
-        with st.container(horizontal=True):
-            ask(st.color_picker, "Main colour", "colour")
-            ask(st.text_input, "Currency", "currency", max_chars=4, placeholder="£, €, ETB")
-            ask(st.selectbox, "Numbers", "numbers", list(NUMBER_STYLES))
-        if style.logo:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.image(base64.b64decode(style.logo), width=120)
-                st.button("Remove the logo", on_click=act, args=(partial(_styled, logo=""),))
-        else:
-            sources.receive(
-                "Logo", "logo", _take_logo, False, type=["png", "jpg", "jpeg"], max_upload_size=10
-            )
-
-
-def _take_logo(files: list[Upload]) -> None:
-    current().change(partial(_styled, logo=logo_from(files[0].data)))
-
-
 def choose_sections(sections: Sequence[Section], choices: Choices) -> None:
     def tick(project: Project, on: bool, key: str) -> Project:
         others = set(project.report.unticked) - {key}
@@ -127,10 +89,15 @@ def choose_sections(sections: Sequence[Section], choices: Choices) -> None:
             now = each.key not in choices.unticked
             bind(
                 st.checkbox,
-                each.title,
+                plain(each.title),
                 key=f"section-{each.key}",
                 now=now,
                 change=partial(tick, key=each.key),
+            )
+        if choices.removed:
+            label = f"Put back {counted(len(choices.removed), 'removed chart')}"
+            st.button(
+                label, type="tertiary", on_click=act, args=(lambda project: project.reporting(removed=()),)
             )
 
 
@@ -143,18 +110,64 @@ def show_failed(failed: Sequence[tuple[Recipe, str]]) -> None:
             )
 
 
-def preview(section: Section, choices: Choices) -> None:
+def preview(document: Document, choices: Choices) -> None:
+    st.header(plain(document.title), anchor=False, divider="gray")
+    st.caption(plain(document.subtitle))
+    keys = [section.key for section in document.sections]
+    for section in document.sections:
+        _heading(section, keys, choices)
+        if section.headline:
+            st.markdown(f"#### {plain(section.headline)}", anchors=False)
+        slots = [block.slot for block in section.blocks if isinstance(block, Chart)]
+        for block in section.blocks:
+            if isinstance(block, Chart):
+                actions = _moves(slots, block.slot) | {"Remove": partial(_without, chart=block)}
+                card.show(
+                    block,
+                    place=section.key + block.identity,
+                    caption=document.captions[block],
+                    actions=actions,
+                )
+            else:
+                st.markdown(f"**{plain(block.start)}** " * bool(block.label) + plain(block.text))
+
+
+def _moves(keys: list[str], key: str) -> dict[str, Callable[[Project], Project]]:
+    def move(project: Project, step: int) -> Project:
+        return replace(project, report=project.report.moved(keys, key, step))
+
+    steps = {"Move up": -1, "Move down": 1}
+    return {
+        label: partial(move, step=step)
+        for label, step in steps.items()
+        if 0 <= keys.index(key) + step < len(keys)
+    }
+
+
+def _without(project: Project, chart: Chart) -> Project:
+    if recipes.is_added(project, chart):
+        return recipes.removed(project, recipes.entry_for(project, chart))
+    return project.reporting(removed=(*project.report.removed, chart.slot))
+
+
+def _heading(section: Section, keys: list[str], choices: Choices) -> None:
+    def headed(project: Project, text: str) -> Project:
+        return project.reporting(headings={**project.report.headings, section.key: text.strip()})
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.header(section.title, anchor=False)
-        with st.popover(
-            "Your note", icon=":material/edit:", type="tertiary", key=f"note-button-{section.key}"
-        ):
-            write(st.text_area, f"Your note for “{section.title}”", choices, section.key, width=480)
-    for block in choices.blocks(section):
-        if isinstance(block, Chart):
-            card.show(block, addable=section.key == "added", place=section.key + block.identity)
-        elif isinstance(block, Verbatim):
-            st.caption(block.label)
-            st.code(block.text, None, wrap_lines=True)
-        else:
-            st.markdown(plain(block))
+        st.subheader(plain(section.title) + " (in Excel only)" * section.for_auditors, anchor=False)
+        with st.popover("Change", icon=":material/edit:", type="tertiary", key=f"change-{section.key}"):
+            own = choices.headings.get(section.key, "")
+            bind(
+                st.text_input,
+                "Heading",
+                key=f"heading-{section.key}",
+                now=own,
+                change=headed,
+                placeholder=section.title,
+                max_chars=80,
+            )
+            write(st.text_area, "Your note", choices, section.key, width=480)
+            with st.container(horizontal=True):
+                for label, move in _moves(keys, section.key).items():
+                    st.button(label, f"{label}-{section.key}", on_click=act, args=(move,))

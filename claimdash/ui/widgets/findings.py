@@ -10,7 +10,7 @@ from claimdash.export import sheets
 from claimdash.table import Finding, Table
 from claimdash.ui import card
 from claimdash.ui.widgets.text import plain
-from claimdash.wording import counted
+from claimdash.wording import counted, restyled
 
 BADGES = {"serious": ":red-badge[Serious]", "warning": ":orange-badge[Check]", "note": ":gray-badge[Note]"}
 MONEY_BADGE = ":blue-badge[Money]"
@@ -30,7 +30,8 @@ def show_findings(table: Table, findings: Sequence[Finding], key: str = "finding
                 else BADGES[finding.severity]
             )
             text.markdown(
-                plain(finding.message) + (f"  \n:small[{plain(finding.remedy)}]" if finding.remedy else "")
+                plain(restyled(finding.message))
+                + (f"  \n:small[{plain(finding.remedy)}]" if finding.remedy else "")
             )
             if (
                 finding.rows is not None
@@ -66,7 +67,7 @@ def ask(findings: Sequence[Finding], table: Table) -> Mapping[str, Any]:
     for place, finding in enumerate(each for each in findings if each.answers):
         with st.container(border=True):
             with st.container(horizontal=True, vertical_alignment="center"):
-                st.markdown(f"**Which is right?** {plain(finding.message)}", width="stretch")
+                st.markdown(f"**Which is right?** {plain(restyled(finding.message))}", width="stretch")
                 for answer in finding.answers:
                     if st.button(plain(answer.label), f"answer-{table.digest[:8]}-{place}-{answer.label}"):
                         chosen = answer.changes

@@ -16,7 +16,7 @@ from claimdash.ui.widgets.download import download
 from claimdash.ui.widgets.filtering import show_bar
 from claimdash.ui.widgets.steps import Step, go
 from claimdash.ui.widgets.text import plain
-from claimdash.wording import counted
+from claimdash.wording import PLAIN, counted, printing
 
 LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")
 ICON = Path(__file__).with_name("icon.svg").read_text(encoding="utf-8")
@@ -52,7 +52,8 @@ def around(step: Step) -> Iterator[None]:
     if space.project:
         _show_what_is_left(space, space.project)
     try:
-        yield
+        with printing(space.project.report.style if space.project else PLAIN, at_once=False):
+            yield
     except ClaimdashError as error:
         show_error(error)
 
