@@ -1,10 +1,13 @@
 """What the user does to the claims: filters, and the steps that change cells or add columns."""
 
+import datetime
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from msgspec import Struct
+
+from claimdash.wording import day
 
 Test = Literal["is", "is not", "contains", "does not contain", "over", "under", "after", "before", "as at"]
 Operation = Literal["days", "ratio", "difference"]
@@ -29,7 +32,7 @@ class Filter:
 
     def __str__(self) -> str:
         if self.test == "as at":
-            return f"the as-at date is {self.values[0]}"
+            return f"the as-at date is {day(datetime.date.fromisoformat(self.values[0]))}"
         if self.values:
             more = f" or {len(self.values) - 3} more" if len(self.values) > 3 else ""
             return (

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import os
 import threading
 import warnings
 from collections.abc import Iterator
@@ -50,11 +51,14 @@ def one_thread() -> Iterator[None]:
     """Fits run side by side on one thread each, which also makes them the same at any number of cores.
 
     The BLAS limit and the warning filter belong to the whole process, so the last fit to end lifts them.
+    On Windows, so does the OpenMP limit.
     """
     global _fitting
     with _changed:
         if not _fitting:
-            _process_wide.enter_context(_pools().limit(limits=1, user_api="blas"))
+            _process_wide.enter_context(
+                _pools().limit(limits=1, user_api=None if os.name == "nt" else "blas")
+            )
             _process_wide.enter_context(warnings.catch_warnings(action="ignore", category=ConvergenceWarning))
         _fitting += 1
     try:

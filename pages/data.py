@@ -8,7 +8,7 @@ from claimdash.ui.views import book, editing, recent, sources, sources_project, 
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.findings import ask, show_findings
 from claimdash.ui.widgets.text import plain
-from claimdash.wording import counted
+from claimdash.wording import counted, restyled
 
 project = workspace.current().project
 if project is None:
@@ -27,7 +27,7 @@ with summary.container(gap="xxsmall"):
     if own_totals := statement.against_own_totals(table):
         st.markdown(plain(own_totals))
     how = f"Read as: {table.reading}." if str(table.reading) else "Read with its own column types."
-    st.caption(plain(f"{table.caption}, {counted(len(table.kinds), 'column')}. {how}"))
+    st.caption(plain(f"{restyled(table.caption)}, {counted(len(table.kinds), 'column')}. {how}"))
 with another:
     sources.receive("Open another file or a project", "open", sources.open_files)
 

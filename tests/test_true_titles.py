@@ -221,6 +221,11 @@ def runs_from(table, name, label, least, low, most, high):
     )
 
 
+@reads("The .+ is # where @ is @, and # where it is @")
+def happened(table, most, name, high, least, low):
+    return runs_from(table, name, None, least, low, most, high)
+
+
 @reads("# of claims need no review: .+ right for #.*")
 def no_review(table, share, right):
     return 0 < float(share[:-1]) <= 100 * table["Share decided"].max() + 0.05
@@ -333,7 +338,7 @@ def test_every_title_is_true_of_its_table(seed):
     for key in score_keys(run):
         if SCORES[key].name in board:
             figure = re.search(f" is ({FIGURE})", scores.by_fold(run, key).title)[1]
-            assert shows(figure, board[SCORES[key].name].iloc[0])
+            assert shows(figure, board[SCORES[key].name].drop("Baseline").iloc[0])
 
 
 def test_a_false_title_is_caught():

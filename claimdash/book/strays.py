@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from claimdash.book.meanings.personal import EMAIL, OFFICIAL_NUMBER
+from claimdash.book.meanings.personal import OFFICIAL_NUMBER, is_about_a_person
 from claimdash.book.periods import place
 from claimdash.book.values import draw, label_counts
 from claimdash.table import Table, cached
@@ -13,13 +13,13 @@ from claimdash.vocabulary import terms
 
 UNQUOTED = "(rare value)"
 FEWEST_IN_A_LEVEL = 10
-FEWEST_CLAIMS = 40  # Among fewer, a value that one claim has is nothing odd.
+CLAIMS_FOR_A_STRAY = (40, 400)  # Among fewer, a value that one claim has, or two, is nothing odd.
 LONG_NUMBER = re.compile(r"(?:\d[ ./-]?){6}")
 
 
 @cached
 def strays(table: Table, name: str) -> frozenset[str]:
-    """Values that one claim alone has, unless they are words of the trade; and rare ones unlike the rest."""
+    """Values that a claim or two have, unless they are words of the trade; and rare ones unlike the rest."""
     if table.kinds[name] != "category":
         return frozenset()
     counts = label_counts(table, name)
@@ -27,16 +27,18 @@ def strays(table: Table, name: str) -> frozenset[str]:
     longest = max((len(text.split()) for text in usual), default=2)
     numbered = any(LONG_NUMBER.search(text) for text in usual[:50])
 
+    most = np.searchsorted(CLAIMS_FOR_A_STRAY, counts.sum(), "right")
+
     def is_stray(text: str, count: int) -> bool:
         if place(text):
             return False
         if (
-            EMAIL.search(text)
+            is_about_a_person(text)
             or len(text.split()) > longest + 3
             or (not numbered and LONG_NUMBER.search(text))
         ):
             return True
-        return count == 1 and counts.sum() >= FEWEST_CLAIMS and not terms.is_of_the_trade(text)
+        return count <= most and not terms.is_of_the_trade(text)
 
     return frozenset(
         text for text, count in counts[counts < FEWEST_IN_A_LEVEL].items() if is_stray(text, count)

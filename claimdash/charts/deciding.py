@@ -28,7 +28,8 @@ def charts(run: Run, model: str, review: Review) -> list[Chart]:
     """For a report. Savings are there only once the user has given the values that they rest on."""
     if len(run.target.classes) > 2 and review == default_review(run):  # No one outcome is being hunted.
         test = tried_on(run, model)
-        return automation_charts(test, model, default_accuracy(test, model))
+        decided = automation_charts(test, model, default_accuracy(test, model))
+        return decided if len(decided) > 1 else [true_chances(run, model, review.label)]
     ways, curve = worklist_charts(run, model, review)
     shown = [ways, curve] if review.prices else [curve]
     return shown + ([true_chances(run, model, review.label)] if run.target.classes else [])

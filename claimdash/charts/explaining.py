@@ -30,7 +30,11 @@ def charts(run: Run, model: str) -> list[Chart]:
         return []
     if run.study.validation == "dates":
         return [what_matters(run, model)]
-    names = [own[0] for own in clear_ones(run, model)["columns"][:3] if run.table.kinds.get(own[0]) != "text"]
+    names = [
+        own[0]
+        for own in effects.drivers(run, model, default_class(run))
+        if run.table.kinds.get(own[0]) != "text"
+    ]
     weak = [weak_spots(run, model)] if len(segments.weakest(run, model)) > 1 else []
     return [
         what_matters(run, model),
@@ -95,11 +99,11 @@ def as_it_happened(run: Run, model: str, name: str, label: int | None) -> Chart:
     value = f"{'Average' if label is None else 'Share of'} {outcome_words(run, label)}"
     found = found[found["Claims"] >= min(effects.THIN, found["Claims"].max())]
     found = found if levels(run, name).ordered else found.sort_values("Actual", ascending=False)
-    low, high = (
-        f"{wording.number(each['Actual'], style)} for {each['Level']}"
-        for each in (found.loc[found["Actual"].idxmin()], found.loc[found["Actual"].idxmax()])
+    low, high = (found.loc[place] for place in (found["Actual"].idxmin(), found["Actual"].idxmax()))
+    title = (
+        f"The {value[0].lower()}{value[1:]} is {wording.number(high['Actual'], style)} where {name} is "
+        f"{high['Level']}, and {wording.number(low['Actual'], style)} where it is {low['Level']}"
     )
-    title = f"By {name}, the {value[0].lower()}{value[1:]} runs from {low} to {high}"
     axis, series = f"{name} ", {"Actual": "What happened", "Predicted": "Predicted"}
     numbers = (
         found[["Level", "Claims", *series]].rename(columns=series | {"Level": axis}).reset_index(drop=True)

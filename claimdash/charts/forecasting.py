@@ -55,7 +55,7 @@ def past_totals(run: Run) -> Chart:
     misses = found[run.models].div(found["actual"], axis=0).sub(1).abs().mean()
     title = (
         f"{run.name(misses.idxmin())} came closest to the total: off by "
-        f"{number(misses.min(), 'share', places=0)} on average"
+        f"{number(misses.min(), 'share', places=0)} on the average date"
     )
     notes = [caption(run), backtest.about_the_truth(run)]
     formats: dict[str, Format] = {**dict.fromkeys(numbers.columns[1:], format), "Open claims": "count"}

@@ -8,6 +8,7 @@ from contextlib import redirect_stderr, redirect_stdout
 
 from claimdash.cli import compare, forecast, overview, patterns, predict, profile, serve
 from claimdash.cli.output import Inert
+from claimdash.cli.pasting import as_meant
 from claimdash.errors import ClaimdashError
 
 SUBCOMMANDS = {
@@ -29,7 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         subparser = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
         module.add_arguments(subparser)
         subparser.set_defaults(run=module.run)
-    options = parser.parse_args(arguments)
+    options = parser.parse_args(as_meant(sys.argv[1:] if arguments is None else arguments))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A pipe on Windows cannot carry every alphabet.
     with redirect_stdout(Inert(sys.stdout)), redirect_stderr(Inert(sys.stderr)):

@@ -2,12 +2,12 @@
 
 import argparse
 import json
-import shlex
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from claimdash.cli import projects, sources, study_options
 from claimdash.cli.output import aligned
+from claimdash.cli.pasting import pasteable
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.study import Study
 
@@ -135,7 +135,7 @@ def _text(run: "Run") -> str:
     left_out = [f"  {name}: {reason}" for name, reason in run.plan.left_out.items()]
     blocks = [
         "\n".join(dict.fromkeys([_answer(run), found.text, *found.notes, *chosen_words(run)])),
-        f"To try without: {shlex.join(study_options.words(Study(drop=found.suspects)))}"
+        f"To try without: {pasteable(study_options.words(Study(drop=found.suspects)))}"
         * bool(found.suspects),
         aligned([board.header, *board.rows], board.numeric),
         "\n".join(["Left out:", *left_out]) if left_out else "",

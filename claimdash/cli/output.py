@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from claimdash.errors import ClaimdashError
-from claimdash.project.writing import draft_for, write_whole
+from claimdash.project.writing import draft_for, unwritable, write_whole
 
 WIDEST = 48
 CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
@@ -61,7 +61,7 @@ def check_outputs(outputs: Sequence[tuple[str | None, Sequence[str]]], inputs: S
             (draft := draft_for(target)).touch()
             draft.unlink()
         except OSError as error:
-            raise ClaimdashError(f"{path} cannot be written: {error.strerror}.") from error
+            raise unwritable(path, error) from error
 
 
 def write_all(outputs: Mapping[str | None, Callable[[], bytes]]) -> None:

@@ -37,7 +37,7 @@ def run(options: argparse.Namespace) -> None:
     table = claims_of(rows)
     if options.json:
         document = _document(table, options.target, options.groups)
-        print(json.dumps(document | {"findings": sources.as_json(rows, findings(rows))}, ensure_ascii=False))
+        print(json.dumps(document | {"findings": sources.as_json(rows, findings(rows))}))
         return
     from claimdash.charts.exploring import patterns
 

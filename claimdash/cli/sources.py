@@ -2,7 +2,6 @@
 
 import argparse
 import re
-import shlex
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
@@ -11,6 +10,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import msgspec
 
+from claimdash.cli.pasting import pasteable
 from claimdash.cli.repeat import SIGNS, option_words
 from claimdash.decisions import DECIMALS, SEPARATORS, Options, Row
 from claimdash.edits import Edit, Filter
@@ -177,7 +177,7 @@ def remedy(finding: "Finding", table: "Table") -> str:
             and not table.reading.joined
         ):
             asked = Options(**vars(*asked.files.values()))
-        ways.append(f"{answer.label}: {shlex.join(option_words(asked)[:12])}.")
+        ways.append(f"{answer.label}: {pasteable(option_words(asked)[:12])}.")
     flag = f"See {FLAG_FOR[finding.code]}." if finding.code in FLAG_FOR else ""
     return " ".join(filter(None, [finding.remedy, flag, *ways]))
 

@@ -115,7 +115,7 @@ def method(run: Run) -> list[str]:
             f"{run.name('baseline')} is the simple method. The models learn where it is off, from "
             f"{len(plan.inputs)} columns.",
         ]
-        return sentences + chosen_words(run)
+        return sentences
     sentences.append(
         beyond_arrival(plan)
         or "Columns that change after a claim comes in, as far as names and values show, were left out."

@@ -28,7 +28,7 @@ BANDS = 20
 class Suspect:
     column: str
     why: str
-    discreet: str = ""  # For reports, where `why` quotes a word of free text.
+    discreet: str = ""  # For reports: in plain words, and with no word of free text.
 
 
 @worded
@@ -145,5 +145,9 @@ def _mainstay(
         return []
     share = "nearly all" if shares[best] > 0.95 else f"about {round(shares[best] * 20) / 20:.0%}"
     return [
-        Suspect(best.columns[-1], f"{best.name} alone supplies {share} of the skill of {run.name(model)}.")
+        Suspect(
+            best.columns[-1],
+            f"{best.name} alone supplies {share} of the skill of {run.name(model)}.",
+            f"{best.name} alone gives {share} of the result.",
+        )
     ]

@@ -98,6 +98,7 @@ def verdict(run: Run) -> Verdict:
     text, columns = _headline(run, best, tied), tuple(each.column for each in doubted)
     cautions, scores = (tuple(filter(None, each)) for each in (cautions, scores))
     discreet = {each.why: each.discreet for each in doubted}
+    discreet[_offer(list(columns))] = f"That holds only if we know {listing(columns)} when a claim comes in."
     for_reports = tuple(discreet.get(each) or each for each in cautions)
     return Verdict(best, tied, text, (*scores, *cautions), skilled, columns, for_reports, (text, *scores))
 

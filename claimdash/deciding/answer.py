@@ -8,13 +8,14 @@ from claimdash.book.understanding import book_of
 from claimdash.comparing import amounts, backtest, confusion
 from claimdash.comparing.intervals import average, wilson
 from claimdash.comparing.scores import score_of
-from claimdash.comparing.verdict import verdict
+from claimdash.comparing.significance import p_value
+from claimdash.comparing.verdict import LEVEL, verdict
 from claimdash.deciding.worklist import Review, caught_words, savings, tried_on
 from claimdash.edits import in_words
 from claimdash.explaining.factors import outcome_words
 from claimdash.modelling.run import Run
 from claimdash.table import worded
-from claimdash.wording import Format, counted, listing, number, restyled, rounded, tally
+from claimdash.wording import Format, counted, number, restyled, rounded, tally
 
 FIFTH = 20
 NO_USE = "Nothing yet. It should not be used to decide or rank claims."
@@ -37,16 +38,16 @@ def answer(run: Run, model: str, review: Review) -> Answer:
         return Answer(backtest.in_short(run, model))
     if not said.tested:
         return Answer(said.text)
+    test = tried_on(run, model)
     if model not in said.skilled:
         which = f"{run.name(model)} is of no" if said.has_skill else "No model is of any"
         blind = "guessing" if run.target.classes else "giving every claim the average"
         what = outcome_words(run, review.label if len(run.target.classes) == 2 else None)
         return Answer(
             f"{which} use for predicting {what}: it does not clearly beat {blind}.",
-            _basis(run, model),
+            _basis(test, model),
             NO_USE,
         )
-    test = tried_on(run, model)
     if not run.target.classes:
         return _of_amounts(test, model)
     gain = score_of(test, model, "accuracy") - score_of(test, "baseline", "accuracy")
@@ -58,7 +59,7 @@ def _basis(test: Run, model: str) -> str:
     tested, where = counted(len(test.rows), test.table.noun), in_words(test.table.reading.options.filters)
     only = f"This is only of claims where {where}. " * bool(where)
     if test.study.validation == "time":
-        periods = listing([restyled(test.fold_names[fold]) for fold in np.unique(test.fold)])
+        periods = restyled(test.fold_names[-1])
         return (
             f"{only}{test.name(model)} learned from earlier {test.table.nouns.lower()}, and was tested on "
             f"the {tested} of {periods}."
@@ -141,8 +142,12 @@ def _of_amounts(test: Run, model: str) -> Answer:
     compared = test.name(rival) if rival == "estimate" else "the plain average"
     lead = f"The model is off by {miss} a {noun}, where {compared} is off by {other}."
     sure = f"{_basis(test, model)} On others like them, expect to be off by {least} to {most}. {total}"
-    if rival == "estimate" and score_of(test, rival) <= score_of(test, model):
-        return Answer(lead, sure, f"Keep to {compared}: the model does not beat it.")
+    sure += f" The model starts from {compared}." * (test.study.estimate in test.plan.inputs)
+    if rival == "estimate" and (
+        score_of(test, rival) <= score_of(test, model) or p_value(test, model, rival) >= LEVEL
+    ):
+        close = "once each miss is weighed against the claim's size, " * (own < theirs)
+        return Answer(lead, sure, f"Keep to {compared}: {close}the model does not clearly beat it.")
     use = (
         f"Send those that it ranks highest to senior handlers. {ranking}."
         if test.target.power

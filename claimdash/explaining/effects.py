@@ -6,6 +6,7 @@ import pandas as pd
 from claimdash.book.values import draw
 from claimdash.comparing.intervals import average
 from claimdash.explaining.factors import factors, levels, mixed, observed, values_at
+from claimdash.explaining.importance import clear_ones
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import fold_model
 from claimdash.table import worded
@@ -31,6 +32,23 @@ def effect(run: Run, model: str, name: str, label: int | None) -> pd.DataFrame:
     ]
     table = pd.DataFrame(rows, columns=["Level", "Claims", "Actual", "Low", "High", "Predicted"])
     return table.assign(Alone=_alone(run, model, name, label, members), Thin=table["Claims"] < THIN)
+
+
+def ends(run: Run, model: str, name: str, label: int | None) -> tuple[pd.Series, pd.Series] | None:
+    """The levels with the highest and the lowest outcome, if they are clearly apart."""
+    found = effect(run, model, name, label)
+    solid = found[~found["Thin"]].sort_values("Actual", kind="stable")
+    if len(solid) < 2 or solid["Low"].max() <= solid["High"].min():
+        return None
+    return solid.iloc[-1], solid.iloc[0]
+
+
+def drivers(run: Run, model: str, label: int | None) -> list[tuple[str, ...]]:
+    """Up to three families of columns that the model leans on, and by which the outcome plainly differs."""
+    families = clear_ones(run, model)["columns"][:6]
+    return [
+        own for own in families if run.table.kinds.get(own[0]) == "text" or ends(run, model, own[0], label)
+    ][:3]
 
 
 def _alone(run: Run, model: str, name: str, label: int | None, members: list[np.ndarray]) -> np.ndarray:

@@ -1,12 +1,10 @@
 """What an auditor needs to repeat the work."""
 
-import os
 import platform
-import shlex
-import subprocess
 
 import pandas as pd
 
+from claimdash.cli.pasting import pasteable
 from claimdash.cli.repeat import command
 from claimdash.export.document import Block
 from claimdash.modelling.run import Run
@@ -31,6 +29,6 @@ def audit(table: Table, run: Run | None, pack: Pack | None = None) -> list[Block
     caption = "The same files, command and versions give the same results."
     if digests:
         words = command(table.reading, run.plan if run else None, pack)
-        rows.append(("The command", subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)))
+        rows.append(("The command", pasteable(words)))
     rows += [] if run is None else [("The study", run.plan.pinned().to_json())]
     return [Chart("audit", title, caption, pd.DataFrame(rows, columns=["Item", "Value"]))]

@@ -15,6 +15,7 @@ from claimdash.plotting.chart import Chart
 from claimdash.table import worded
 
 TABLE_CELLS = 20_000
+LIKE_A_DATE = r"^\d{1,2}[-/]\d{1,2}$"  # Excel takes 1-5 in a CSV for a date, unless a space comes first.
 ASSETS = {
     "plotly.min.js": Path(plotly.__file__).parent / "package_data" / "plotly.min.js",
     **{path.name: path for path in Path(__file__).with_name("assets").iterdir()},
@@ -36,7 +37,9 @@ def card(chart: Chart, style: theme.Style, caption: str) -> str:
             "source": chart.caption,  # In full, for a copy that will stand alone.
             "figure": None if chart.figure is None else theme.finish(chart, style),
             "table": asdict(cells(chart, rows)) if chart.figure is None else None,
-            "csv": base64.b64encode(sheets.to_csv(chart.numbers)).decode(),
+            "csv": base64.b64encode(
+                sheets.to_csv(chart.numbers.replace(LIKE_A_DATE, r" \g<0>", regex=True))
+            ).decode(),
             "organisation": style.organisation,
             "logo": style.logo,
         }

@@ -38,7 +38,7 @@ class Deck:
         self.style = document.style
         self.file = template.opened(self.style)
         self.layout, self.accents = template.content_layout(self.file), template.accents(self.file)
-        self.body = box_of(holders(self.layout, KIND.OBJECT, KIND.BODY)[0])
+        self.body = template.body_of(self.layout)
         # Sizes are chosen for a slide 540 points high. A template's letters may be wider than Calibri's.
         self.scale = self.file.slide_height / Pt(540)
         self.letter = 0.56 if self.style.template else 0.5
@@ -64,7 +64,9 @@ class Deck:
         """With the points in its body; or with no body, to leave room for a chart."""
         slide = self._slide(self.layout, title, 26, LOGO)
         if points:
-            self.write(holders(slide, KIND.OBJECT, KIND.BODY)[0], points, 20)
+            body = holders(slide, KIND.OBJECT, KIND.BODY)[0]
+            template.place(body, self.body)
+            self.write(body, points, 20)
         _without_empty_holders(slide)
         for shape in holders(self.layout, KIND.SLIDE_NUMBER, KIND.FOOTER):
             if shape.text.strip():

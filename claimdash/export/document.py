@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from claimdash.plotting.chart import Chart
-from claimdash.plotting.theme import Style
+from claimdash.plotting.theme import MODELS, Style
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,11 @@ class Section:
     blocks: Sequence[Block]
     headline: str = ""
     for_auditors: bool = False
+
+    def place_of(self, chart: Chart) -> str:
+        """What a chart is known by from month to month, whatever the dates and whichever model leads."""
+        kind = ":".join(word for word in chart.key.split(":") if word not in MODELS)
+        return chart.slot if self.key == "added" else f"{self.key}/{kind}"
 
 
 @dataclass(frozen=True)

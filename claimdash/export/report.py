@@ -64,8 +64,12 @@ def on_offer(project: Project) -> list[Section]:
 def _arranged(section: Section, choices: Choices) -> Section:
     note = [Point(line.strip()) for line in choices.marked(section.key).splitlines() if line.strip()]
     points = [each for each in section.blocks if isinstance(each, Point)]
-    charts = [each for each in section.blocks if isinstance(each, Chart) and each.slot not in choices.removed]
-    blocks: list[Block] = [*note, *points, *choices.in_order(charts, lambda each: each.slot)]
+    charts = [
+        each
+        for each in section.blocks
+        if isinstance(each, Chart) and section.place_of(each) not in choices.removed
+    ]
+    blocks: list[Block] = [*note, *points, *choices.in_order(charts, section.place_of)]
     return replace(section, title=choices.headings.get(section.key) or section.title, blocks=blocks)
 
 

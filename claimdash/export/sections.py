@@ -82,7 +82,7 @@ def sections(project: Project, added: Sequence[Chart]) -> list[Section]:
     for part, charts in parts.items():
         offer(
             part.lower().replace(" ", "-"),
-            pack.HEADINGS.get(part, part),
+            pack.heading_of(part, charts),
             partial(_without_single_claims, charts),
         )
     offer("patterns", "Patterns", lambda: _charts(claims_of(table), patterns.charts, target))

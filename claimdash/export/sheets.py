@@ -80,7 +80,10 @@ def write_sheet(
             elif isinstance(value, bool | np.bool_):
                 sheet.write_boolean(row, at, bool(value))
             elif isinstance(value, int | float | np.number) and math.isfinite(value):
-                sheet.write_number(row, at, value, shown_as(own))
+                # As General, Excel would show a long claim number as 2.01506E+12.
+                sheet.write_number(
+                    row, at, value, shown_as(own or ("0" if abs(float(value)) >= 1e11 else None))
+                )
             elif isinstance(value, dt.datetime) and value.year >= 1900:
                 usual = "yyyy-mm-dd hh:mm" if value.time() != dt.time() else "yyyy-mm-dd"
                 sheet.write_number(row, at, _day_number(value), shown_as(own or usual))

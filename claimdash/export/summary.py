@@ -9,7 +9,7 @@ from claimdash.comparing import backtest
 from claimdash.comparing.verdict import verdict
 from claimdash.deciding.answer import answer
 from claimdash.deciding.worklist import Review
-from claimdash.explaining.effects import THIN, effect
+from claimdash.explaining.effects import drivers, ends
 from claimdash.explaining.factors import outcome_words
 from claimdash.explaining.importance import clear_ones
 from claimdash.export.document import Point
@@ -44,17 +44,16 @@ def of_forecasts(forecasts: Sequence[tuple[Run, str]], found: Sequence[Finding])
         if each[0].study.question == "closing"
     ]
     record, names = backtest.in_short(run, model), _clear_names(run, model)
-    drivers = "; ".join(["How long each claim has been open", *names]) + "."
+    start = f"The forecast starts from each claim's age{' and reserve' * ('estimate' in run.models)}."
+    causes = f"{start} What moves it most: {'; '.join(names)}." if names else start
     if run.study.question == "closing":
         use = "Plan the handlers' work, and chase the claims that are least likely to close."
-        return closing[0], _points(
-            {SURE: record, DRIVERS: drivers, CAUTIONS: _state_of_data(found), USE: use}
-        )
+        return closing[0], _points({SURE: record, DRIVERS: causes, CAUTIONS: _state_of_data(found), USE: use})
     costs = forecast.costs(run, model)
     range_, *cautions = forecast.notes(costs)
     points = {
         SURE: f"{range_} {record}",
-        DRIVERS: drivers,
+        DRIVERS: causes,
         "When they will close": " ".join(closing),
         CAUTIONS: " ".join([*cautions, _state_of_data(found)]),
         USE: f"Review the claims at the top of the worklist. {forecasting.shortfalls(run, model).title}.",
@@ -82,22 +81,17 @@ def _clear_names(run: Run, model: str) -> list[str]:
 def _drivers(run: Run, model: str, label: int | None) -> str:
     if model not in verdict(run).skilled:
         return ""
-    said = [_driver(run, model, names, label) for names in clear_ones(run, model)["columns"][:3]]
+    said = [_driver(run, model, names, label) for names in drivers(run, model, label)]
     return " ".join(said) or "No one column stands out."
 
 
 def _driver(run: Run, model: str, names: Sequence[str], label: int | None) -> str:
     """With the outcome at its highest and lowest."""
-    found, format = effect(run, model, names[0], label), outcome_format(run)
-    solid = found[found["Claims"] >= THIN].sort_values("Actual")
-    name = names[0] + f" (with {listing(names[1:], 3)})" * (len(names) > 1)
-    if len(solid) < 2 or run.table.kinds.get(names[0]) == "text":
+    name, format = names[0] + f" (with {listing(names[1:], 3)})" * (len(names) > 1), outcome_format(run)
+    if run.table.kinds.get(names[0]) == "text" or not (both := ends(run, model, names[0], label)):
         return f"{name}."
-    places = 0 if format == "share" and solid["Actual"].max() > 0.05 else None
-    high, low = (
-        f"{number(each['Actual'], format, places)} for {each['Level']}"
-        for each in (solid.iloc[-1], solid.iloc[0])
-    )
+    places = 0 if format == "share" and both[0]["Actual"] > 0.05 else None
+    high, low = (f"{number(each['Actual'], format, places)} where it is {each['Level']}" for each in both)
     what = "the average is" if label is None else f"{outcome_words(run, label)} runs at"
     return f"{name}: {what} {high}, and {low}."
 

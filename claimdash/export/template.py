@@ -108,6 +108,13 @@ def holders(layout: Any, *kinds: KIND) -> list[Any]:
     return sorted(found, key=lambda each: -each.width * each.height)
 
 
+def body_of(layout: Any) -> Box:
+    """It ends above any footer that reaches into it."""
+    left, top, width, height = box_of(holders(layout, KIND.OBJECT, KIND.BODY)[0])
+    feet = [box_of(each)[1] for each in holders(layout, KIND.FOOTER, KIND.SLIDE_NUMBER)]
+    return left, top, width, min([height, *(foot - top for foot in feet if foot > top + 0.7 * height)])
+
+
 def _layouts(file: Any) -> list[Any]:
     return [layout for master in file.slide_masters for layout in master.slide_layouts]
 

@@ -139,10 +139,18 @@ def ranking(run: Run) -> list[str]:
 
 @cached
 def last_fold(run: Run) -> Run:
-    """With only the rows of its last fold. The others keep their numbers, and are empty."""
-    rows = run.fold_rows()[-1]
-    if len(rows) == len(run.rows):
+    """As if only its latest period had been tested."""
+    rows, last = run.fold_rows()[-1], len(run.fold_names) - 1
+    if not last:
         return run
-    arrays = {name: getattr(run, name)[rows] for name in ("rows", "fold", "groups", "actual", "weight")}
-    results = {model: replace(run.results[model], output=run.output(model)[rows]) for model in run.models}
-    return replace(run, **arrays, results=results)
+
+    def of(own: Result) -> Result:
+        each_fold = {name: getattr(own, name)[last:] for name in ("cutoffs", "settings", "blends", "inner")}
+        fits = {0: own.fits[last]} if last in own.fits else {}
+        return replace(own, output=None if own.output is None else own.output[rows], fits=fits, **each_fold)
+
+    arrays = {name: getattr(run, name)[rows] for name in ("rows", "groups", "actual", "weight")}
+    results = {model: of(own) for model, own in run.results.items()}
+    return replace(
+        run, fold=run.fold[rows] - last, fold_names=run.fold_names[last:], results=results, **arrays
+    )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from claimdash.book.strays import UNQUOTED, strays
 from claimdash.book.understanding import book_of
+from claimdash.book.values import label_counts
 from claimdash.checks import maturity
 from claimdash.errors import ClaimdashError
 from claimdash.forecasting import panel
@@ -17,6 +18,7 @@ from claimdash.modelling.questions import subject
 from claimdash.modelling.splitting import split, splitting_findings
 from claimdash.modelling.target import Target, amount_target, class_codes, class_target
 from claimdash.table import Finding, Table
+from claimdash.vocabulary import terms
 from claimdash.wording import amount, counted, day, listing
 
 FEWEST_ROWS = 20
@@ -85,6 +87,18 @@ def can_learn(outcomes: np.ndarray) -> bool:
     return len(outcomes) >= FEWEST_TO_LEARN and first.min() < first.max()
 
 
+def _yes_and_no(table: Table, name: str) -> pd.Index:
+    """The two values of a flag, in which a few cells say something else. Those would be a third class."""
+    counts = label_counts(table, name) if table.kinds[name] == "category" else pd.Series()
+    usual, others = counts[:2], counts[2:]
+    is_flag = any(text.casefold() in terms.YES for text in usual.index) or usual.min() < 0.25 * usual.max()
+    stray = set(others.index) <= strays(table, name) or any(
+        text.casefold() in terms.YES for text in usual.index
+    )
+    few = 0 < others.sum() < min(0.01 * counts.sum(), usual.min() / 5)
+    return usual.index if is_flag and stray and few else usual.index[:0]
+
+
 def _usable_rows(table: Table, plan: Plan) -> tuple[np.ndarray, list[Finding]]:
     frame, study = table.frame, plan.study
     reasons = {
@@ -92,6 +106,8 @@ def _usable_rows(table: Table, plan: Plan) -> tuple[np.ndarray, list[Finding]]:
             plan.target
         ].isna()
     }
+    if len(pair := _yes_and_no(table, plan.target)):
+        reasons[f"{plan.target} is neither of its two usual values"] = ~frame[plan.target].isin(pair)
     if plan.exposure:
         reasons[f"{plan.exposure} is blank or not above zero"] = ~(frame[plan.exposure] > 0)
     if study.time:

@@ -13,7 +13,7 @@ from claimdash.book.periods import month_end
 from claimdash.book.timeline import timeline
 from claimdash.book.understanding import book_of
 from claimdash.overview.pack import Grain
-from claimdash.overview.standing import Standing, sums, through_time
+from claimdash.overview.standing import Standing, is_part, sums, through_time
 from claimdash.table import Table, cached
 
 Figure = Literal["Incurred", "Paid", "Claims"]
@@ -151,8 +151,10 @@ def _from_history(now: Standing, figure: Figure, step: int, diagonals: list[Mark
 
 def _from_dates(now: Standing, step: int) -> Triangle:
     assert now.as_at is not None
-    frame, days = now.claims.frame, [month_end(now.as_at, -step * back) for back in range(MOST_PERIODS)]
-    origins, starts, ages = _frame(_months(frame[now.origin]), now.as_at, step)
+    # Part of a month would be set against the whole of it in other years.
+    end = month_end(now.as_at, -1 if is_part(month_end(now.as_at, 0), now) else 0)
+    frame, days = now.claims.frame, [month_end(end, -step * back) for back in range(MOST_PERIODS)]
+    origins, starts, ages = _frame(_months(frame[now.origin]), end, step)
     marks: list[Mark | None] = [Mark(0, min(each, now.as_at), "") for each in days[: len(starts)]]
     totals: list[np.ndarray | None] = [sums(origins[_reported_by(now, mark)], len(starts)) for mark in marks]
     return Triangle(_filled(len(starts), totals), starts, ages, marks, origins, True)

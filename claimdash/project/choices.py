@@ -39,8 +39,8 @@ class Title:
 class Choices:
     """`notes` are by section, `titles` by a chart's identity, and `old` names the notes from last time.
 
-    A chart that has no recipe is `added` as it is. `order` has sections' keys and charts' slots, and
-    `removed` only slots, so that both hold next month too.
+    A chart that has no recipe is `added` as it is. `order` has sections' keys and charts' places, and
+    `removed` only places, so that both hold next month too.
     """
 
     title: str = ""

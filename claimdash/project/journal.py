@@ -3,7 +3,6 @@
 import datetime
 import hashlib
 import json
-import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,14 +12,10 @@ import msgspec
 from claimdash.errors import ClaimdashError
 from claimdash.project.outline import Outline
 from claimdash.project.project import Project
-from claimdash.project.writing import write_whole
+from claimdash.project.writing import home, private_folder, write_whole
 
 MOST_RECENT = 20
 KEEPS_CLAIMS = "keeps-claims"
-
-
-def home() -> Path:
-    return Path(os.environ.get("CLAIMDASH_HOME") or Path.home() / ".claimdash")
 
 
 @dataclass(frozen=True)
@@ -92,9 +87,6 @@ class Journal:
         return sorted(self.folder.glob("*.json"), key=lambda path: -path.stat().st_mtime_ns)
 
     def _write(self, name: str, data: bytes) -> None:
-        try:
-            for folder in (self.folder.parent, self.folder):
-                folder.mkdir(0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise ClaimdashError(f"{self.folder.parent} cannot be written: {error.strerror}.") from error
+        private_folder(self.folder.parent)
+        private_folder(self.folder)
         write_whole(self.folder / name, data)

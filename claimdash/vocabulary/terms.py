@@ -154,3 +154,13 @@ TITLES_AND_GIVEN_NAMES = frozenset(
     richard robert rosa ruth ryan sabine samuel sandra sara sarah scott sofia sophie stefan stephanie
     stephen steven susan tesfaye thomas tigist tom ursula wang wei william wolfgang yusuf zhang""".split()  # noqa: SIM905
 )
+
+
+# In other scripts: common Chinese, Japanese and Korean surnames, Slavic endings, and other common names.
+OTHER_NAMES = (
+    r"^(?:[王李张張刘劉陈陳杨楊黄黃赵趙吴吳周徐孙孫马馬朱胡郭何林罗羅郑鄭梁谢謝宋唐许許韩韓冯邓曹彭曾肖董袁潘蔡蒋]\w{1,2}"
+    r"|(?:佐藤|鈴木|高橋|田中|伊藤|渡辺|山本|中村|小林|加藤) ?\w{1,3}|[김이박최정강조윤장임] ?\w\w)$"
+    r"|^[А-ЯЁІ]\w+ [А-ЯЁІ]\w+(?:[оеё]ва?|ина?|ский|ская|енко|вич|вна)\b|^[А-ЯЁІ]\w+(?:[оеё]ва?|"
+    r"ина?|енко) [А-ЯЁІ]"
+    r"|محمد|أحمد|احمد|عبد|فاطمة|حسن|حسين|خالد|\bعلي\b|कुमार|सिंह|शर्मा|देवी|वर्मा|गुप्ता|पटेल|አበበ|ከበደ|አለሙ|ተስፋ|ገብረ|ወልደ"
+)

@@ -30,7 +30,7 @@ class Server:
             env = os.environ | {"CLAIMDASH_HOME": str(Path(self._folder.name) / "home")} | (env or {})
             self.process = subprocess.Popen(command, cwd=cwd, env=env, stdout=log, stderr=log)
         deadline = time.monotonic() + 120
-        while not (found := re.search(r"running at ((\S+?:\d+)/\S*)\s", self.log)):
+        while not (found := re.search(r"running at ((\S+?:\d+[^\s?]*)/(?:\?\S*)?)\s", self.log)):
             if self.process.poll() is not None or time.monotonic() > deadline:
                 printed = self.log
                 self.stop()

@@ -1,10 +1,14 @@
 import re
 
 import numpy as np
+import pandas as pd
+import pytest
 
 from claimdash import plan_study, train
 from claimdash.deciding.answer import NO_USE, answer
 from claimdash.deciding.worklist import default_review
+from claimdash.modelling.run import last_fold
+from claimdash.modelling.running.predictor import refit, training_data
 from claimdash.reading import from_frame
 
 
@@ -48,3 +52,24 @@ def test_a_useless_model_is_called_useless(claims):
     table = from_frame(claims[["Noise", "Branch", "Fraud"]])
     said, _ = figures(train(table, plan_study(table, "Fraud", models=["linear"], folds=3)))
     assert said.found.startswith("No model is of any use for predicting fraud") and said.use == NO_USE
+
+
+def test_a_stray_cell_in_a_flag_changes_no_answer(claims):
+    clean = claims.drop(columns=["Status", "Cost"])
+    stray = pd.concat([clean, clean[:1].assign(Fraud="see file", Noise=9)], ignore_index=True)
+    said = [
+        figures(train(table, plan_study(table, "Fraud", models=["linear"], folds=3)))[0]
+        for table in map(from_frame, (clean, stray))
+    ]
+    assert said[0] == said[1]
+
+
+def test_of_several_later_periods_the_last_answers_as_if_it_were_the_only_one(claims):
+    table = from_frame(claims.drop(columns=["Status", "Fraud"]).assign(Year=2020 + claims.index % 5))
+    one, three = (
+        train(table, plan_study(table, "Cost", models=["linear"], time="Year", folds=folds))
+        for folds in (1, 3)
+    )
+    assert figures(one) == figures(three)
+    refitted = refit(last_fold(three), "linear", 0).predict(training_data(one).values, one.rows)
+    assert refitted == pytest.approx(one.output("linear"))

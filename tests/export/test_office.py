@@ -218,12 +218,12 @@ def test_order_headings_removals_and_titles_hold_through_a_new_style_and_saving(
         next(each.blocks for each in usual.sections if each.key == "position"),
     )
     choices = project.report.moved(keys, "position", 1 - keys.index("position")).moved(
-        [first.slot, second.slot], second.slot, -1
+        [f"position/{each.key}" for each in (first, second)], f"position/{second.key}", -1
     )
     choices = replace(
         choices.retitled(second, "Mine"),
         headings={"position": "Our book"},
-        removed=(third.slot,),
+        removed=(f"position/{third.key}",),
         style=EUROPEAN,
     )
     document = report.compose(load(Upload("p", to_bytes(replace(project, report=choices)))))

@@ -70,7 +70,9 @@ def planted(seed, rows=700):
     for name in frame.columns[:7]:
         for row in (random.choice(largest), random.integers(rows)) if random.random() < 0.8 else ():
             stray = PLANTS[random.choice(list(PLANTS))](random)
-            frame.loc[row, name] = random.choice([stray, surname(random)], p=[0.8, 0.2])
+            frame.loc[[row, row // 2][: 1 + seed % 2], name] = random.choice(
+                [stray, surname(random)], p=[0.8, 0.2]
+            )
     frame.loc[random.integers(rows), "Date of Birth"] = "31/02/1961"
     return frame
 
@@ -130,3 +132,23 @@ def test_a_cells_control_codes_are_read_and_reach_no_terminal(tmp_path, capsys):
     assert main(["profile", str(tmp_path / "claims.csv")]) == 0
     printed = capsys.readouterr().out
     assert "\x1b" not in printed and "Size\\x1b[31m" in printed
+
+
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["王燚龘", "李明", "张伟芳", "陈静"],
+        ["Юрий Страйков", "Анна Петрова", "Олег Шевченко"],
+        ["Blatherby v Tesco", "Estate of Ng", "Okoro vs. Acme"],
+        ["PRAWNLEY, J", "OKORO, T", "B. Dlamini"],
+        ["محمد الفارسي", "فاطمة النور", "خالد منصور"],
+    ],
+)
+def test_a_few_names_on_many_claims_are_personal_and_a_few_causes_are_not(values):
+    causes = {
+        "F2": ["火灾", "盗窃", "水损"],
+        "F3": ["Пожар дома", "Кража", "Залив"],
+        "F4": ["Plan A", "Plan B", "Plan C"],
+    }
+    frame = pd.DataFrame({name: np.resize(own, 600) for name, own in ({"F1": values} | causes).items()})
+    assert book_of(from_frame(frame)).personal == ["F1"]

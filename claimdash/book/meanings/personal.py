@@ -25,6 +25,9 @@ OFFICIAL_NUMBER = re.compile(
 STREET = re.compile(terms.STREET)
 LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0e7f])+"  # Some scripts write their vowels as marks.
 FULL_NAME = re.compile(rf"{LETTERS}([ ,.'’/-]{{1,2}}{LETTERS}){{1,4}}\.?")
+PLAINLY_A_NAME = re.compile(
+    rf"{terms.OTHER_NAMES}|^[A-Z][\w'-]{{2,}}, [A-Z]\.?$|^([A-Z]\. ?)+[A-Z][a-z]{{2,}}$"
+)
 UNSPACED_NAME = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]{2,5}")
 
 
@@ -95,9 +98,16 @@ def _in_labels(table: Table, name: str) -> str | None:
         name in names.ADDRESS and variety > 0.2 and share(lambda text: " " in text) > 0.5
     ):
         return "addresses"
-    if share(CASE_TITLE.search) >= 0.4 and variety > 0.1:
+    if share(CASE_TITLE.search) >= 0.4:
         return "people's names, in the titles of cases"
     return "people's names" if _are_names(name, examples, variety) else None
+
+
+def is_about_a_person(text: str) -> bool:
+    """Of a single cell."""
+    words = re.findall(r"[a-z]+", plain(text))
+    named = len(words) > 1 and not terms.TITLES_AND_GIVEN_NAMES.isdisjoint(words)
+    return named or any(sign.search(text) for sign in (EMAIL, PLAINLY_A_NAME, CASE_TITLE, STREET))
 
 
 def _are_names(name: str, examples: list[str], variety: float) -> bool:
@@ -106,6 +116,8 @@ def _are_names(name: str, examples: list[str], variety: float) -> bool:
         return False
     if name in names.NAME and (name in names.PERSON or (names.NAME.covers(name) and variety > 0.2)):
         return any(letter.isalpha() for letter in examples[0] + examples[1])
+    if np.mean([bool(PLAINLY_A_NAME.search(text)) for text in examples]) >= 0.4 and name not in names.THING:
+        return True
     full = [text for text in examples if FULL_NAME.fullmatch(text) or UNSPACED_NAME.fullmatch(text)]
     hinted = name in names.NAME or name in names.PERSON
     if name in names.THING or not (full or hinted):

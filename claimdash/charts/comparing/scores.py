@@ -74,7 +74,7 @@ def by_fold(run: Run, key: str, zoomed: bool = False) -> Chart:
     )
     fold = wide.columns[0]
     tidy = wide.melt(fold, var_name="Model", value_name=score.name)
-    leader = ranking(run)[0]
+    leader = next((model for model in ranking(run) if model != "baseline"), "baseline")
     own = wide[run.name(leader)]
     title = f"{score.name} of {run.name(leader)} is {score.show(score_of(run, leader, key))}"
     if own.isna().all():

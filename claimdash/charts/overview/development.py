@@ -53,7 +53,12 @@ def _caption(now: Standing, found: Triangle, *notes: object) -> str:
         found.from_dates and f"Counted by {now.date('report_date')}.",
         last
         and last != now.as_at
-        and f"It ends at {day(last)}, as the extracts since have none a whole period before them.",
+        and f"It ends at {day(last)}, "
+        + (
+            "the last whole month."
+            if found.from_dates
+            else "as later extracts have none a whole period before them."
+        ),
         outside and f"Left out {counted(outside, 'claim')} with no date in these periods.",
         *notes,
     )

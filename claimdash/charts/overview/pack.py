@@ -70,6 +70,11 @@ def is_worth_showing(table: Table) -> bool:
     return now.cost is not None or now.money.open is not None
 
 
+def heading_of(part: str, charts: list[Chart]) -> str:
+    only_delay = all(chart.key == "reporting-delay" for chart in charts)
+    return "How soon claims are reported" if only_delay else HEADINGS.get(part, part)
+
+
 def summary(parts: dict[str, list[Chart]]) -> tuple[str, dict[str, str]]:
     """The position, and under each part's heading its main findings, in the charts' own words."""
     figures = parts["Position"][0]
@@ -78,9 +83,14 @@ def summary(parts: dict[str, list[Chart]]) -> tuple[str, dict[str, str]]:
     amounts = [name for name, format in figures.formats.items() if format != "count"]
     money = listing([f"{name} is {number(figures.numbers[name][0], 'money')}" for name in amounts])
     found = {
-        HEADINGS.get(part, part): " ".join(f"{chart.title}." for chart in charts if chart.key in MAIN)
+        heading_of(part, charts): " ".join(f"{chart.title}." for chart in charts if chart.key in MAIN)
         for part, charts in parts.items()
     }
+    if any(
+        each.key == "loss-ratio" and each.numbers.iloc[:, 0].str.contains("immature").any()
+        for each in parts.get("Loss ratio", ())
+    ):
+        found["Loss ratio"] += " That includes immature years, whose figures will change."
     return f"{figures.title}. {money}." if money else f"{figures.title}.", found
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from claimdash.errors import ClaimdashError
 from claimdash.modelling.features.inputs import Input, Values, values_of
+from claimdash.modelling.folds import TRAINING_ONLY
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.fitting import Data, Fit, Part, data_of
 from claimdash.modelling.running.inner import blend, decide, evenly, parts
@@ -60,7 +61,8 @@ class Predictor:
 def training_data(run: Run) -> Data:
     """With the run's own folds: one that was opened from a project may have been split by other rules."""
     sample = sample_of(run.table, run.plan)
-    fold = sample.folds.fold.copy()
+    earlier = (len(sample.folds.names) - len(run.fold_names)) * sample.folds.rolling  # See `last_fold`.
+    fold = np.maximum(sample.folds.fold - max(earlier, 0), TRAINING_ONLY)
     fold[sample.rows.searchsorted(run.rows)] = run.fold
     folds = dataclasses.replace(sample.folds, fold=fold, names=run.fold_names)
     return data_of(run.table, run.plan, dataclasses.replace(sample, target=run.target, folds=folds))

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from claimdash.ui.workspace import COOKIE, WORKSPACES
 
 KEPT = 400 * 24 * 3600  # The longest that browsers keep a cookie.
+SHARED_MACHINE = os.name == "nt"  # It may be a terminal server, where anyone can open a loopback port.
 # The browser itself refuses to load from, or send to, any other host.
 POLICY = (
     "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; frame-ancestors 'self'; form-action 'self'"
@@ -28,16 +29,16 @@ def is_loopback(host: str | None) -> bool:
 
 
 def secret_for(address: str | None) -> str | None:
-    """The secret that the link must hold: the one in CLAIMDASH_SECRET, or a new one beyond loopback."""
-    return os.environ.get("CLAIMDASH_SECRET") or (None if is_loopback(address) else secrets.token_urlsafe(24))
+    """The secret that the link must hold: that in CLAIMDASH_SECRET, or a new one if others can get at us."""
+    ours = is_loopback(address) and not SHARED_MACHINE
+    return os.environ.get("CLAIMDASH_SECRET") or (None if ours else secrets.token_urlsafe(24))
 
 
 class Guard:
     """Turns away other sites and strangers before Streamlit sees them, and gives each browser its cookie."""
 
-    def __init__(self, app: ASGIApp, secret: str | None) -> None:
-        self.app = app
-        self.secret = secret
+    def __init__(self, app: ASGIApp, secret: str | None, base: str = "") -> None:
+        self.app, self.secret, self.base = app, secret, base
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -69,7 +70,8 @@ class Guard:
         name = f"{COOKIE}-secret-{(request.scope.get('server') or ('', 0))[1]}"
         if _same(request.query_params.get("secret"), self.secret):
             response = RedirectResponse("./", 303)
-            response.set_cookie(name, self.secret, httponly=True, secure=request.scope["scheme"] == "https")
+            secure = request.scope["scheme"] == "https"
+            response.set_cookie(name, self.secret, path=f"{self.base}/", httponly=True, secure=secure)
             return response
         if _same(request.cookies.get(name), self.secret):
             return None

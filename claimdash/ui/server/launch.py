@@ -3,6 +3,7 @@
 import asyncio
 import functools
 import os
+import secrets
 import socket
 import threading
 import webbrowser
@@ -21,21 +22,36 @@ from streamlit.web import cli
 
 from claimdash.errors import ClaimdashError
 from claimdash.export.cards import ASSETS
+from claimdash.ui.server import guard, running
 from claimdash.ui.server.guard import Guard, secret_for
 from claimdash.ui.server.home import HOME
 from claimdash.ui.server.internals import keep_uploads_in_memory
 from claimdash.ui.workspace import WORKSPACES
 
 keep_uploads_in_memory()
+_is_the_usual_one = False  # Started with no options, as by a double click.
 
 
 def launch(host: str, port: int | None, browser: bool, cluster: str | None) -> None:
+    global _is_the_usual_one
+    if _is_the_usual_one := browser and port is None and not cluster and guard.is_loopback(host):
+        if url := running.link():
+            print(f"claimdash is already running at {url}")
+            webbrowser.open(url)
+            return
+        running.announce()
     _check_free(host, port or 0)
     if cluster:
         os.environ["CLAIMDASH_CLUSTER"] = cluster
     flags = [f"--server.address={host}"]
     flags += [] if browser else ["--server.headless=true"]
     flags += [] if port is None else [f"--server.port={port}"]
+    if guard.SHARED_MACHINE and not os.environ.keys() & {
+        "CLAIMDASH_SECRET",
+        "STREAMLIT_SERVER_BASE_URL_PATH",
+    }:
+        # A cookie goes to every port of a host, so to other people's servers too, but not to other paths.
+        flags += [f"--server.baseUrlPath={secrets.token_hex(12)}"]
     with suppress(click.Abort):  # Ctrl+C
         cli.main(["run", str(HOME / "app.py"), *flags], standalone_mode=False)
 
@@ -70,6 +86,8 @@ async def lifespan(_: object) -> AsyncIterator[None]:
     scheme = "https" if st.get_option("server.sslCertFile") else "http"
     url = link(st.get_option("server.address"), st.get_option("server.port"), _secret(), scheme)
     print(f"claimdash is running at {url}\nKeep this window open. Press Ctrl+C to stop.", flush=True)
+    if _is_the_usual_one:
+        running.announce(url)
     if not st.get_option("server.headless"):
         threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
     tidying = asyncio.create_task(_tidy())
@@ -94,7 +112,7 @@ async def _asset(request: Request) -> Response:
 
 
 def _guard(app: ASGIApp) -> Guard:
-    return Guard(app, _secret())
+    return Guard(app, _secret(), _base())
 
 
 ROUTES = [Route("/{base:path}assets/{name}", _asset)]

@@ -18,7 +18,7 @@ from claimdash.table import Table, cached
 from claimdash.ui.views.sources import correct, replace_options
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.text import plain
-from claimdash.wording import counted, day, number
+from claimdash.wording import counted, day, number, restyled
 
 MOST_LISTED = 30
 WIDTHS = (2.4, 2.6, 1.9, 1.9, 4.6)
@@ -101,7 +101,7 @@ def _show_row_and_open(table: Table, book: Book) -> None:
             st.markdown(":small[Open claims]")
         st.caption(plain(book.why_open or "No status, closing date or reserve shows which claims are open."))
     with dated.container(gap="xsmall"):
-        st.markdown(f":small[As at]  \n{day(book.as_at) if book.as_at else 'No date'}")
+        st.markdown(f":small[As at]  \n{restyled(day(book.as_at)) if book.as_at else 'No date'}")
         st.caption(plain(book.why_as_at))
 
 
@@ -125,7 +125,7 @@ def _show_column(table: Table, book: Book, name: str, combining: bool) -> None:
             st.markdown(f":small[{KNOWN[column.known]}]")
     if name in book.money:
         figure = statement.totals(table)[name]
-        summed.markdown(plain(number(figure, places=2)), text_alignment="right")
+        summed.markdown(plain(restyled(number(figure, places=2))), text_alignment="right")
     why.caption(plain(" ".join(dict.fromkeys(filter(None, [column.why, column.why_combines])))))
 
 

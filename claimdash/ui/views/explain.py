@@ -94,7 +94,8 @@ def show_claim(run: Run, model: str) -> None:
     with value:
         changed = _new_value(claim, column)
     before, after = (
-        wording.number(each, explain.outcome_format(run)) for each in claim.what_if(label, column, changed)
+        wording.styled(wording.number)(each, explain.outcome_format(run))
+        for each in claim.what_if(label, column, changed)
     )
     what = plain(f"{'The predicted' if label is None else 'The chance of'} {outcome_words(run, label)}")
     answer.markdown(

@@ -118,10 +118,12 @@ def preview(document: Document, choices: Choices) -> None:
         _heading(section, keys, choices)
         if section.headline:
             st.markdown(f"#### {plain(section.headline)}", anchors=False)
-        slots = [block.slot for block in section.blocks if isinstance(block, Chart)]
+        places = [section.place_of(block) for block in section.blocks if isinstance(block, Chart)]
         for block in section.blocks:
             if isinstance(block, Chart):
-                actions = _moves(slots, block.slot) | {"Remove": partial(_without, chart=block)}
+                actions = _moves(places, section.place_of(block)) | {
+                    "Remove": partial(_without, section=section, chart=block)
+                }
                 card.show(
                     block,
                     place=section.key + block.identity,
@@ -144,10 +146,10 @@ def _moves(keys: list[str], key: str) -> dict[str, Callable[[Project], Project]]
     }
 
 
-def _without(project: Project, chart: Chart) -> Project:
-    if recipes.is_added(project, chart):
+def _without(project: Project, section: Section, chart: Chart) -> Project:
+    if section.key == "added":
         return recipes.removed(project, recipes.entry_for(project, chart))
-    return project.reporting(removed=(*project.report.removed, chart.slot))
+    return project.reporting(removed=(*project.report.removed, section.place_of(chart)))
 
 
 def _heading(section: Section, keys: list[str], choices: Choices) -> None:
