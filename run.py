@@ -48,7 +48,9 @@ def install(extras: str) -> None:
         sys.exit(f"Installing failed. {ENVIRONMENT} cannot be made: {error.strerror}.")
     except subprocess.CalledProcessError:
         sys.exit("Installing failed. This Python has no pip. On Debian or Ubuntu, install python3-venv.")
-    wanted = ["--constraint", "constraints.txt", "--only-binary", ":all:", "--editable", f".{extras}"]
+    # Users have no compiler. odfpy, which the tests use, comes only as source, and is plain Python.
+    wheels = ["--only-binary", ":all:", "--no-binary", "odfpy"]
+    wanted = ["--constraint", "constraints.txt", *wheels, "--editable", f".{extras}"]
     status, printed = show_progress(
         [str(PYTHON), "-m", "pip", "install", "--disable-pip-version-check", *wanted]
     )

@@ -129,8 +129,8 @@ def method(run: Run) -> list[str]:
         sentences.append(undated_words(plan))
     if study.published:
         sentences.append(f"The recipe is the published study's. {published_words(plan)}")
-    if study.top_inputs:
-        sentences.append(f"Each fold kept its {study.top_inputs} inputs with the most information gain.")
+    if plan.top_inputs:
+        sentences.append(f"Each fold kept its {plan.top_inputs} inputs with the most information gain.")
     if study.trials:
         sentences.append(
             f"Up to {study.trials} settings were tried for each model within each fold's training claims."

@@ -82,8 +82,14 @@ def _losses(run: Run, predictor: Predictor, fold: int, count: int) -> np.ndarray
     repeats = min(count // len(rows), 10)  # A small fold is shuffled several times over.
     rows, weight = np.tile(rows, repeats), np.tile(weight, repeats)
     donors = rng.choice(run.fold_rows()[fold], len(rows))
-    values, among = values_at(run, run.rows[np.append(rows, donors)]), list(factors(run).values())
-    shuffled = np.array([[each.name in family for family in [(), *families(run)]] for each in among])
+    # A column that the model has not kept costs nothing to shuffle.
+    kept = {each.name for fit in predictor.fits.values() if fit.encoder for each in fit.encoder.inputs}
+    among = [
+        each for each in factors(run).values() if not kept or any(own.name in kept for own in each.inputs)
+    ]
+    tried = np.flatnonzero([any(each.name in family for each in among) for family in families(run)])
+    values = values_at(run, run.rows[np.append(rows, donors)])
+    shuffled = np.array([[False, *(each.name in families(run)[at] for at in tried)] for each in among])
     merits = []
     for batch in np.array_split(
         shuffled, min(shuffled.shape[1], 1 + shuffled.size * len(rows) // BATCH_CELLS), axis=1
@@ -91,4 +97,6 @@ def _losses(run: Run, predictor: Predictor, fold: int, count: int) -> np.ndarray
         sources = (batch[:, :, None] * len(rows) + np.arange(len(rows))).reshape(len(among), -1)
         outputs = np.split(predictor.output(mixed(values, among, sources)), batch.shape[1])
         merits += [run.target.merit(run.actual[rows], output, weight) for output in outputs]
-    return (merits[0] - np.array(merits[1:])) / (1 if run.target.classes else -merits[0] or 1)
+    losses = np.zeros(len(families(run)))
+    losses[tried] = (merits[0] - np.array(merits[1:])) / (1 if run.target.classes else -merits[0] or 1)
+    return losses

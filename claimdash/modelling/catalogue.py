@@ -12,15 +12,21 @@ from sklearn.ensemble import (
     RandomForestClassifier,
     RandomForestRegressor,
 )
-from sklearn.linear_model import LogisticRegression, TweedieRegressor
+from sklearn.linear_model import TweedieRegressor
 from sklearn.naive_bayes import GaussianNB
-from sklearn.neighbors import KNeighborsClassifier
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from claimdash.modelling.features.encoding import View
-from claimdash.modelling.models.estimators import Calibrated, Credible, NeighbourAmounts, Stopped, TwoStages
+from claimdash.modelling.models.estimators import (
+    Calibrated,
+    Credible,
+    Logistic,
+    Neighbours,
+    Stopped,
+    TwoStages,
+)
 from claimdash.modelling.models.svm import LANDMARKS, ExactClassifier, KernelClassifier, KernelRegressor
 from claimdash.modelling.study import Task
 
@@ -96,7 +102,11 @@ def forest(shape: Shape, leaf: int = 0, columns: float = 0) -> Any:
         return Credible(RandomForestRegressor(**own), shape.power)
     # Each tree sees a sample, which costs little accuracy and most of the time.
     sample = min(shape.rows * 0.7, 8_000 + 0.06 * shape.rows)
-    tried = columns * shape.columns or np.clip(shape.columns / 4, shape.columns**0.5, 2 * shape.columns**0.5)
+    tried = columns * shape.columns or np.clip(
+        shape.columns / 4,
+        shape.columns**0.5,
+        (1.3 if shape.classes and shape.columns < 50 else 2) * shape.columns**0.5,
+    )
     common = {
         "n_estimators": 50 if shape.rows < 20_000 else 30,
         "max_samples": max(1, int(sample)),
@@ -105,7 +115,13 @@ def forest(shape: Shape, leaf: int = 0, columns: float = 0) -> Any:
     }
     if shape.classes:
         leaf = leaf or min(shape.leaf(4), 8)
-        return Calibrated(RandomForestClassifier(criterion="entropy", min_samples_leaf=leaf, **common))
+        # Small nodes hold mostly noise. Left whole, fewer trees do as well.
+        common |= {
+            "n_estimators": int(np.clip(200_000 * max(1, shape.noise / 3) / sample, 17, 50)),
+            "min_samples_leaf": leaf,
+        }
+        split = int(np.clip(shape.rows / 150 / shape.noise, 2, 40))
+        return Calibrated(RandomForestClassifier(criterion="entropy", min_samples_split=split, **common))
     return Credible(RandomForestRegressor(min_samples_leaf=shape.leaf(leaf or 6), **common), shape.power)
 
 
@@ -123,7 +139,9 @@ def boosting(shape: Shape, rate: float = 0, leaves: int = 0) -> Any:
     # A round costs a tree for each class, and a pass over all the rows.
     costly = max((shape.classes - 0.5) / 2, shape.rows / 500_000)
     size = shape.rows**0.5 / 4 if shape.classes else shape.rows / shape.noise / 200
-    rate = rate or float(np.clip(0.08 * costly, 0.08, 0.3))
+    # Many claims of each class bear longer steps, smaller trees and an earlier stop.
+    ample = bool(shape.classes) and shape.rows > 20_000 and shape.noise <= 3
+    rate = rate or float(np.clip(0.08 * costly, 0.14 if ample else 0.08, 0.3))
     common = {
         "learning_rate": rate,
         "max_leaf_nodes": leaves or int(np.clip(size, 4, max(31, 48 / shape.noise))),
@@ -135,7 +153,16 @@ def boosting(shape: Shape, rate: float = 0, leaves: int = 0) -> Any:
         "tol": 1e-4,
         "random_state": shape.seed,
     }
-    checked = int(max(2_500 * shape.noise, shape.rows / 25))
+    if ample:
+        common |= {
+            "max_leaf_nodes": leaves or min(20 + shape.rows // 15_000, 48),
+            "min_samples_leaf": 30,
+            # The penalty grows with the rows, or one long step in a rare class throws the fit off.
+            "l2_regularization": max(20.0, shape.rows / 5_000),
+            "n_iter_no_change": max(3, round(0.6 / rate)),
+            "tol": 5e-4,
+        }
+    checked = int(max(2_000 if ample else 2_500 * shape.noise, shape.rows / 25))
     if shape.classes:
         return Stopped(HistGradientBoostingClassifier(**common), checked)
     # scikit-learn's boosting has no Tweedie loss. Poisson has the same log link and takes zeros.
@@ -154,7 +181,7 @@ def _stage(shape: Shape, rows: int, power: float, noise: float) -> Any:
 
 def linear(shape: Shape, freedom: float = 1.0) -> Any:
     if shape.classes:
-        model = LogisticRegression(tol=1e-3, max_iter=150)
+        model = Logistic(tol=1e-3, max_iter=150)
         # scikit-learn 1.10 replaces C with its inverse, alpha, but needs a newer Python than 3.11.
         return model.set_params(**{"alpha": 1 / freedom} if "alpha" in model.get_params() else {"C": freedom})
     # The penalty is a prior belief that one input moves the amount by about a fifth.
@@ -173,8 +200,8 @@ def tree(shape: Shape, depth: int = 8, criterion: str = "gini") -> Any:
 def neighbours(shape: Shape, count: int = 0) -> Any:
     count = max(1, min(count or min(shape.leaf(20), 300), shape.rows // 2))
     if shape.classes:
-        return Calibrated(KNeighborsClassifier(count, algorithm="brute"), floor=0.2 / count, most_rows=1_000)
-    return Credible(NeighbourAmounts(count), shape.power)
+        return Calibrated(Neighbours(count), floor=0.2 / count, most_rows=1_000)
+    return Credible(Neighbours(count), shape.power)
 
 
 def bayes(shape: Shape, smoothing: float = 0.03) -> Any:

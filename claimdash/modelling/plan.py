@@ -8,6 +8,8 @@ from claimdash.forecasting import panel
 from claimdash.modelling.catalogue import model_name
 from claimdash.modelling.study import Moment, Study, Task
 
+MOST_INPUTS = 80
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -68,6 +70,12 @@ class Plan:
         """With changes to the study that move no column in or out."""
         own = {name: value for name, value in changes.items() if name in vars(self)}
         return replace(self, study=self.study.changed(**changes), **own)
+
+    @property
+    def top_inputs(self) -> int | None:
+        """How many columns each fold keeps. In a very wide file most are noise, and cost time."""
+        wide = len(self.inputs) > 1.5 * MOST_INPUTS and not self.study.published
+        return self.study.top_inputs or (MOST_INPUTS if wide else None)
 
     def repeats(self, other: "Plan") -> bool:
         """Whether both come to the same, though one may leave to a default what the other spells out."""

@@ -129,3 +129,14 @@ def _band_names(limits: tuple[float, ...]) -> list[str]:
     if words is None:
         return [each.capitalize() for each in ranges]
     return [f"{word} ({each})" for word, each in zip(words, ranges, strict=True)]
+
+
+def cutoff_for(chances: np.ndarray) -> float:
+    """From a model's chances of the rare class, for rows that it did not see.
+
+    With true probabilities, F is highest at a cut-off of half the highest F (Lipton et al., 2014). The F that
+    the chances promise is steadier than that of a few cases. No claim is flagged for being average.
+    """
+    caught = np.sort(chances)[::-1].cumsum()
+    half_f = caught / (np.arange(1, len(caught) + 1) + caught[-1])
+    return float(min(0.5, max(half_f.max(), 1.25 * chances.mean())))

@@ -21,7 +21,7 @@ class Binned:
         self.edges = _edges(_known(numbers), bins)
 
     def codes(self, numbers: np.ndarray) -> np.ndarray:
-        return np.where(np.isnan(numbers), -1, self.edges.searchsorted(numbers, "right"))
+        return np.where(np.isnan(numbers), -1, _passed(self.edges, numbers))
 
     def write(self, numbers: np.ndarray, out: np.ndarray) -> None:
         out[:, 0] = self.codes(numbers)
@@ -62,7 +62,7 @@ class Scaled:
         if self.flags_zeros:
             out[:, 1 + self.flags_blanks] = numbers == 0
         if len(self.steps):
-            _mark(out[:, -len(self.steps) :], self.steps.searchsorted(filled, "right") - 1)
+            _mark(out[:, -len(self.steps) :], _passed(self.steps, filled) - 1)
 
 
 class Ranked:
@@ -128,6 +128,13 @@ def _edges(known: np.ndarray, bins: int) -> np.ndarray:
         quantiles = np.append(known[0], quantiles)
     after = distinct.searchsorted(quantiles, "right").clip(max=len(distinct) - 1)
     return np.unique(distinct[after]).astype(np.float32)
+
+
+def _passed(edges: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """How many edges each number has reached. Counting a few is quicker than searching them."""
+    if len(edges) > 32:
+        return edges.searchsorted(numbers, "right")
+    return (numbers >= edges[:, None]).sum(axis=0, dtype=np.int8)
 
 
 def _mark(out: np.ndarray, columns: np.ndarray) -> None:

@@ -6,7 +6,17 @@ from typing import Any, Literal
 
 import numpy as np
 
-from claimdash.modelling.features.coders import SAMPLE, Binned, Coder, Flag, OneHot, Ranked, Scaled, commonest
+from claimdash.modelling.features.coders import (
+    FEWEST_IN_LEVEL,
+    SAMPLE,
+    Binned,
+    Coder,
+    Flag,
+    OneHot,
+    Ranked,
+    Scaled,
+    commonest,
+)
 from claimdash.modelling.features.inputs import Input, Values
 from claimdash.modelling.features.rates import Outcome, Rates, level_sums
 
@@ -17,7 +27,8 @@ View = Literal["ordered", "scaled", "stepped", "published"]
 MOST_LEVELS = 32
 MOST_PUBLISHED_LEVELS = 100
 MOST_STEPS = 9
-COMMON_WORDS = 16
+MOST_WORDS = 16
+BEYOND_CHANCE = 10  # A chi-square that one word in 600 reaches by luck.
 MOST_COLUMNS = 1_500
 MOST_CELLS = 9e8
 EMPHASIS_POWER = 0.3
@@ -49,6 +60,13 @@ class Encoder:
         for each in self.inputs:
             own = values[each.name]
             counts = _counts(each, own)
+            if (
+                counts is not None
+                and each.is_category
+                and len(own) > 1_000
+                and counts.max() < FEWEST_IN_LEVEL
+            ):
+                continue  # As texts that all differ. Their words are another input.
             if counts is not None and self._needs_rates(each, counts, room):
                 self.rates[each.name] = Rates()
                 rates[each.name] = self.rates[each.name].fit_transform(own, len(counts), outcome)
@@ -82,7 +100,7 @@ class Encoder:
         if counts is None:
             yield Feature(each.name, each, self._number(own, min(MOST_STEPS, room - 2, len(own) // 200)))
         elif each.form == "words":
-            for word in commonest(counts, min(COMMON_WORDS, room)):
+            for word in _telling_words(own, counts, outcome)[: min(MOST_WORDS, room)]:
                 yield Feature(f"A word in {each.columns[0]}", each, Flag(), ("word", word))
         elif self.view == "published":
             yield Feature(each.name, each, OneHot(counts, min(MOST_PUBLISHED_LEVELS, room)))
@@ -95,7 +113,8 @@ class Encoder:
     def _matrix(self, values: Values, rates: dict[str, np.ndarray]) -> np.ndarray:
         shape = (values[self.inputs[0].name].shape[0], sum(f.coder.width for f in self.features))
         matrix = np.zeros((shape[0], max(shape[1], 1)), np.float32, "F" if self.view == "ordered" else "C")
-        words = {e.name: values[e.name].tocsc() for e in self.inputs if e.form == "words"}
+        flagged = {each.input.name for each in self.features if each.part and each.part[0] == "word"}
+        words = {name: values[name].tocsc() for name in flagged}
         start = 0
         for feature in self.features:
             name = feature.input.name
@@ -103,7 +122,7 @@ class Encoder:
                 case ("rate", index):
                     column = rates[name][:, index]
                 case ("word", index):
-                    column = words[name][:, index].toarray()[:, 0]
+                    column = words[name][:, [index]].toarray()[:, 0]
                 case _:
                     column = values[name]
             feature.coder.write(column, matrix[:, start : start + feature.coder.width])
@@ -115,9 +134,19 @@ def widest(inputs: Sequence[Input], view: View, rows: int) -> int:
     """About the most columns that the matrix can have, known before any work is done."""
     room = _room(rows, len(inputs))
     if view == "ordered":
-        return sum(min(COMMON_WORDS, room) + 5 if each.form == "words" else 1 for each in inputs)
+        return sum(min(MOST_WORDS, room) + 5 if each.form == "words" else 1 for each in inputs)
     number = min(room, MOST_STEPS + 2) if view == "stepped" else 2
     return sum(number if each.levels is None else min(len(each.levels), room, MOST_LEVELS) for each in inputs)
+
+
+def _telling_words(words: Any, counts: np.ndarray, outcome: Outcome) -> np.ndarray:
+    """Of the commonest words, those that say most about the outcome."""
+    common = commonest(counts, 10 * MOST_WORDS)
+    sums = level_sums(words, len(counts), outcome.centred, outcome.weight)[common]
+    spreads = np.average(outcome.centred**2, axis=0, weights=outcome.weight).clip(1e-12)
+    sizes = (sums[:, 0] * (1 - sums[:, 0] / outcome.weight.sum())).clip(1e-9)
+    told = (sums[:, 1:] ** 2 / spreads).max(axis=1) / sizes
+    return common[np.argsort(-told, kind="stable")][: np.count_nonzero(told > BEYOND_CHANCE)]
 
 
 def _emphasis(matrix: np.ndarray, features: list[Feature], outcome: Outcome) -> np.ndarray:

@@ -9,7 +9,9 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_extraction.text import CountVectorizer
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
 
 from claimdash.errors import ClaimdashError
 from claimdash.table import Kind
@@ -21,7 +23,6 @@ Form = Literal["number", "category", "words", "word count", "date", "month", "we
 BLANK = "(blank)"
 MOST_PAIRED_DATES = 5
 LARGEST_NUMBER = 1e30  # Models work in float32.
-WORD = r"[^\W\d_]{2,}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,20 +65,25 @@ class Input:
             case "weekday":
                 return (column.dt.day_of_week + 1).fillna(0).to_numpy(np.int8)
         column = column.astype("category")
-        distinct, codes = column.cat.categories.astype(str), column.cat.codes.to_numpy()
+        used, codes = _used(column.cat.codes.to_numpy(), len(column.cat.categories))
+        distinct = column.cat.categories[used].astype(str)
         if self.form == "category":
-            known = self.levels[1:].get_indexer(_digests(distinct) if self.sealed else distinct) + 1
-            known[known == 0] = len(self.levels)
+            known = self._places(distinct)
+            known[known < 0] = len(self.levels)
             return np.append(known, 0).astype(np.min_scalar_type(len(self.levels)))[codes]
+        texts = _texts(distinct)
         if self.form == "word count":
-            return np.append(distinct.str.count(r"\S+"), 0).astype(np.float32)[codes]
-        used, codes = np.unique(codes, return_inverse=True)
-        texts = np.append(distinct.to_numpy(object), "")[used]
-        finder = _word_finder(list(self.levels))
-        if self.sealed:
-            words = finder.build_analyzer()
-            finder.set_params(analyzer=lambda text: _digests(words(text)), token_pattern=None)
-        return finder.transform(texts)[codes]
+            return np.append(pc.list_value_length(pc.utf8_split_whitespace(texts)), 0).astype(np.float32)[
+                codes
+            ]
+        rows, words = _words(texts)
+        found = self._places(pd.Index(words.dictionary.to_pylist(), object))[words.indices.to_numpy()]
+        marks = (np.ones(np.count_nonzero(found >= 0), bool), (rows[found >= 0], found[found >= 0]))
+        return sparse.csr_array(marks, (len(distinct) + 1, len(self.levels))).astype(np.float32)[codes]
+
+    def _places(self, texts: pd.Index) -> np.ndarray:
+        """Among the levels, or -1."""
+        return self.levels.get_indexer(_digests(texts) if self.sealed else texts)
 
 
 def derive(
@@ -114,8 +120,10 @@ def _of_column(name: str, kind: Kind, column: pd.Series) -> list[Input]:
             Input(f"Weekday of {name}", "weekday", source, pd.Index([BLANK, *calendar.day_name])),
         ]
     distinct = column.cat.categories
-    inputs = [Input(name, "category", source, distinct.astype(str).insert(0, BLANK))]
-    if kind == "text" and (words := sorted(set().union(*map(_word_finder().build_analyzer(), distinct)))):
+    inputs = [
+        Input(name, "category", source, distinct.astype(str).difference([BLANK], sort=False).insert(0, BLANK))
+    ]
+    if kind == "text" and (words := sorted(_words(_texts(distinct))[1].dictionary.to_pylist())):
         inputs.append(Input(f"Words in {name}", "words", source, pd.Index(words)))
         inputs.append(Input(f"Length of {name}", "word count", source))
     return inputs
@@ -131,8 +139,24 @@ def _named_apart(inputs: list[Input], columns: Sequence[str]) -> tuple[Input, ..
     )
 
 
-def _word_finder(vocabulary: list[str] | None = None) -> CountVectorizer:
-    return CountVectorizer(token_pattern=WORD, binary=True, dtype=np.float32, vocabulary=vocabulary)
+def _used(codes: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
+    """The categories that these rows have, and each row's place among them. A blank stays -1."""
+    if len(codes) > 4 * size:
+        return np.arange(size), codes
+    used = np.unique(codes[codes >= 0])
+    return used, np.where(codes < 0, -1, used.searchsorted(codes))
+
+
+def _texts(distinct: pd.Index) -> pa.Array:
+    return pa.chunked_array(pa.array(distinct, pa.large_string())).combine_chunks()
+
+
+def _words(texts: pa.Array) -> tuple[np.ndarray, pa.DictionaryArray]:
+    """Each run of two letters or more, in lower case, and the text that it is in."""
+    pieces = pc.utf8_split_whitespace(pc.replace_substring_regex(pc.utf8_lower(texts), r"[^\pL ]+", " "))
+    words = pieces.flatten()
+    long = pc.greater(pc.utf8_length(words), 1)
+    return pc.list_parent_indices(pieces).filter(long).to_numpy(), words.filter(long).dictionary_encode()
 
 
 def _days(column: pd.Series) -> np.ndarray:

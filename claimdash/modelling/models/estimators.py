@@ -1,16 +1,18 @@
 """What the catalogue wraps around scikit-learn's estimators.
 
-Training rows come shuffled (see `Folds`), so each wrapper holds out the last of them.
+Training rows come shuffled (see `Folds`), so each wrapper holds out the last of them. For classes,
+`unseen_` has the chances that it gave those.
 """
 
 from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 from sklearn.base import BaseEstimator, clone
-from sklearn.neighbors import NearestNeighbors
+from sklearn.linear_model import LogisticRegression
 
 from claimdash.modelling import metrics
 
@@ -20,6 +22,8 @@ REBOOST_BELOW = 25_000
 FEW_ROUNDS = 10
 LONG = 1_000_000
 MOST_CALIBRATION_ROWS = 2_000
+NEAR_CELLS = 2_000_000
+SLIGHT = 0.01  # Directions that together hold less of the spread hardly move a distance.
 
 
 def probabilities(estimator: Any, X: np.ndarray, classes: int) -> np.ndarray:
@@ -73,6 +77,7 @@ class Calibrated(BaseEstimator):
         start = np.append(1.0, np.zeros(len(self.classes_)))
         bounds = [(0.01, 5)] + [(0, 0) if self.keeps_classes else (None, None)] * len(self.classes_)
         self.parameters_ = minimize(loss, start, jac=True, bounds=bounds, options={"ftol": 1e-6}).x
+        self.unseen_ = softmax(self.parameters_[0] * logs + self.parameters_[1:], axis=1)
         if len(X) < REFIT_BELOW or self.keeps_classes:
             self.estimator_.fit(X, codes)
         return self
@@ -135,6 +140,8 @@ class Stopped(BaseEstimator):
             # scikit-learn would copy a long column-major matrix twice over, to convert it and to sample it.
             own = np.ascontiguousarray(X[:cut], float) if cut > LONG else X[:cut]
             self.estimator_.fit(own, y[:cut], X_val=X[check], y_val=y[check], **weights)
+            if sample_weight is None:
+                self.unseen_ = self.estimator_.predict_proba(X[cut:])
             # All the rows bear a little more boosting than most of them did.
             rounds = max(1, round(1.15 * np.argmax(self.estimator_.validation_score_)))
         if len(X) < REBOOST_BELOW or not hasattr(self, "estimator_"):
@@ -148,6 +155,17 @@ class Stopped(BaseEstimator):
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         return self.estimator_.predict_proba(X)
+
+
+class Logistic(LogisticRegression):
+    """On a long file it starts from a fit to an eighth of the rows, and then needs half the steps."""
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        some = len(X) // 8
+        if some > REFIT_BELOW and np.array_equal(np.unique(y[:some]), np.unique(y)):
+            self.set_params(warm_start=True, tol=1.5 * self.tol)
+            super().fit(X[:some], y[:some])
+        return super().fit(X, y)
 
 
 class TwoStages(BaseEstimator):
@@ -172,17 +190,44 @@ class TwoStages(BaseEstimator):
         return self.scale_ * self.chance_.predict(X) * self.size_.predict(X)
 
 
-class NeighbourAmounts(BaseEstimator):
-    """The neighbours' total amount over their total exposure, which KNeighborsRegressor cannot weigh."""
+class Neighbours(BaseEstimator):
+    """The classes of the nearest rows, or their total amount over their total exposure.
 
-    def __init__(self, neighbours: int) -> None:
-        self.neighbours = neighbours
+    A float32 matrix product takes half the time of scikit-learn's search. On a long file the radius is
+    found among small groups of rows, and so takes in about one neighbour in fifty more than was asked for.
+    """
 
-    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray) -> Self:
-        self.index_ = NearestNeighbors(n_neighbors=min(self.neighbours, len(X)), algorithm="brute").fit(X)
-        self.amounts_, self.weights_ = y * sample_weight, sample_weight
+    def __init__(self, count: int) -> None:
+        self.count = count
+
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
+        spreads, directions = np.linalg.eigh(np.atleast_2d(np.cov(X[:5_000].T, bias=True)))
+        self.directions_ = directions[:, spreads.cumsum() >= SLIGHT * spreads.sum()].astype(np.float32)
+        X = X @ self.directions_
+        self.rows_ = np.vstack([-2 * X.T, np.einsum("ij,ij->i", X, X)])
+        if sample_weight is None:
+            self.classes_, codes = np.unique(y, return_inverse=True)
+            self.votes_ = np.eye(len(self.classes_))[codes]
+        else:
+            self.votes_ = np.column_stack([y * sample_weight, sample_weight])
         return self
 
+    def _sums(self, X: np.ndarray) -> np.ndarray:
+        known = len(self.votes_)
+        count = min(self.count, known)
+        size, parts = max(1, known // (30 * count)), []
+        for batch in np.array_split(X @ self.directions_, min(len(X), 1 + len(X) * known // NEAR_CELLS)):
+            distances = np.column_stack([batch, np.ones(len(batch), np.float32)]) @ self.rows_
+            nearest = distances[:, : known - known % size].reshape(len(batch), size, -1).min(axis=1)
+            radius = np.partition(nearest, count - 1, axis=1)[:, [count - 1]]
+            rows, near = np.divmod(np.flatnonzero(distances <= radius), known)
+            parts.append(sparse.coo_array((np.ones(len(rows)), (rows, near)), distances.shape) @ self.votes_)
+        return np.vstack(parts)
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        votes = self._sums(X)
+        return votes / votes.sum(axis=1, keepdims=True)
+
     def predict(self, X: np.ndarray) -> np.ndarray:
-        near = self.index_.kneighbors(X, return_distance=False)
-        return self.amounts_[near].sum(axis=1) / self.weights_[near].sum(axis=1)
+        amounts, exposures = self._sums(X).T
+        return amounts / exposures

@@ -117,15 +117,19 @@ def squared_hinge(features: np.ndarray, signs: np.ndarray, C: float) -> np.ndarr
         # A start from an eighth of the rows already puts most rows outside the margin.
         weights = squared_hinge(features[: rows // 8], signs[: rows // 8], C * 2).astype(np.float32)
     slack = (1 - signs * (features @ weights)).T.copy()
-    inside = np.zeros((sides, rows), bool)
-    grams = np.zeros((sides, len(weights), len(weights)))
-    sums = np.zeros((sides, len(weights)))
-    for _ in range(MOST_STEPS):
+    # Rows that are inside most sides' margins are added up once, for all sides.
+    shared = (slack > 0).mean(axis=0) > 0.5
+    inside, grams = np.tile(shared, (sides, 1)), np.zeros((sides, len(weights), len(weights)))
+    sums = ((signs * shared[:, None]).T @ features).astype(float)
+    for batch in np.array_split(np.flatnonzero(shared), 1 + shared.sum() // BATCH):
+        block = features[batch]
+        grams += block.T @ block
+    for turn in range(MOST_STEPS):
         steps = np.zeros_like(weights)
         for side in range(sides):
             now = slack[side] > 0
             changed = now != inside[side]
-            if changed.sum() <= SETTLED * now.sum():
+            if turn and changed.sum() <= SETTLED * now.sum():
                 continue
             # Only rows that enter or leave the margin alter the Gram matrix.
             for direction, moved in ((1, changed & now), (-1, changed & ~now)):

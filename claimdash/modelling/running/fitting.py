@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn import config_context
+from sklearn import clone, config_context
 
 from claimdash.forecasting.panel import FINAL
 from claimdash.modelling.catalogue import MODELS, Shape
-from claimdash.modelling.features.encoding import Encoder
+from claimdash.modelling.features.encoding import Encoder, View
 from claimdash.modelling.features.inputs import Input, Values, derive, values_of
 from claimdash.modelling.features.rates import Outcome
 from claimdash.modelling.features.selection import most_informative
@@ -19,7 +19,7 @@ from claimdash.modelling.plan import Plan
 from claimdash.modelling.running.tuning import best_settings
 from claimdash.modelling.sample import Sample, can_learn
 from claimdash.modelling.study import Settings
-from claimdash.modelling.target import Target
+from claimdash.modelling.target import Target, cutoff_for
 from claimdash.table import Table
 from claimdash.turns import one_thread
 
@@ -28,6 +28,8 @@ BATCH = 200_000
 BALANCING_ROWS = 100_000
 LEAST_SHARE_OF_MEAN = 1e-3
 KEPT_FOLDS = 3
+SCREENED_ROWS = 20_000
+SHARED_BYTES = 150e6
 
 
 class Part(NamedTuple):
@@ -43,6 +45,7 @@ class Data:
     """All that a worker needs. `values` and `estimate` have a row for each row of the sample.
 
     `tuned` has the settings that a model's fold ended on, so that its inner part is of the same model.
+    `matrices` are kept only while a study is trained on this machine.
     """
 
     plan: Plan
@@ -51,6 +54,7 @@ class Data:
     values: Values
     estimate: np.ndarray | None
     tuned: Mapping[Part, Settings] = field(default_factory=dict)
+    matrices: dict[tuple, tuple[Encoder, np.ndarray]] | None = None
 
 
 @dataclass(eq=False)
@@ -67,6 +71,7 @@ class Fit:
     scale: float = 1.0
     shift: float = 0.0
     settings: Settings = field(default_factory=dict)
+    cutoff: float | None = None
 
     def predict(self, values: Values, rows: np.ndarray | None = None) -> np.ndarray:
         """For all rows, or for these."""
@@ -77,7 +82,8 @@ class Fit:
             )
         batches = np.array_split(rows, 1 + len(rows) // BATCH)
         with one_thread(), config_context(assume_finite=True):
-            return np.concatenate([self.of_matrix(self.encoder.transform(_take(values, b))) for b in batches])
+            used = {each.name: values[each.name] for each in self.encoder.inputs}
+            return np.concatenate([self.of_matrix(self.encoder.transform(_take(used, b))) for b in batches])
 
     def of_matrix(self, X: np.ndarray) -> np.ndarray:
         if self.target.classes:
@@ -95,6 +101,7 @@ class Done(NamedTuple):
     fit: Fit | None = None
     error: str | None = None
     merit: float = np.nan
+    cutoff: float | None = None
 
 
 def data_of(table: Table, plan: Plan, sample: Sample) -> Data:
@@ -129,7 +136,7 @@ def work(data: Data, part: Part) -> Done:
     keep = not part.inner and (part.fold is None or part.fold < KEPT_FOLDS)
     seconds, sample = time.thread_time() - started, data.sample
     merit = sample.target.merit(sample.actual[test], output, sample.weight[test]) if len(test) else np.nan
-    return Done(part, output, seconds, fitted.settings, fitted if keep else None, merit=merit)
+    return Done(part, output, seconds, fitted.settings, fitted if keep else None, None, merit, fitted.cutoff)
 
 
 def fit(data: Data, model: str, train: np.ndarray, settings: Settings | None = None) -> Fit:
@@ -185,11 +192,7 @@ def _learn(data: Data, model: str, train: np.ndarray, settings: Settings, prior:
         fitted.scale, fitted.shift = (mean, 0.0) if target.power else (spread, mean)
         noise = max(1.0, (spread / fitted.scale) ** 2)
         y = (y - fitted.shift) / fitted.scale
-    values = _take(data.values, train)
-    inputs = most_informative(data.inputs, values, y, plan.study.top_inputs, bool(target.classes))
-    fitted.encoder = Encoder(inputs, "published" if plan.study.published else entry.view)
-    X = fitted.encoder.fit_transform(values, outcome)
-    del values
+    fitted.encoder, X = _encoded(data, train, "published" if plan.study.published else entry.view, y, outcome)
     shape = Shape(
         len(X), X.shape[1], len(target.classes), target.power, noise, plan.study.seed, plan.standard
     )
@@ -197,11 +200,49 @@ def _learn(data: Data, model: str, train: np.ndarray, settings: Settings, prior:
     with config_context(assume_finite=True, skip_parameter_validation=True):
         if target.classes:
             fitted.estimator.fit(X, y)
+            fitted.cutoff = None if target.rare is None else cutoff_for(_unseen(fitted, X, y)[:, target.rare])
         else:
             fitted.estimator.fit(X, y, sample_weight=weight)
             some = slice(min(BALANCING_ROWS, (entry.most_rows or 4 * len(X)) // 4))
             _balance(fitted, float(np.average(fitted.of_matrix(X[some]), weights=weight[some])))
     return fitted
+
+
+def _unseen(fitted: Fit, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Chances for rows that it did not learn from. A linear model's are alike for those that it did."""
+    estimator, cut = fitted.estimator, len(X) * 3 // 4
+    if getattr(estimator, "unseen_", np.zeros((0, 0))).shape[1] == 2:
+        return estimator.unseen_
+    first = (
+        estimator
+        if hasattr(estimator, "coef_") or not can_learn(y[:cut])
+        else clone(estimator).fit(X[:cut], y[:cut])
+    )
+    return probabilities(first, X[cut:][:BATCH], 2)
+
+
+def _encoded(
+    data: Data, train: np.ndarray, view: View, y: np.ndarray, outcome: Outcome
+) -> tuple[Encoder, np.ndarray]:
+    """Models that take the same view of the same rows share it, while there is room."""
+    kept, key = data.matrices, (view, len(train), hash(train.tobytes()))
+    if kept and key in kept:
+        return kept[key]
+    top = data.plan.top_inputs
+    judged = train[:SCREENED_ROWS] if top else train[:0]
+    inputs = most_informative(
+        data.inputs, _take(data.values, judged), y[: len(judged)], top, bool(data.sample.target.classes)
+    )
+    encoder = Encoder(inputs, view)
+    X = encoder.fit_transform(_take({each.name: data.values[each.name] for each in inputs}, train), outcome)
+    shared = sum(MODELS[model].view == view for model in data.plan.models if MODELS[model].build) > 1
+    if (
+        shared
+        and kept is not None
+        and X.nbytes + sum(own.nbytes for _, own in list(kept.values())) < SHARED_BYTES
+    ):
+        kept[key] = encoder, X
+    return encoder, X
 
 
 def _tuned(data: Data, model: str, train: np.ndarray, trials: int) -> Settings:

@@ -1,4 +1,4 @@
-"""What is chosen on the inner hold-out of a training part: the blend's weights, and the cut-off."""
+"""What is chosen on the inner hold-out of a training part: a blend's weights and cut-off."""
 
 from collections.abc import Collection, Mapping
 
@@ -6,9 +6,9 @@ import numpy as np
 from scipy.optimize import minimize
 
 from claimdash.modelling.plan import Plan
-from claimdash.modelling.running.fitting import Part
+from claimdash.modelling.running.fitting import Done, Part
 from claimdash.modelling.sample import Sample
-from claimdash.modelling.target import Target
+from claimdash.modelling.target import Target, cutoff_for
 
 PULL_TO_EQUAL = 2.0
 
@@ -25,19 +25,23 @@ def is_even(plan: Plan) -> bool:
     return plan.study.validation == "dates"
 
 
-def evenly(models: Collection[str]) -> tuple[dict[str, float], None]:
-    return dict.fromkeys(models, 1 / len(models)), None
+def combined(sample: Sample, done: Collection[Done]) -> tuple[dict[str, float], float | None]:
+    """The weights and the cut-off of one fold's model, from the parts that it rests on."""
+    first = next(iter(done))
+    if inner := {each.part.model: np.asarray(each.output) for each in done if each.part.inner}:
+        return _decided(sample, first.part.fold, inner)
+    return {each.part.model: 1 / len(done) for each in done}, first.cutoff
 
 
-def parts(plan: Plan, target: Target, model: str, fold: int | None) -> list[Part]:
+def parts(plan: Plan, model: str, fold: int | None) -> list[Part]:
     """The fits that one model's answer for one fold rests on."""
-    inner = (model == "ensemble" and not is_even(plan)) or (target.rare is not None and model != "baseline")
+    inner = model == "ensemble" and not is_even(plan)
     return [
         Part(each, fold, is_inner) for each in members(plan, model) for is_inner in (False, True)[: 1 + inner]
     ]
 
 
-def decide(
+def _decided(
     sample: Sample, fold: int | None, inner: Mapping[str, np.ndarray]
 ) -> tuple[dict[str, float], float | None]:
     """The members' weights and the rare class's cut-off, from their outputs on the inner hold-out."""
@@ -46,7 +50,7 @@ def decide(
     weights = _weights(target, actual, sample.weight[rows], inner)
     if target.rare is None:
         return weights, None
-    return weights, _cutoff(actual == target.rare, blend(weights, inner)[:, target.rare])
+    return weights, cutoff_for(blend(weights, inner)[:, target.rare])
 
 
 def blend(weights: Mapping[str, float], outputs: Mapping[str, np.ndarray]) -> np.ndarray:
@@ -73,15 +77,3 @@ def _weights(
         options={"ftol": 1e-7},
     ).x
     return dict(zip(outputs, (best / best.sum()).tolist(), strict=True))
-
-
-def _cutoff(is_rare: np.ndarray, chance: np.ndarray) -> float:
-    """With true probabilities, F is highest at a cut-off of half the highest F (Lipton et al., 2014).
-
-    That is steadier than the cut-off which happened to be best. A claim is never flagged for being average.
-    """
-    if not is_rare.any():
-        return 0.5
-    caught = is_rare[np.argsort(-chance, kind="stable")].cumsum()
-    half_f = caught / (np.arange(1, len(caught) + 1) + caught[-1])
-    return float(min(0.5, max(half_f.max(), 1.25 * is_rare.mean())))

@@ -12,7 +12,7 @@ from claimdash.modelling.features.inputs import Input, Values, values_of
 from claimdash.modelling.folds import TRAINING_ONLY
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.fitting import Data, Fit, Part, data_of
-from claimdash.modelling.running.inner import blend, decide, evenly, parts
+from claimdash.modelling.running.inner import blend, combined, parts
 from claimdash.modelling.running.workers import each_done, fit_in_turn
 from claimdash.modelling.sample import sample_of
 from claimdash.modelling.target import Target
@@ -74,12 +74,11 @@ def final_model(run: Run, model: str) -> Predictor:
     if model not in run.trained and model != "baseline":
         raise ClaimdashError(f'No trained model is called "{model}". Choose from: {", ".join(run.trained)}.')
     data = training_data(run)
-    wanted = [part for part in parts(run.plan, run.target, model, None) if part.model in run.models]
+    wanted = [part for part in parts(run.plan, model, None) if part.model in run.models]
     done = {each.part: each for each in each_done(data, wanted)}
     if errors := [each.error for each in done.values() if each.error]:
         raise ClaimdashError(f"{run.name(model)} could not be fitted on all rows: {errors[0]}")
-    inner = {part.model: np.asarray(done[part].output) for part in wanted if part.inner}
-    weights, cutoff = decide(data.sample, None, inner) if inner else evenly([part.model for part in wanted])
+    weights, cutoff = combined(data.sample, [done[part] for part in wanted])
     fits = {each: fitted for each in weights if (fitted := done[Part(each, None)].fit)}
     return Predictor(run.target, data.inputs, fits, weights, cutoff, run.plan.exposure)
 

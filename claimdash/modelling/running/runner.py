@@ -15,7 +15,7 @@ from claimdash.modelling.planning import plan_of
 from claimdash.modelling.questions import subject
 from claimdash.modelling.run import CANCELLED, LATEST_CANCELLED, Result, Run, merits
 from claimdash.modelling.running.fitting import Done, Part, data_of
-from claimdash.modelling.running.inner import blend, decide, evenly, members, parts
+from claimdash.modelling.running.inner import blend, combined, members, parts
 from claimdash.modelling.running.workers import each_done
 from claimdash.modelling.sample import Sample, sample_of
 from claimdash.modelling.study import Study
@@ -32,7 +32,7 @@ class Training:
         self.folds = range(len(self.sample.folds.names))
         self.done: dict[Part, Done] = {}
         self.cancel = threading.Event()
-        wanted = (p for m in plan.models for f in self.folds for p in parts(plan, self.sample.target, m, f))
+        wanted = (p for m in plan.models for f in self.folds for p in parts(plan, m, f))
         self.parts = list(dict.fromkeys(wanted))
         for run in self.earlier:
             self._reuse(run)
@@ -72,27 +72,16 @@ class Training:
         working = [each for each in members(self.plan, model) if each not in errors]
         if not working:
             return Result(error=errors.get(model, "None of the models to blend finished"))
-        needed = [
-            p
-            for f in self.folds
-            for p in parts(self.plan, self.sample.target, model, f)
-            if p.model in working
-        ]
+        needed = [p for f in self.folds for p in parts(self.plan, model, f) if p.model in working]
         if any(part not in done for part in needed):
             return Result(error=CANCELLED)
         classes = len(self.sample.target.classes)
         output = np.empty((len(fold_of_row), classes) if classes else len(fold_of_row))
         blends, cutoffs = [], []
         for fold in self.folds:
-            outer, inner = (
-                {
-                    p.model: np.asarray(done[p].output)
-                    for p in needed
-                    if p.fold == fold and p.inner == is_inner
-                }
-                for is_inner in (False, True)
-            )
-            weights, cutoff = decide(self.sample, fold, inner) if inner else evenly(outer)
+            own = [done[part] for part in needed if part.fold == fold]
+            outer = {each.part.model: np.asarray(each.output) for each in own if not each.part.inner}
+            weights, cutoff = combined(self.sample, own)
             output[fold_of_row == fold] = blend(weights, outer)
             blends.append(weights)
             cutoffs.append(cutoff)
@@ -129,7 +118,9 @@ class Training:
                 for fold, rows in enumerate(run.fold_rows()):
                     part, output = Part(model, fold), run.output(model)[rows]
                     fit, merit = result.fits.get(fold), merits(run, model)[fold]
-                    self.done[part] = Done(part, output, seconds, result.settings[fold], fit, merit=merit)
+                    self.done[part] = Done(
+                        part, output, seconds, result.settings[fold], fit, None, merit, result.cutoffs[fold]
+                    )
                 for fold, output in enumerate(result.inner):
                     self.done[Part(model, fold, True)] = Done(Part(model, fold, True), output, seconds)
 

@@ -40,7 +40,7 @@ def fit_in_turn(data: Data, model: str, train: np.ndarray, settings: Settings) -
 
 
 def _here(data: Data, parts: Sequence[Part], cancel: threading.Event) -> Iterator[Done]:
-    failed: set[str] = set()
+    data, failed = replace(data, matrices={}), set[str]()
 
     def local(part: Part) -> Done | None:
         memory = memory_needed(data, part.model)
@@ -66,7 +66,11 @@ def memory_needed(data: Data, model: str) -> float:
     outputs = 40 * rows * (2 + len(data.sample.target.classes))
     if entry.build is None:
         return outputs
-    columns = widest(data.inputs, "published" if data.plan.study.published else entry.view, rows)
+    columns = widest(
+        data.inputs[: 3 * (data.plan.top_inputs or len(data.inputs))],
+        "published" if data.plan.study.published else entry.view,
+        rows,
+    )
     return outputs + rows * (4 * len(data.inputs) + entry.bytes_a_cell * columns + entry.bytes_a_row)
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from claimdash.reading.layout.sheet import Sheet
 
 NO_MATCH = -1
+MOST_AMOUNTS = 40  # Enough to tell a total by, however wide the sheet.
 
 
 class Mismatch(NamedTuple):
@@ -86,7 +87,7 @@ class Runs:
 def added_up(sheet: Sheet, rows: np.ndarray, claims: np.ndarray) -> np.ndarray:
     """For each row, the most amounts that it adds up in any column, if most of its amounts are such sums."""
     most, matched, stated = np.full(len(rows), NO_MATCH), np.zeros(len(rows), int), np.zeros(len(rows), int)
-    for at in sheet.amounts if len(rows) else ():
+    for at in sheet.amounts[:MOST_AMOUNTS] if len(rows) else ():
         if not sheet.columns[at].matching(r"\d", rows).any():
             continue
         runs = Runs(sheet.amount(at), claims)

@@ -86,7 +86,8 @@ def typed(cells: Cells, most: int | None = None) -> pa.Array:
 
 
 def _votes(values: pa.Array) -> Counter[str]:
-    digits = _parts(values)[1]
+    simple = matches(values, r"^-?[\d.,]+$")  # Taking the others apart is slow.
+    digits = pa.concat_arrays([pc.utf8_ltrim(values.filter(simple), "-"), _parts(values.filter(~simple))[1]])
     digits = digits.filter(matches(digits, "[.,]"))
     point, comma = matches(digits, _shape(".")), matches(digits, _shape(","))
     found = {".": point & ~comma, ",": comma & ~point, "either": point & comma}
