@@ -22,6 +22,7 @@ from tests.browser import driving
 
 ROWS = 65_535
 FOLDS = 3
+CHOOSING_A_FILE = 3_000  # Milliseconds.
 PAGES = ("overview", "explore", "train", "compare", "explain", "predict", "report", "data")
 
 
@@ -123,6 +124,7 @@ def browser(path: Path, folder: Path) -> dict:
             page.goto(server.url)
             page.wait_for_function(driving.IDLE)
             figures["start to first page"] = time.perf_counter() - start
+            page.wait_for_timeout(CHOOSING_A_FILE)
             timed(
                 "upload",
                 lambda: page.locator("input[type=file]").first.set_input_files(path),
@@ -136,6 +138,8 @@ def browser(path: Path, folder: Path) -> dict:
             page.get_by_test_id("stMain").get_by_role("button", name="Train").first.click()
             page.wait_for_function(f"() => {shows('.legendtext', 'Logistic|GLM')}")
             figures["first fold on screen"] = time.perf_counter() - begun
+            page.wait_for_function(f"() => {shows('h1', 'Compare')} && {shows('.card', 'Baseline')}")
+            figures["first model on Compare"] = time.perf_counter() - begun
             for name in ("explore", "data"):
                 go(name, "page change while training")
             page.get_by_text("Training:").wait_for(state="hidden")

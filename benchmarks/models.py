@@ -1,6 +1,6 @@
 """claimdash beside other tools, on the same columns and folds.
 
-python -m benchmarks.models [study] [forest] [pycaret] [flaml]
+python -m benchmarks.models [study] [exact] [pycaret] [flaml]
 
 Our time runs from a table that has been read to the verdict. It includes finding the columns to leave out,
 and the extra test on the latest period. Nobody's time includes imports or reading the file.
@@ -14,12 +14,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.svm import SVC
 
 from benchmarks.measuring import measured, real_file
 from benchmarks.peers import run_in
 from claimdash import leaderboard, plan_study, read, train, verdict
-from claimdash.book.values import numbers
+from claimdash.book.values import draw, numbers
 from claimdash.comparing.scores import fold_scores
+from claimdash.modelling.running.predictor import training_data
 from claimdash.modelling.sample import sample_of
 from claimdash.synthetic import motor_claims
 
@@ -27,6 +29,7 @@ RIVALS = Path(__file__).parent / "rivals"
 PYCARET = ["pycaret==3.3.2", "six", "setuptools<81"]
 FLAML = ["flaml[automl]", "pandas<3"]
 SIX = "forest,boosting,linear,tree,neighbours,bayes"
+EXACT_ROWS = 12_000
 # The status study predicts from the paid and reserve figures.
 WORKLOAD = {"moment": "review"}
 TARGETS = {
@@ -87,21 +90,33 @@ def study(path: Path, folder: Path) -> None:
         mine,
         forest["seconds"] + 10 * svm["seconds"],
         f"forest accuracy {mine['scores']['forest']['accuracy']:.4f} against {forest['accuracy']:.4f}",
+        f"AUC {mine['scores']['forest']['roc_auc']:.4f} against {forest['roc_auc']:.4f}",
         f"SVM in that fold {mine['first fold']['svm']['accuracy']:.4f} against {svm['accuracy']:.4f}",
     )
 
 
-def forest(path: Path, folder: Path) -> None:
-    mine, theirs = ours(path, "forest"), plain(for_rivals(path, folder)[0], "forest", 10)
-    auc = f"AUC {mine['scores']['forest']['roc_auc']:.4f} against {theirs['roc_auc']:.4f}"
-    line(f"Forest, {path.name}", mine, theirs["seconds"], auc)
+def exact(path: Path, folder: Path) -> None:
+    """Our SVM and scikit-learn's exact one, on the same scaling of a sample."""
+    table = read(path)
+    table = table.take(draw(len(table), EXACT_ROWS))
+    plan = plan_study(table, TARGETS[path.name], models=["svm"], folds=3, **WORKLOAD)
+    run = train(table, plan)
+    data, scores = training_data(run), []
+    for fold in range(3):
+        encoder, actual = run.results["svm"].fits[fold].encoder, data.sample.actual
+        seen, unseen = data.sample.folds.split(fold)
+        X = encoder.transform(data.values)
+        scores.append(SVC().fit(X[seen], actual[seen]).score(X[unseen], actual[unseen]))
+    mine = np.mean(run.output("svm").argmax(axis=1) == run.actual)
+    print(f"SVM, {len(table):,} rows of {path.name}: accuracy {mine:.4f}, and exactly {np.mean(scores):.4f}")
 
 
 def pycaret(path: Path, folder: Path) -> None:
     mine, theirs = ours(path, SIX), run_in(PYCARET, RIVALS / "with_pycaret.py", for_rivals(path, folder)[0])
     best = pd.DataFrame(mine["scores"]).max(axis=1)
     accuracy = f"best accuracy {best['accuracy']:.4f} against {theirs['accuracy']:.4f}"
-    line(f"Six models and PyCaret, {path.name}", mine, theirs["seconds"], accuracy)
+    auc = f"best AUC {best['roc_auc']:.4f} against {theirs['roc_auc']:.4f}"
+    line(f"Six models and PyCaret, {path.name}", mine, theirs["seconds"], accuracy, auc)
 
 
 def flaml(path: Path, folder: Path) -> None:
@@ -117,7 +132,7 @@ def flaml(path: Path, folder: Path) -> None:
 
 def main(wanted: list[str]) -> None:
     names = list(TARGETS)
-    plans = {study: names[:1], forest: names[:2], pycaret: names[:2], flaml: names[1:]}
+    plans = {study: names[:2], exact: names[:2], pycaret: names[:3], flaml: names[1:]}
     with tempfile.TemporaryDirectory() as scratch:
         synthetic = Path(scratch) / names[0]
         motor_claims().to_csv(synthetic, index=False)

@@ -5,7 +5,9 @@ import functools
 import os
 import threading
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
 
 from joblib import cpu_count, parallel_config
 from sklearn.exceptions import ConvergenceWarning
@@ -14,6 +16,10 @@ from threadpoolctl import ThreadpoolController
 from claimdash.memory import free_memory
 
 USABLE_MEMORY = 0.5
+MOST_TOGETHER = 4e9  # Bytes. Larger fits go one at a time, and leave the rest to other programs.
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _changed = threading.Condition()
 _turns: list[object] = []
@@ -29,7 +35,7 @@ def turn(memory: float) -> Iterator[None]:
     ticket = object()
 
     def ready() -> bool:
-        fits = sum(_reserved) + memory < USABLE_MEMORY * free_memory()
+        fits = sum(_reserved) + memory < min(MOST_TOGETHER, USABLE_MEMORY * free_memory())
         return _turns[0] is ticket and (not _reserved or (len(_reserved) < cpu_count() and fits))
 
     with _changed:
@@ -44,6 +50,13 @@ def turn(memory: float) -> Iterator[None]:
         with _changed:
             _reserved.remove(memory)
             _changed.notify_all()
+
+
+def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """On all cores. The first goes alone, so that what it caches is there for the rest."""
+    first = work(items[0])
+    with ThreadPoolExecutor(cpu_count()) as pool:
+        return [first, *pool.map(work, items[1:])]
 
 
 @contextlib.contextmanager

@@ -7,10 +7,14 @@ from claimdash.deciding.answer import answer
 from claimdash.project.project import Project
 from claimdash.ui import card, workspace
 from claimdash.ui.views import compare as compare_views
+from claimdash.ui.views import training
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.findings import show_findings
 from claimdash.ui.widgets.text import plain
 
+if (job := workspace.current().job) and (so_far := job.so_far()):
+    training.show_provisional(so_far)
+    st.stop()
 run, project = steps.need_run(), steps.need_project()
 if len(project.runs) > 1 and project.set_up:
     names = dict(

@@ -5,7 +5,7 @@ from claimdash.book import roles, statement
 from claimdash.book.understanding import book_of
 from claimdash.ui import card, workspace
 from claimdash.ui.views import book, editing, recent, sources, sources_project, sources_reading
-from claimdash.ui.widgets import steps
+from claimdash.ui.widgets import frame, steps
 from claimdash.ui.widgets.findings import ask, show_findings
 from claimdash.ui.widgets.text import plain
 from claimdash.wording import counted, restyled
@@ -14,6 +14,8 @@ project = workspace.current().project
 if project is None:
     recent.show_recent()
     sources.show_welcome()
+    card.preload()
+    frame.load_libraries()
     st.stop()
 table, target = project.table, project.study.target
 

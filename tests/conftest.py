@@ -5,6 +5,15 @@ from pathlib import Path
 
 import pytest
 
+SLOW = (
+    "tests/browser/",
+    "tests/book/test_written.py",
+    "tests/modelling/test_cluster.py",
+    "tests/modelling/test_real_files.py",
+    "tests/project/test_walks.py",
+    "tests/test_any_study.py",
+)
+
 
 @pytest.fixture(scope="session")
 def real_data():
@@ -28,3 +37,10 @@ def home(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.getbasetemp() / "homes" / secrets.token_hex(8)
     monkeypatch.setenv("CLAIMDASH_HOME", str(folder))
     return folder
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.nodeid.startswith(SLOW):
+            item.add_marker(pytest.mark.slow)

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from claimdash.cli import sources
 from claimdash.cli.output import check_outputs, write_all
@@ -30,6 +31,7 @@ def run(options: argparse.Namespace) -> None:
     from claimdash.export import predictions
     from claimdash.predicting import drift, scoring
     from claimdash.project import file
+    from claimdash.reading.original import original
 
     project = file.load(options.project)
     runs = [each for each in (*project.runs, project.run) if each and each.trained]
@@ -46,11 +48,16 @@ def run(options: argparse.Namespace) -> None:
     new = scoring.read_new(latest, options.files, options.join, **sources.choices(options))
     print(f"Fitting {latest.name(model)} on {latest.used:,} claims, and predicting…", file=sys.stderr)
     review = project.review_of(latest)
-    result = scoring.scored(new, latest, model, review, options.all_reasons)
     excel = options.out.lower().endswith(".xlsx")
+    with ThreadPoolExecutor(1) as pool:  # A fit takes one core.
+        predicting = pool.submit(scoring.scored, new, latest, model, review, options.all_reasons)
+        own = original(new.files, new.sheet, typed=excel)
+        scoring.refit_findings(latest, model)
+        drift.shifts(new, latest)
+    result = predicting.result()
     write_all(
         {
-            options.out: lambda: predictions.scored_sheet(new, result, excel),
+            options.out: lambda: predictions.scored_sheet(new, result, excel, own=own),
             options.pipeline: lambda: predictions.pipeline_file(latest, model),
         }
     )

@@ -13,6 +13,7 @@ from claimdash.modelling.features.inputs import Values
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import Predictor, final_model, fold_model, training_data
 from claimdash.table import cached
+from claimdash.turns import one_thread, side_by_side
 
 QUICK_MODELS = ("boosting", "linear", "two_stages")
 SLOW_CLAIMS = 200  # How many claims the other models give reasons for unasked.
@@ -43,12 +44,11 @@ class Reasons:
             rows, places = np.nonzero((order == factor) & (np.abs(effects[:, factor]) > least)[:, None])
             codes, distinct = pd.factorize(self.cells[name].iloc[rows], use_na_sentinel=False)
             year = wording.are_years(self.cells[name])
-            facts = [fact(name, value, year) for value in distinct]
-            sizes = effects[rows, factor].tolist()
-            texts[rows, places] = [
-                f"{facts[code]} ({size(each, self.labels is not None)})"
-                for code, each in zip(codes, sizes, strict=True)
-            ]
+            facts = np.array([fact(name, value, year) for value in distinct.tolist()], object)
+            is_chance = self.labels is not None
+            sizes, alike = np.unique(effects[rows, factor].round(3 if is_chance else 12), return_inverse=True)
+            endings = np.array([f" ({size(each, is_chance)})" for each in sizes.tolist()], object)
+            texts[rows, places] = facts[codes] + endings[alike]
         return pd.DataFrame(texts, index=self.effects.index, columns=[f"Reason {n + 1}" for n in range(top)])
 
 
@@ -65,31 +65,38 @@ def fact(name: str, value: object, year: bool) -> str:
 
 
 def reasons(
-    run: Run, model: str, frame: pd.DataFrame, label: int | None = None, fold: int | None = None
+    run: Run,
+    model: str,
+    frame: pd.DataFrame,
+    label: int | None = None,
+    fold: int | None = None,
+    output: np.ndarray | None = None,
 ) -> Reasons:
     """For claims typed as in a Table, from the final model or a fold's. Each claim stands alone.
 
     They explain the class `label`. By default that is the rare class if there is one, or else each claim's
-    likeliest.
+    likeliest. Giving the model's `output` for them saves working it out again.
     """
     predictor = _predictor(run, model, fold)
     own = factors(run)
     width = len(own) * max(len(run.target.classes), 1)
     label = run.target.rare if label is None else label
-    parts = []
-    for first in range(0, max(len(frame), 1), size := max(1, min(BATCH_CELLS // width, 10_000))):
+    size = max(1, min(BATCH_CELLS // width, 10_000))
+
+    def part(first: int) -> tuple[np.ndarray, ...]:
         values = predictor.values(frame.iloc[first : first + size])
-        output = predictor.output(values)
-        output = output if run.target.classes else output[:, None]
-        labels = output.argmax(axis=1) if label is None else np.full(len(output), label)
-        prediction = output[np.arange(len(output)), labels]
+        said = predictor.output(values) if output is None else output[first : first + size]
+        said = said if run.target.classes else said[:, None]
+        labels = said.argmax(axis=1) if label is None else np.full(len(said), label)
+        prediction = said[np.arange(len(said)), labels]
         start, effects = _effects(run, model, fold, values, labels)
         # The mean slope is a numerical one, and amounts have a floor. Share out the little that is left.
         sizes = np.abs(effects) + 1e-300
-        effects += (prediction - start - effects.sum(axis=1))[:, None] * (
-            sizes / sizes.sum(axis=1, keepdims=True)
-        )
-        parts.append((start, effects, prediction, labels))
+        left = prediction - start - effects.sum(axis=1)
+        return start, effects + left[:, None] * sizes / sizes.sum(axis=1, keepdims=True), prediction, labels
+
+    with one_thread():
+        parts = side_by_side(part, range(0, max(len(frame), 1), size))
     start, effects, prediction, labels = (np.concatenate(each) for each in zip(*parts, strict=True))
     if predictor.exposure:
         exposure = predictor.exposures(frame)

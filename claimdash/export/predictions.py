@@ -19,19 +19,30 @@ from claimdash.predicting.scoring import NewClaims, every_row, needed
 from claimdash.project import outlook
 from claimdash.project.sources import Sources
 from claimdash.reading import from_frame
+from claimdash.reading.cells import Rows
 from claimdash.reading.original import number_formats, original
 from claimdash.table import Table
 from claimdash.wording import NumberStyle, printing, restyled
 
 
-def scored_sheet(new: NewClaims, result: pd.DataFrame, excel: bool, order: np.ndarray | None = None) -> bytes:
-    """One workbook's sheets stay apart. Sources that are put together are told by a last column."""
-    own, sources = original(new.files, new.sheet, typed=excel), new.sheet.origin["source"].to_numpy()
+def scored_sheet(
+    new: NewClaims,
+    result: pd.DataFrame,
+    excel: bool,
+    order: np.ndarray | None = None,
+    own: pd.DataFrame | None = None,
+) -> bytes:
+    """One workbook's sheets stay apart. Sources that are put together are told by a last column.
+
+    `own` is the sheet's `original`, where that has been read already.
+    """
+    own = original(new.files, new.sheet, typed=excel) if own is None else own
+    sources = new.sheet.origin["source"].to_numpy()
     apart = excel and len(new.files) == 1
     if len(new.sheet.reading.layouts) > 1 and not apart:
         result = result.assign(source=sources)
-    order = np.arange(len(own)) if order is None else order
-    return _as_xlsx(new, own, result, order, apart) if excel else _as_csv(new, own, result, order)
+    rows = slice(None) if order is None else order
+    return _as_xlsx(new, own, result, rows, apart) if excel else _as_csv(new, own, result, rows)
 
 
 def worklist_sheet(sources: Sources, found: outlook.Outlook, excel: bool) -> bytes:
@@ -49,7 +60,7 @@ def _beside(own: pd.DataFrame, result: pd.DataFrame) -> pd.DataFrame:
     return pd.concat([own, result.rename(columns=lambda name: _unused(name, set(own)))], axis=1)
 
 
-def _as_csv(new: NewClaims, own: pd.DataFrame, result: pd.DataFrame, order: np.ndarray) -> bytes:
+def _as_csv(new: NewClaims, own: pd.DataFrame, result: pd.DataFrame, order: Rows) -> bytes:
     """A file with semicolons is for a spreadsheet that writes a decimal comma."""
     layout = new.sheet.reading.layouts[0]
     decimal = layout.decimal or ("," if layout.separator == ";" else ".")
@@ -59,9 +70,7 @@ def _as_csv(new: NewClaims, own: pd.DataFrame, result: pd.DataFrame, order: np.n
     return sheets.to_csv(_beside(own, result).iloc[order], layout.separator or ",", decimal)
 
 
-def _as_xlsx(
-    new: NewClaims, own: pd.DataFrame, result: pd.DataFrame, order: np.ndarray, apart: bool
-) -> bytes:
+def _as_xlsx(new: NewClaims, own: pd.DataFrame, result: pd.DataFrame, order: Rows, apart: bool) -> bytes:
     formats: dict[str, str | np.ndarray] = {
         _unused(name, set(own)): "0.0%" if name.startswith(("probability", "chance")) else "#,##0.00"
         for name in result.select_dtypes(float)

@@ -1,5 +1,6 @@
 """The one way that frames become CSV or xlsx. Text stays text, and a frame's index is not written."""
 
+import codecs
 import datetime as dt
 import functools
 import io
@@ -9,10 +10,13 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 import xlsxwriter
 from xlsxwriter.worksheet import Worksheet
 
 from claimdash.errors import ClaimdashError
+from claimdash.reading.cells import matches, texts
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
 XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -23,24 +27,49 @@ Patterns = Mapping[str, str | np.ndarray]
 
 
 def to_csv(frame: pd.DataFrame, separator: str = ",", decimal: str = ".") -> bytes:
-    """UTF-8. CSV cannot mark a cell as text, so text that would run as a formula gets an apostrophe first."""
-    safe = pd.DataFrame({at: _for_csv(column) for at, (_, column) in enumerate(frame.items())})
-    header = [_inert(str(name)) for name in frame.columns]
-    text = safe.to_csv(index=False, header=header, lineterminator="\r\n", sep=separator, decimal=decimal)
+    """UTF-8. CSV cannot mark a cell as text, so text that would run as a formula gets an apostrophe first.
+
+    pandas takes five times as long, and Arrow's writer quotes every amount that is held as text.
+    """
+    columns = [
+        pa.concat_arrays(
+            [_quoted(_inert(texts([str(name)])), separator), _for_csv(column, separator, decimal)]
+        )
+        for name, column in frame.items()
+    ] or [texts([""])]
+    if len(columns) == 1:  # An empty line would be no row at all.
+        columns = [pc.replace_substring_regex(columns[0], "^$", '""')]
+    columns[-1] = pc.binary_join_element_wise(columns[-1], *texts(["", "\r\n"]))
+    lines = pc.binary_join_element_wise(*columns, *texts([separator]))
+    data = lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()].to_pybytes()
     # Excel needs the byte-order mark to read anything beyond ASCII.
-    return text.encode("ascii" if text.isascii() else "utf-8-sig")
+    return data if data.isascii() else codecs.BOM_UTF8 + data
 
 
-def _inert(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and FORMULA.match(value) else value
-
-
-def _for_csv(column: pd.Series) -> pd.Series:
-    column = column.reset_index(drop=True)
+def _for_csv(column: pd.Series, separator: str, decimal: str) -> pa.Array:
     if column.dtype.kind == "f":
-        whole = (column.dropna() % 1 == 0).all() and not (column.abs() > 2**53).any()
-        return column.astype("Int64") if whole else column
-    return column if column.dtype.kind in "biumM" else column.map(_inert, na_action="ignore")
+        written = pc.replace_substring(
+            pa.array(column.to_numpy(float, na_value=np.nan), from_pandas=True).cast(pa.large_string()),
+            ".",
+            decimal,
+        )
+        return (_quoted(written, separator) if separator == decimal else written).fill_null("")
+    distinct = pc.dictionary_encode(texts(column.astype("str")).fill_null(""))
+    return _quoted(_inert(distinct.dictionary), separator).take(distinct.indices)
+
+
+def _inert(cells: pa.Array) -> pa.Array:
+    risky = matches(cells, r"^[\s\pZ]*[-+=@]")
+    safe = [f"'{each}" if FORMULA.match(each) else each for each in cells.filter(risky).to_pylist()]
+    return pc.replace_with_mask(cells, risky, texts(safe))
+
+
+def _quoted(cells: pa.Array, separator: str) -> pa.Array:
+    needs = matches(cells, f'["\\r\\n{re.escape(separator)}]')
+    inside = pc.replace_substring(cells.filter(needs), '"', '""')
+    return pc.replace_with_mask(
+        cells, needs, pc.binary_join_element_wise(*texts(['"']), inside, *texts(['"', ""]))
+    )
 
 
 def to_xlsx(sheets: Mapping[str, pd.DataFrame], number_formats: Patterns | None = None) -> bytes:

@@ -22,7 +22,7 @@ from claimdash.modelling.running.runner import latest_test
 from claimdash.modelling.target import class_labels
 from claimdash.overview.standing import Standing
 from claimdash.predicting import novelty, ranges
-from claimdash.predicting.scoring import NewClaims, needed, refit_findings
+from claimdash.predicting.scoring import NewClaims, needed, output_for, refit_findings
 from claimdash.table import Finding, cached, worded
 from claimdash.wording import counted, listing, tally
 
@@ -192,7 +192,7 @@ def outcome(new: NewClaims, run: Run, model: str) -> Outcome | None:
     ):
         return None
     actual, weight = actual[known], weight[known]
-    output = final_model(run, model).predict_proba(frame[known])
+    output = output_for(new, run, model)[known]
     covered = (
         None
         if target.classes

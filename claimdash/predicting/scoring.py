@@ -90,20 +90,25 @@ def described(run: Run, model: str, output: np.ndarray, frame: pd.DataFrame) -> 
 
 
 @cached
+def output_for(new: NewClaims, run: Run, model: str) -> np.ndarray:
+    return final_model(run, model).predict_proba(new.claims.frame)
+
+
+@cached
 def scored(
     new: NewClaims, run: Run, model: str, review: worklist.Review, all_reasons: bool = False
 ) -> pd.DataFrame:
     """The columns to add to the user's sheet. Slow models give reasons for the top of the worklist only."""
-    frame = new.claims.frame
-    result = predictions(run, model, frame)
+    frame, output = new.claims.frame, output_for(new, run, model)
+    result = described(run, model, output, frame)
     if review.money not in frame:
         review = replace(review, money=None)
     wanted = PREDICTION if review.label is None else chance_name(run.target.classes[review.label])
     order = np.argsort(-worklist.priority(run, review, result[wanted].to_numpy(), frame), kind="stable")
-    explained = (
-        frame if all_reasons or model in reasons.QUICK_MODELS else frame.iloc[order[: reasons.SLOW_CLAIMS]]
+    some = slice(None) if all_reasons or model in reasons.QUICK_MODELS else order[: reasons.SLOW_CLAIMS]
+    words = (
+        reasons.reasons(run, model, frame.iloc[some], output=output[some]).words().rename(columns=str.lower)
     )
-    words = reasons.reasons(run, model, explained).words().rename(columns=str.lower)
     result = result.join(words.reindex(frame.index, fill_value=""))
     result[RANK] = np.argsort(order) + 1
     return result.iloc[new.claim_of].reset_index(drop=True)

@@ -30,7 +30,9 @@ def among(values: pa.Array, others: pa.Array) -> np.ndarray:
 
 
 def texts(values: Sequence[str]) -> pa.Array:
-    return pa.array(values, pa.large_string())
+    """In one piece, though pandas may hold them in several."""
+    array = pa.array(values, pa.large_string())
+    return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
 
 
 def tidy(values: pa.Array) -> pa.Array:

@@ -9,10 +9,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from claimdash.decisions import Layout
 from claimdash.reading.append import align
-from claimdash.reading.cells import Grid, matches
+from claimdash.reading.cells import Cells, Grid, matches
 from claimdash.reading.formats import files
 from claimdash.reading.formats.files import File
 from claimdash.reading.layout import body
@@ -106,30 +108,40 @@ def _as_written(grid: Grid, layout: Layout, table: Table) -> _Written:
 
 
 def _frame(found: body.Body, table: Table, typed: bool) -> pd.DataFrame:
-    columns, in_workbook = {}, found.layout.sheet is not None
-    for name, cells in found.columns.items():
-        text, stored = cells.text(), np.broadcast_to(cells.stored, len(cells.values))[cells.codes]
-        values = text.to_numpy(zero_copy_only=False)
-        dated = matches(text, ISO) & (matches(text, ":") if in_workbook else stored)
-        if not typed:
-            if matches(text.filter(dated), r" 00:00:00(\.0+)?$").all():
-                values[dated] = [each[:10] for each in values[dated]]
-        else:
-            if in_workbook:
-                truth = stored & matches(text, "^(TRUE|FALSE)$")
-                timed = matches(text, r"^([01]\d|2[0-3])(:[0-5]\d){2}$")
-                values[truth] = values[truth] == "TRUE"
-                values[timed] = [dt.time.fromisoformat(each) for each in values[timed]]
-                numeric = stored & matches(text, r"^-?[\d.]+(e[-+]?\d+)?$")
-            else:
-                numeric = np.zeros(len(values), bool)
-                if table.kinds.get(name) in ("number", "date"):  # As a spreadsheet would read them.
-                    read = table.frame[name][table.origin["source"] == found.layout.source]
-                    known = read.notna().to_numpy()
-                    values[known], dated = read[known].astype(object), dated & ~known
-            values[numeric] = values[numeric].astype(float)
-            moments = pd.to_datetime(values[dated], format="ISO8601", errors="coerce")
-            values[dated] = np.where(moments.isna(), values[dated], moments.to_pydatetime())
-        values[~cells.filled()] = None
-        columns[name] = values
-    return pd.DataFrame(columns, dtype=object)
+    if typed:
+        return pd.DataFrame({name: _typed(name, found, table) for name in found.columns}, dtype=object)
+    return pd.DataFrame({name: _text(cells.compact(), found.layout) for name, cells in found.columns.items()})
+
+
+def _dated(cells: Cells, layout: Layout) -> np.ndarray:
+    """For each of its values."""
+    return matches(cells.values, ISO) & (cells.stored if layout.sheet is None else matches(cells.values, ":"))
+
+
+def _text(cells: Cells, layout: Layout) -> pd.Series:
+    values, dated = cells.values, _dated(cells, layout)
+    if matches(values.filter(dated), r" 00:00:00(\.0+)?$").all():
+        values = pc.if_else(dated, pc.utf8_slice_codeunits(values, 0, 10), values)
+    return pd.Series(values.take(pa.array(cells.codes, mask=~cells.filled())), dtype="str")
+
+
+def _typed(name: str, found: body.Body, table: Table) -> np.ndarray:
+    cells = found.columns[name]
+    text, dated = cells.text(), _dated(cells, found.layout)[cells.codes]
+    values = text.to_numpy(zero_copy_only=False)
+    if found.layout.sheet is not None:
+        stored = np.broadcast_to(cells.stored, len(cells.values))[cells.codes]
+        truth = stored & matches(text, "^(TRUE|FALSE)$")
+        timed = matches(text, r"^([01]\d|2[0-3])(:[0-5]\d){2}$")
+        numeric = stored & matches(text, r"^-?[\d.]+(e[-+]?\d+)?$")
+        values[truth] = values[truth] == "TRUE"
+        values[timed] = [dt.time.fromisoformat(each) for each in values[timed]]
+        values[numeric] = values[numeric].astype(float)
+    elif table.kinds.get(name) in ("number", "date"):  # As a spreadsheet would read them.
+        read = table.frame[name][table.origin["source"] == found.layout.source]
+        known = read.notna().to_numpy()
+        values[known], dated = read[known].astype(object), dated & ~known
+    moments = pd.to_datetime(values[dated], format="ISO8601", errors="coerce")
+    values[dated] = np.where(moments.isna(), values[dated], moments.to_pydatetime())
+    values[~cells.filled()] = None
+    return values

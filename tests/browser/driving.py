@@ -81,6 +81,7 @@ class Visitor:
 
     def until_page(self, name):
         self.page.get_by_role("heading", level=1, name=name.capitalize()).wait_for(timeout=180_000)
+        self.settle().page.locator(".st-key-provisional").wait_for(state="hidden", timeout=180_000)
         return self.settle()
 
     def settle(self):

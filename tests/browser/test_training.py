@@ -44,7 +44,9 @@ def test_settings_and_results_survive_and_a_changed_cell_ends_them(visitor, tmp_
 
 def test_training_outlives_a_refresh_and_is_cancelled_from_a_second_tab(visitor, slow_file):
     visitor.upload(slow_file).go("train").type("Folds", 20).train_button.click()
-    visitor.card("training").get_by_text("Gradient boosting").wait_for()
+    visitor.page.get_by_text("Provisional").wait_for()
+    visitor.card("leaderboard").get_by_text("Gradient boosting").first.wait_for()
+    assert "Still to come" in visitor.text and "Add to report" not in visitor.text
     visitor.go("explore").page.reload()
     visitor.page.get_by_text("Training:").wait_for()
     first_tab, visitor.page = visitor.page, visitor.context.new_page()

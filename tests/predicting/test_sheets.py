@@ -59,3 +59,16 @@ def test_numbers_dates_and_blanks_keep_their_types_in_excel():
 def test_what_excel_cannot_hold_is_refused_and_not_cut(cells):
     with pytest.raises(ClaimdashError, match="Use CSV"):
         sheets.to_xlsx({"Claims": pd.DataFrame({"a": cells})})
+
+
+@pytest.mark.parametrize("separator", [",", ";", "\t", "|"])
+def test_a_csv_gives_pythons_reader_every_cell_back(separator):
+    random = np.random.default_rng(0)
+    cells = ["".join(random.choice(list('ab ,;|"\t\r\né'), size)) for size in random.integers(6, size=400)]
+    amounts = random.normal(size=400) * 10.0 ** random.integers(-9, 12, size=400)
+    frame = pd.DataFrame({'A, "b"': cells, "Paid": np.where(amounts > 1e9, np.nan, amounts)})
+    text = sheets.to_csv(frame, separator, ",").decode("utf-8-sig")
+    header, *rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+    assert header == list(frame) and [row[0] for row in rows] == cells
+    np.testing.assert_array_equal([float(row[1].replace(",", ".") or "nan") for row in rows], frame["Paid"])
+    assert sheets.to_csv(pd.DataFrame({"Alone": ["", "a"]})) == b'Alone\r\n""\r\na\r\n'

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from claimdash.ui.server import guard
 from claimdash.ui.server import launch as server
 from claimdash.ui.server.guard import Guard, secret_for
 
@@ -52,8 +53,19 @@ def test_with_a_secret_only_its_holders_get_through(kind):
 
 def test_every_address_beyond_loopback_gets_a_new_secret_in_its_link(monkeypatch):
     monkeypatch.delenv("CLAIMDASH_SECRET", raising=False)
+    monkeypatch.setattr(guard, "SHARED_MACHINE", False)
     assert [secret_for(address) for address in ("127.0.0.1", "localhost", "::1")] == [None] * 3
     secrets = {secret_for(address) for address in (None, "", "0.0.0.0", "::", "claims.invalid")}
     assert len(secrets) == 5
     assert min(map(len, secrets)) >= 32
     assert server.link("claims.invalid", 80, "abc") == "http://claims.invalid:80/?secret=abc"
+
+
+def test_on_a_machine_that_others_may_share_loopback_needs_the_secret_too(monkeypatch):
+    monkeypatch.delenv("CLAIMDASH_SECRET", raising=False)
+    monkeypatch.setattr(guard, "SHARED_MACHINE", True)
+    secret = secret_for("127.0.0.1")
+    assert not reaches_the_app("websocket", secret, host="localhost:8501", cookie="claimdash=anyones")
+    assert reaches_the_app(
+        "websocket", secret, host="localhost:8501", cookie=f"claimdash-secret-8501={secret}"
+    )

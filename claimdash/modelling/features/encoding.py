@@ -19,6 +19,7 @@ from claimdash.modelling.features.coders import (
 )
 from claimdash.modelling.features.inputs import Input, Values
 from claimdash.modelling.features.rates import Outcome, Rates, level_sums
+from claimdash.reading.cells import Rows
 
 # ordered: bins and ranks, for trees. scaled: z-scores and one-hot, for distances. stepped: the same with
 # steps in each number, so that a linear model can bend. published: plain z-scores and one-hot.
@@ -30,7 +31,7 @@ MOST_STEPS = 9
 MOST_WORDS = 16
 BEYOND_CHANCE = 10  # A chi-square that one word in 600 reaches by luck.
 MOST_COLUMNS = 1_500
-MOST_CELLS = 9e8
+MOST_CELLS = 6e8
 EMPHASIS_POWER = 0.3
 LEAST_EMPHASIS = 0.1
 
@@ -54,11 +55,11 @@ class Encoder:
         self.rates: dict[str, Rates] = {}
         self.emphasis: np.ndarray | None = None
 
-    def fit_transform(self, values: Values, outcome: Outcome) -> np.ndarray:
+    def fit_transform(self, values: Values, rows: np.ndarray, outcome: Outcome) -> np.ndarray:
         room = _room(len(outcome.weight), len(self.inputs))
         rates = {}
         for each in self.inputs:
-            own = values[each.name]
+            own = values[each.name][rows]
             counts = _counts(each, own)
             if (
                 counts is not None
@@ -75,15 +76,15 @@ class Encoder:
                     for i, (name, column) in enumerate(zip(outcome.names, rates[each.name].T, strict=True))
                 ]
             self.features += self._own_features(each, own, counts, outcome, room)
-        matrix = self._matrix(values, rates)
+        matrix = self._matrix(values, rows, rates)
         if self.view in ("scaled", "stepped"):
             self.emphasis = _emphasis(matrix[: int(SAMPLE * min(outcome.noise, 50))], self.features, outcome)
             matrix *= self.emphasis
         return matrix
 
-    def transform(self, values: Values) -> np.ndarray:
-        rates = {name: fitted.transform(values[name]) for name, fitted in self.rates.items()}
-        return self._matrix(values, rates)
+    def transform(self, values: Values, rows: Rows = slice(None)) -> np.ndarray:
+        rates = {name: fitted.transform(values[name][rows]) for name, fitted in self.rates.items()}
+        return self._matrix(values, rows, rates)
 
     def _needs_rates(self, each: Input, counts: np.ndarray, room: int) -> bool:
         most = MOST_LEVELS if self.view == "ordered" else min(MOST_LEVELS, room)
@@ -110,11 +111,12 @@ class Encoder:
         elif each.name not in self.rates:
             yield Feature(each.name, each, Ranked(own, each.levels, outcome))
 
-    def _matrix(self, values: Values, rates: dict[str, np.ndarray]) -> np.ndarray:
-        shape = (values[self.inputs[0].name].shape[0], sum(f.coder.width for f in self.features))
+    def _matrix(self, values: Values, rows: Rows, rates: dict[str, np.ndarray]) -> np.ndarray:
+        """The rows are taken a column at a time, so that a long file is never copied whole."""
+        shape = (values[self.inputs[0].name][rows].shape[0], sum(f.coder.width for f in self.features))
         matrix = np.zeros((shape[0], max(shape[1], 1)), np.float32, "F" if self.view == "ordered" else "C")
         flagged = {each.input.name for each in self.features if each.part and each.part[0] == "word"}
-        words = {name: values[name].tocsc() for name in flagged}
+        words = {name: values[name][rows].tocsc() for name in flagged}
         start = 0
         for feature in self.features:
             name = feature.input.name
@@ -124,7 +126,7 @@ class Encoder:
                 case ("word", index):
                     column = words[name][:, [index]].toarray()[:, 0]
                 case _:
-                    column = values[name]
+                    column = values[name][rows]
             feature.coder.write(column, matrix[:, start : start + feature.coder.width])
             start += feature.coder.width
         return matrix if self.emphasis is None else np.multiply(matrix, self.emphasis, out=matrix)

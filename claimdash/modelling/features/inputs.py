@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from scipy import sparse
 
 from claimdash.errors import ClaimdashError
+from claimdash.reading.cells import texts
 from claimdash.table import Kind
 
 # An array for each input, by name: float32 numbers, category codes, or a sparse matrix of rows by words.
@@ -71,19 +72,17 @@ class Input:
             known = self._places(distinct)
             known[known < 0] = len(self.levels)
             return np.append(known, 0).astype(np.min_scalar_type(len(self.levels)))[codes]
-        texts = _texts(distinct)
         if self.form == "word count":
-            return np.append(pc.list_value_length(pc.utf8_split_whitespace(texts)), 0).astype(np.float32)[
-                codes
-            ]
-        rows, words = _words(texts)
+            counts = pc.list_value_length(pc.utf8_split_whitespace(texts(distinct)))
+            return np.append(counts, 0).astype(np.float32)[codes]
+        rows, words = _words(distinct)
         found = self._places(pd.Index(words.dictionary.to_pylist(), object))[words.indices.to_numpy()]
         marks = (np.ones(np.count_nonzero(found >= 0), bool), (rows[found >= 0], found[found >= 0]))
         return sparse.csr_array(marks, (len(distinct) + 1, len(self.levels))).astype(np.float32)[codes]
 
-    def _places(self, texts: pd.Index) -> np.ndarray:
+    def _places(self, labels: pd.Index) -> np.ndarray:
         """Among the levels, or -1."""
-        return self.levels.get_indexer(_digests(texts) if self.sealed else texts)
+        return self.levels.get_indexer(_digests(labels) if self.sealed else labels)
 
 
 def derive(
@@ -123,7 +122,7 @@ def _of_column(name: str, kind: Kind, column: pd.Series) -> list[Input]:
     inputs = [
         Input(name, "category", source, distinct.astype(str).difference([BLANK], sort=False).insert(0, BLANK))
     ]
-    if kind == "text" and (words := sorted(_words(_texts(distinct))[1].dictionary.to_pylist())):
+    if kind == "text" and (words := sorted(_words(distinct)[1].dictionary.to_pylist())):
         inputs.append(Input(f"Words in {name}", "words", source, pd.Index(words)))
         inputs.append(Input(f"Length of {name}", "word count", source))
     return inputs
@@ -147,13 +146,11 @@ def _used(codes: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray]:
     return used, np.where(codes < 0, -1, used.searchsorted(codes))
 
 
-def _texts(distinct: pd.Index) -> pa.Array:
-    return pa.chunked_array(pa.array(distinct, pa.large_string())).combine_chunks()
-
-
-def _words(texts: pa.Array) -> tuple[np.ndarray, pa.DictionaryArray]:
+def _words(cells: pd.Index) -> tuple[np.ndarray, pa.DictionaryArray]:
     """Each run of two letters or more, in lower case, and the text that it is in."""
-    pieces = pc.utf8_split_whitespace(pc.replace_substring_regex(pc.utf8_lower(texts), r"[^\pL ]+", " "))
+    pieces = pc.utf8_split_whitespace(
+        pc.replace_substring_regex(pc.utf8_lower(texts(cells)), r"[^\pL ]+", " ")
+    )
     words = pieces.flatten()
     long = pc.greater(pc.utf8_length(words), 1)
     return pc.list_parent_indices(pieces).filter(long).to_numpy(), words.filter(long).dictionary_encode()
@@ -165,7 +162,7 @@ def _days(column: pd.Series) -> np.ndarray:
     return np.floor(days).astype(np.float32)
 
 
-def _digests(texts: Iterable[str]) -> pd.Index:
+def _digests(labels: Iterable[str]) -> pd.Index:
     return pd.Index(
-        [hashlib.blake2s(text.encode(errors="replace"), digest_size=8).hexdigest() for text in texts], object
+        [hashlib.blake2s(text.encode(errors="replace"), digest_size=8).hexdigest() for text in labels], object
     )

@@ -21,6 +21,7 @@ REFIT_BELOW = 3_000
 REBOOST_BELOW = 25_000
 FEW_ROUNDS = 10
 LONG = 1_000_000
+NIL_STEP = 5
 MOST_CALIBRATION_ROWS = 2_000
 NEAR_CELLS = 2_000_000
 SLIGHT = 0.01  # Directions that together hold less of the spread hardly move a distance.
@@ -118,6 +119,11 @@ class Credible(BaseEstimator):
         return self.trust_ * self._own(X) + (1 - self.trust_) * self.mean_
 
 
+def _thinned(amounts: np.ndarray) -> np.ndarray:
+    """Every row with a claim, and one in `NIL_STEP` of those without, which then stands for the others."""
+    return np.flatnonzero((amounts != 0) | (np.cumsum(amounts == 0) % NIL_STEP == 0))
+
+
 class Stopped(BaseEstimator):
     """Boosting that stops on the last rows. Its own split ignores groups and fails on tiny classes."""
 
@@ -134,12 +140,16 @@ class Stopped(BaseEstimator):
         rounds = FEW_ROUNDS
         if len(check) and y[check].any():
             self.estimator_ = clone(self.estimator).set_params(early_stopping=True)
-            weights = (
-                {} if weight is None else {"sample_weight": weight[:cut], "sample_weight_val": weight[check]}
-            )
+            own: Any = slice(cut)
+            weights = {}
+            if cut > LONG and sample_weight is not None and np.count_nonzero(y) < len(y) / 20:
+                own, weight = _thinned(y[:cut]), sample_weight * np.where(y == 0, NIL_STEP, 1)
+                self.estimator_.set_params(min_samples_leaf=1 + self.estimator.min_samples_leaf // NIL_STEP)
+            if sample_weight is not None and weight is not None:
+                weights = {"sample_weight": weight[own], "sample_weight_val": sample_weight[check]}
             # scikit-learn would copy a long column-major matrix twice over, to convert it and to sample it.
-            own = np.ascontiguousarray(X[:cut], float) if cut > LONG else X[:cut]
-            self.estimator_.fit(own, y[:cut], X_val=X[check], y_val=y[check], **weights)
+            seen = np.ascontiguousarray(X[own], float) if cut > LONG else X[own]
+            self.estimator_.fit(seen, y[own], X_val=X[check], y_val=y[check], **weights)
             if sample_weight is None:
                 self.unseen_ = self.estimator_.predict_proba(X[cut:])
             # All the rows bear a little more boosting than most of them did.

@@ -82,8 +82,7 @@ class Fit:
             )
         batches = np.array_split(rows, 1 + len(rows) // BATCH)
         with one_thread(), config_context(assume_finite=True):
-            used = {each.name: values[each.name] for each in self.encoder.inputs}
-            return np.concatenate([self.of_matrix(self.encoder.transform(_take(used, b))) for b in batches])
+            return np.concatenate([self.of_matrix(self.encoder.transform(values, own)) for own in batches])
 
     def of_matrix(self, X: np.ndarray) -> np.ndarray:
         if self.target.classes:
@@ -234,7 +233,7 @@ def _encoded(
         data.inputs, _take(data.values, judged), y[: len(judged)], top, bool(data.sample.target.classes)
     )
     encoder = Encoder(inputs, view)
-    X = encoder.fit_transform(_take({each.name: data.values[each.name] for each in inputs}, train), outcome)
+    X = encoder.fit_transform(data.values, train, outcome)
     shared = sum(MODELS[model].view == view for model in data.plan.models if MODELS[model].build) > 1
     if (
         shared

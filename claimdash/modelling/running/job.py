@@ -35,6 +35,8 @@ class Job:
         self.state: State = "running"
         self.error = ""
         self._queue = [Training(table, plan, earlier) for table, plan in work]
+        self._is_one_study = len(work) == 1
+        self._shown: tuple[tuple[str, ...], Run | None] = ((), None)
         self._effort = sum(map(_effort_left, self._queue))
         self._on_run, self._lock, self._started = on_run, threading.Lock(), time.monotonic()
         threading.Thread(target=self._train, args=(cluster,), name="training", daemon=True).start()
@@ -68,6 +70,17 @@ class Job:
             if done.output is not None and part.fold is not None and not part.inner
         ]
         return pd.DataFrame(rows)
+
+    def so_far(self) -> Run | None:
+        """The models that have finished, where one study is being trained and some have."""
+        for training in self._queue[:1] if self._is_one_study else ():
+            if (finished := training.finished()) != self._shown[0]:
+                run = training.run(finished)
+                self._shown = (
+                    finished,
+                    run if finished and run.trained and "baseline" in run.models else None,
+                )
+        return self._shown[1] if self.running else None
 
     def cancel(self) -> None:
         """Returns at once. Fits under way are discarded, and models that finished are kept."""

@@ -17,6 +17,9 @@ from claimdash.modelling.running.workers import each_done, fit_in_turn
 from claimdash.modelling.sample import sample_of
 from claimdash.modelling.target import Target
 from claimdash.table import cached
+from claimdash.turns import side_by_side
+
+BATCH = 30_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +42,14 @@ class Predictor:
 
     def output(self, values: Values) -> np.ndarray:
         """Class probabilities, or amounts per unit of exposure."""
-        return blend(self.weights, {model: each.predict(values) for model, each in self.fits.items()})
+
+        def of(rows: np.ndarray) -> np.ndarray:
+            return blend(
+                self.weights, {model: each.predict(values, rows) for model, each in self.fits.items()}
+            )
+
+        count = next(iter(values.values())).shape[0]
+        return np.concatenate(side_by_side(of, np.array_split(np.arange(count), 1 + count // BATCH)))
 
     def predict_proba(self, frame: pd.DataFrame) -> np.ndarray:
         return self.output(self.values(frame))

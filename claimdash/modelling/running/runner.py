@@ -47,8 +47,15 @@ class Training:
                 on_done(self)
         return self._with_latest(self.run(), cluster)
 
-    def run(self) -> Run:
-        """The run as it stands. Models with folds still to come count as cancelled."""
+    def finished(self) -> tuple[str, ...]:
+        return tuple(
+            model
+            for model in self.plan.models
+            if all(part in self.done for fold in self.folds for part in parts(self.plan, model, fold))
+        )
+
+    def run(self, only: tuple[str, ...] = ()) -> Run:
+        """The run as it stands, or of `only` these models. Those with folds to come count as cancelled."""
         sample, done = self.sample, dict(self.done)
         held = sample.folds.held
         return Run(
@@ -62,7 +69,7 @@ class Training:
             sample.folds.groups[held],
             sample.actual[held],
             sample.weight[held],
-            {model: self._result(model, done, sample.folds.fold[held]) for model in self.plan.models},
+            {model: self._result(model, done, sample.folds.fold[held]) for model in only or self.plan.models},
             sample.findings,
             no_latest=LATEST_CANCELLED if self._latest_column() and self.cancel.is_set() else "",
         )

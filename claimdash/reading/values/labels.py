@@ -84,6 +84,9 @@ def categorical(cells: Cells, blank: np.ndarray | bool = False) -> pd.Categorica
     places = np.full(len(values) + 1, -1, np.min_scalar_type(-len(values) - 1))
     places[order] = np.arange(len(values))
     values, codes = values.take(order), places[codes]
-    return pd.Categorical.from_codes(
+    found = pd.Categorical.from_codes(
         codes[cells.codes], pd.Index(values.to_pandas(), dtype="str"), validate=False
     )
+    # pandas keeps the table that it checked the categories with: 100 bytes for each claim number.
+    getattr(found.categories, "_cache", {}).pop("_engine", None)
+    return found

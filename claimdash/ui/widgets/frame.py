@@ -1,5 +1,8 @@
 """What surrounds every page: the logo, the heading, training's progress, and errors in plain words."""
 
+import importlib
+import pkgutil
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,7 +14,7 @@ import streamlit as st
 from claimdash.errors import ClaimdashError
 from claimdash.project import monthly
 from claimdash.project.project import Project
-from claimdash.ui import workspace
+from claimdash.ui import views, workspace
 from claimdash.ui.widgets.download import download
 from claimdash.ui.widgets.filtering import show_bar
 from claimdash.ui.widgets.steps import Step, go
@@ -25,6 +28,8 @@ FAULT = (
     "Something went wrong in claimdash. Your claims and results are still here: try another setting or "
     "page. The details are in the window where claimdash was started."
 )
+
+_loading = threading.Lock()
 
 
 @contextmanager
@@ -51,6 +56,8 @@ def around(step: Step) -> Iterator[None]:
         show_error(ClaimdashError(refusal))
     if space.project:
         _show_what_is_left(space, space.project)
+    with _loading:
+        pass
     try:
         with printing(space.project.report.style if space.project else PLAIN, at_once=False):
             yield
@@ -137,3 +144,14 @@ def _progress() -> None:
     if job is None or not job.running:
         st.rerun()
     st.progress(job.progress, f"Training: {job.progress:.0%}")
+
+
+def load_libraries() -> None:
+    """While the user chooses a file. A page waits for it, since two threads must not import one library."""
+
+    def load() -> None:
+        with _loading:
+            for view in pkgutil.iter_modules(views.__path__):
+                importlib.import_module(f"{views.__name__}.{view.name}")
+
+    threading.Thread(target=load, name="loading", daemon=True).start()
