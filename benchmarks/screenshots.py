@@ -1,4 +1,4 @@
-"""Makes the README's pictures from the synthetic samples."""
+"""Makes the manual's pictures from the synthetic samples."""
 
 from pathlib import Path
 
@@ -16,7 +16,12 @@ def save(visitor: driving.Visitor, name: str, height: int) -> None:
 if __name__ == "__main__":
     with driving.Server() as server, driving.chromium() as browser:
         visitor = driving.Visitor(browser, server).open().click("Motor claims")
-        save(visitor.go("train").train(), "compare", 1115)
+        save(visitor, "data", 700)
+        save(visitor.go("train"), "train", 760)
+        save(visitor.train(), "compare", 1115)
+        visitor = driving.Visitor(browser, server).open().click("Month-end pack")
+        save(visitor.go("overview"), "overview", 800)
+        save(visitor.click("Forecast the open claims").until_page("predict"), "forecast", 800)
         visitor = driving.Visitor(browser, server, dark=True).open().click("Suspected fraud")
         visitor.go("train").train().go("predict").page.get_by_role("tab", name="Decide").click()
         save(visitor, "worklist", 655)

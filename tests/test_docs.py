@@ -13,7 +13,6 @@ from claimdash.cli import main
 from claimdash.export import report
 from claimdash.modelling.catalogue import MODELS
 from claimdash.project.project import Project
-from tests.browser.driving import find_browser
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -42,8 +41,6 @@ def beside_the_samples(tmp_path, monkeypatch):
 @pytest.mark.parametrize("page", [page for page in PAGES if COMMAND.search(text(page))], ids=lambda p: p.name)
 def test_commands(page):
     commands = COMMAND.findall(text(page))
-    if not find_browser() and re.search(r"\.(docx|pptx)", " ".join(commands)):
-        pytest.skip("Word and PowerPoint need Chromium, Chrome or Edge")
     assert [main(shlex.split(command)) for command in commands] == [0] * len(commands)
 
 
