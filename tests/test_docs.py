@@ -6,10 +6,12 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from claimdash import checks, final_model, plan_study, read, train
 from claimdash.cli import main
+from claimdash.comparing.significance import corrected_t_test
 from claimdash.export import report
 from claimdash.modelling.catalogue import MODELS
 from claimdash.project.project import Project
@@ -69,3 +71,17 @@ def test_links_lead_somewhere(page):
     for target, _, anchor in re.findall(r"\]\((?!https?:)([^)#]+)(#([^)]+))?\)", text(page)):
         assert (page.parent / target).exists(), target
         assert not anchor or re.search(rf"(?im)^#+ {anchor.replace('-', '.')}$", text(page.parent / target))
+
+
+def test_the_worked_example_of_findings():
+    page = text(ROOT / "docs" / "findings.md")
+    Path("claims.csv").write_text(re.findall(r"```csv\n(.*?)```", page, re.DOTALL)[0])
+    found = {each.code: each.rows["row"].tolist() for each in checks.findings(read("claims.csv"), None)}
+    printed = re.findall(r"(?m)^\| ([\d, ]+) \| `(\w+)`", page)
+    assert len(printed) == 4
+    assert all(", ".join(map(str, found[code])) == rows for rows, code in printed)
+
+
+def test_the_worked_example_of_methods():
+    t, p = corrected_t_test(np.array([0.03, 0.01, 0.04, -0.01, 0.03]), 1 / 4)
+    assert f"= {t:.2f}. With four degrees of freedom, p = {p:.2f}." in text(ROOT / "docs" / "methods.md")

@@ -111,13 +111,13 @@ def dashboard(folder: Path) -> None:
             saved = visitor.settle().download(visitor.page.get_by_role("button", name=re.compile("Save$")))
             (folder / "saved.claimdash").write_bytes(saved)
             assert verdict and "Traceback" not in server.log, server.log
-        wine(folder, "taskkill", "/f", "/im", "python.exe")
+        wine(folder, "wineboot", "--kill")
         with started(folder, program, home) as server:
             visitor.server = server
             visitor.page.goto(server.link)
             visitor.settle().page.get_by_role("button", name="Continue").first.wait_for()
             assert verdict[0] in visitor.upload(folder / "saved.claimdash").go("compare").text
-        wine(folder, "taskkill", "/f", "/im", "python.exe")
+        wine(folder, "wineboot", "--kill")
 
 
 def started(folder: Path, program: list[str], home: dict[str, str]) -> Any:

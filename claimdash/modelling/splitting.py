@@ -16,6 +16,8 @@ from claimdash.modelling.time_folds import FEWEST_A_SIDE, later_periods
 from claimdash.table import Finding, Table
 from claimdash.wording import counted, typed
 
+FEWEST_IN_A_CHAIN = 100
+
 
 def split(
     table: Table, plan: Plan, rows: np.ndarray, outcomes: np.ndarray, strata: np.ndarray, wanted: int
@@ -25,7 +27,10 @@ def split(
     copies = copy_ids(table, seen, rows, outcomes, plan.task == "classification")
     if book_of(table).claim:  # Rows that share even their claim number are no coincidence.
         copies = linked(copies, duplicate_ids(table)[rows])
-    groups = linked(copies, *([group_ids(table, plan.group)[rows]] if plan.group else []))
+    related = [group_ids(table, plan.group)[rows]] if plan.group else []
+    if related and study.validation in ("folds", "holdout"):
+        copies = _unchained(copies, *related)
+    groups = linked(copies, *related)
     if groups.max() == 0:
         raise ClaimdashError("All rows are in one group, so they cannot be split into folds.")
     if study.fold_column:
@@ -41,6 +46,20 @@ def split(
         fold, names = dealt(strata, groups, count, study.seed), tuple(str(n + 1) for n in range(count))
     repeats = int(pd.DataFrame({"copy": copies, "outcome": outcomes}).duplicated().sum())
     return Folds(fold, names, shuffled(strata, groups, study.seed), groups, bool(study.time), repeats)
+
+
+def _unchained(copies: np.ndarray, related: np.ndarray) -> np.ndarray:
+    """Common look-alikes of different policies chain them into one group that would swamp its fold.
+
+    Those are no copies of a claim, so the largest sets are parted until the chain breaks.
+    """
+    copies, apart = pd.factorize(copies)[0], len(copies) + np.arange(len(copies))
+    sizes = np.bincount(copies)[copies]
+    allowed = max(FEWEST_IN_A_CHAIN, len(copies) / 20, 2 * np.bincount(related).max(), 2 * sizes.max())
+    most = sizes.max()
+    while most > 1 and np.bincount(linked(np.where(sizes <= most, copies, apart), related)).max() > allowed:
+        most //= 2
+    return np.where(sizes <= most, copies, apart)
 
 
 def _given_folds(column: pd.Series) -> tuple[np.ndarray, tuple[str, ...]]:

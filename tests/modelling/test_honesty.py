@@ -18,6 +18,7 @@ from claimdash.modelling.running.predictor import fold_model
 from claimdash.modelling.running.runner import Training
 from claimdash.modelling.sample import sample_of
 from claimdash.reading import from_frame
+from claimdash.synthetic import motor_claims
 from tests.modelling.making import FOR_AMOUNTS, FOR_CLASSES, QUICK, costs, run_of, statuses
 
 
@@ -215,3 +216,13 @@ def test_probabilities_are_near_the_truth(model):
         .mean()
     )
     assert (fifths["chance"] - fifths["paid"]).abs().max() < 0.08
+
+
+def test_look_alikes_do_not_chain_policies_into_one_huge_fold():
+    table = from_frame(motor_claims())
+    plan = plan_study(table, "Claim Status", moment="review")
+    sample = sample_of(table, plan)
+    sizes = np.bincount(sample.folds.fold)
+    policies = table.frame[plan.group].iloc[sample.rows]
+    assert sizes.max() < 1.5 * sizes.min()
+    assert pd.Series(sample.folds.fold).groupby(policies.to_numpy()).nunique().max() == 1

@@ -10,12 +10,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from claimdash import month_end
 from claimdash.comparing.scores import leaderboard
 from claimdash.comparing.verdict import verdict
 from claimdash.errors import ClaimdashError
+from claimdash.export import report
 from claimdash.modelling.running import fitting
 from claimdash.predicting import scoring
 from claimdash.project import file as project
+from claimdash.project import recipes
 from claimdash.project.choices import Choices
 from claimdash.project.project import Project
 from claimdash.reading import Upload, read
@@ -115,3 +118,19 @@ def test_format_1_opens_and_predicts():
         assert verdict(run).text
         new = scoring.read_new(run, [as_file(claims(5, 1))])
         assert scoring.predictions(run, "linear", new.claims.frame).notna().all(axis=None)
+
+
+def test_format_2_opens_whole_and_goes_on_working():
+    opened = project.load(FORMAT_1.with_name("synthetic-format-2.claimdash"))
+    position = month_end(opened.table)
+    assert (position["claims"], position["open"], position["incurred"]) == (478, 42, 2_748_438.83)
+    assert len(opened.filtered(()).table) == 2_263 and len(opened.sources.options.edits) == 5
+    forecast, outcome = opened.runs
+    assert leaderboard(forecast)["deviance"]["baseline"] == pytest.approx(0.4762, abs=1e-4)
+    assert (len(outcome.rows), outcome.study.outcome, opened.run) == (436, ("Declined",), outcome)
+    assert (opened.decisions_for(outcome).capacity, opened.pack.large) == (25, 20_000)
+    charts, failed = recipes.made(opened)
+    assert (len(charts), failed, opened.report.title_of(charts[0])) == (2, [], "Our models")
+    assert (opened.report.style.numbers, opened.report.notes) == ("1.234,56", {"summary": "A note."})
+    assert len(scoring.predictions(outcome, "linear", outcome.table.frame)) == len(outcome.table)
+    assert b"Synthetic Insurer" in report.to_bytes(opened, ".html")
