@@ -124,9 +124,11 @@ def flaml(path: Path, folder: Path) -> None:
     target = sample.target
     theirs = run_in(FLAML, RIVALS / "with_flaml.py", file, 10 * mine["seconds"], target.power)
     outputs, folds = np.array(theirs["outputs"]), [sample.folds.fold == fold for fold in range(10)]
-    merit = np.mean([target.merit(sample.actual[rows], outputs[rows], sample.weight[rows]) for rows in folds])
+    signed_score = np.mean(
+        [target.signed_score(sample.actual[rows], outputs[rows], sample.weight[rows]) for rows in folds]
+    )
     model, scores = next(iter(mine["scores"].items()))
-    score = f"{target.deciding} {scores[target.deciding]:.4f} ({model}) against {abs(merit):.4f}"
+    score = f"{target.deciding} {scores[target.deciding]:.4f} ({model}) against {abs(signed_score):.4f}"
     line(f"Default models and FLAML, {path.name}", mine, theirs["seconds"], score)
 
 

@@ -35,7 +35,7 @@ if __name__ == "__main__":
         seconds = results[model] = {}
         seconds["fit"], _ = timed(final_model, run, model)
         seconds["read"], new = timed(scoring.read_new, run, [file])
-        seconds["score"], _ = timed(scoring.predictions, run, model, new.claims.frame)
+        seconds["score"], _ = timed(final_model(run, model).predict, new.claims.frame)
         seconds["with reasons"], result = timed(scoring.scored, new, run, model, worklist.default_review(run))
         seconds["write CSV"], _ = timed(scored_sheet, new, result, False)
     print(f"{rows:,} new claims\n{pd.DataFrame(results).T.round(2)}")

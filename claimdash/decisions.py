@@ -123,6 +123,11 @@ class Layout:
     as_at: datetime.date | None = None  # From its title.
     totals: Mapping[str, float] = field(default_factory=dict)  # What its own total rows say.
 
+    @property
+    def names(self) -> set[str | None]:
+        """What a user may call it."""
+        return {self.source, self.file, self.sheet, f"{self.file}, {self.sheet}"}
+
 
 @dataclass(frozen=True)
 class Reading:

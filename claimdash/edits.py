@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from claimdash.wording import day
+from claimdash.wording import day, quoted
 
 Test = Literal["is", "is not", "contains", "does not contain", "over", "under", "after", "before", "as at"]
 Operation = Literal["days", "ratio", "difference"]
@@ -97,9 +97,7 @@ class Merge(Step, frozen=True):
     into: str
 
     def __str__(self) -> str:
-        return f"In {self.column}, read {' and '.join(map(repr, self.values))} as {self.into!r}".replace(
-            "'", '"'
-        )
+        return f"In {self.column}, read {quoted(self.values)} as {quoted([self.into])}"
 
 
 class Rename(Step, frozen=True):
@@ -131,8 +129,8 @@ class Amounts(Step, frozen=True):
     counted: bool = False
 
     def __str__(self) -> str:
-        which = " or ".join(f"{value:,.15g}" for value in self.values[:3]) + " and so on" * (
-            len(self.values) > 3
+        which = " or ".join(f"{value:,.15g}" for value in self.values[:3]) + (
+            " and so on" if len(self.values) > 3 else ""
         )
         return f"{'Count' if self.counted else 'Leave out'} {self.column} where it is {which}"
 

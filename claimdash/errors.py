@@ -10,3 +10,7 @@ class ClaimdashError(Exception):
     def __init__(self, message: str, option: str | None = None) -> None:
         super().__init__(message)
         self.option = option
+
+
+class EmptyError(ClaimdashError):
+    """A file or sheet holds no rows, which is no fault in a sheet beside the claims."""

@@ -72,7 +72,9 @@ def one_thread() -> Iterator[None]:
             _process_wide.enter_context(
                 _pools().limit(limits=1, user_api=None if os.name == "nt" else "blas")
             )
-            _process_wide.enter_context(warnings.catch_warnings(action="ignore", category=ConvergenceWarning))
+            # Forests reset the filters from their threads, and then warn of it, so none is printed either.
+            quiet = warnings.catch_warnings(record=True, action="ignore", category=ConvergenceWarning)
+            _process_wide.enter_context(quiet)
         _fitting += 1
     try:
         with _pools().select(user_api="openmp").limit(limits=1), parallel_config("threading", n_jobs=1):

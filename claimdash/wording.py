@@ -258,7 +258,7 @@ def quoted(items: Iterable[str], most: int = 6) -> str:
 
 def among_large(fewest: int, matters: bool, noun: str = "groups") -> str:
     """For a title that passes over small groups, if one of them would have changed it."""
-    return f", among {noun} of {fewest} or more" * bool(matters)
+    return f", among {noun} of {fewest} or more" if matters else ""
 
 
 def several_files(names: Iterable[str]) -> str:

@@ -35,7 +35,7 @@ found = verdict(run)
 with st.container(border=True, gap="xsmall"):
     plainly = answer(run, usual_model(run), project.review_of(run)).found if run.trained else found.text
     st.markdown(f"**{plain(plainly)}**")
-    for note in [found.text] * (found.text != plainly) + list(found.notes):
+    for note in ([found.text] if found.text != plainly else []) + list(found.notes):
         st.markdown(f":small[{plain(note)}]")
     if found.suspects:
         compare_views.offer_to_leave_out(run, found.suspects)
@@ -57,7 +57,7 @@ views[view](run)
 if run.findings:
     with st.expander(f"Limits of these results ({len(run.findings)})"):
         show_findings(run.table, run.findings)
-if run.study.validation == "dates":
+if run.study.is_forecast:
     steps.next_step("predict", "See the forecast")
 else:
     steps.next_step("explain")

@@ -15,7 +15,7 @@ views = {
     "Decide": decide.show,
     "Save and repeat": predict.show_keep,
 }
-if run.study.validation == "dates":
+if run.study.is_forecast:
     views = {"Open claims": forecast.show, "Save and repeat": predict.show_repeat}
 elif predict.undecided(run):
     views = {"Undecided claims": predict.show_undecided} | views

@@ -29,7 +29,7 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
 summary = st.container()
 if study.question in (None, "outcome"):
     train_choices.mature_periods(table, plan)
-if study.validation != "dates":
+if not study.is_forecast:
     train_choices.amounts(table, plan)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -66,7 +66,7 @@ def hard_charts():
             grid(Model=MODELS, Rate=[0.0, 0.5, 1.0]),
             draw.lines,
             ("Rate", "Claims"),
-            {"series": "Model", "colours": MODELS, "log": True},
+            {"series": "Model", "colours": MODELS},
         ),
         "matrices": (
             grid(Model=list(MODELS)[:2], Actual=few, Predicted=few),

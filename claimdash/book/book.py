@@ -7,6 +7,7 @@ from typing import Literal
 
 from claimdash.decisions import Combine, Row
 from claimdash.table import Finding
+from claimdash.wording import Format
 
 Known = Literal["arrival", "running", "end"]
 
@@ -155,6 +156,9 @@ class Book:
     sign: int = 1  # It is -1 where costs are written below zero, as in accounts.
     mixes_currencies: bool = False
     findings: tuple[Finding, ...] = field(default=(), repr=False)
+
+    def format_of(self, name: str) -> Format:
+        return "money" if name in self.money else "number"
 
     def meaning(self, name: str) -> str | None:
         return self.columns[name].meaning if name in self.columns else None

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from claimdash.book.values import numbers, sample, sampled_distinct, sampled_values
+from claimdash.book.values import numbers, rank_correlation, sample, sampled_distinct, sampled_values
 from claimdash.table import Table, cached
 from claimdash.wording import are_years
 
@@ -13,6 +13,11 @@ MAX_DATE_COLUMNS = 30
 @cached
 def sampled_days(table: Table, name: str) -> np.ndarray:
     return numbers(table.frame[name], sample(table)[:5000])
+
+
+def tells_the_date(table: Table, name: str, date: str) -> bool:
+    """Whether a column keeps step with the calendar, as a month's number or a serial number does."""
+    return abs(rank_correlation(sampled_days(table, name), sampled_days(table, date))) > 0.9
 
 
 def lags(table: Table, earlier: str, later: str) -> np.ndarray:

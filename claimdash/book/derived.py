@@ -100,6 +100,6 @@ def _with_column(book: Book, step: Derive, sources: list[str]) -> Book:
     return replace(
         book,
         columns={**book.columns, step.column: column},
-        money=(*book.money, *[step.column] * is_money),
-        measures=(*book.measures, *[step.column] * isinstance(step, Calculate)),
+        money=(*book.money, *([step.column] if is_money else [])),
+        measures=(*book.measures, *([step.column] if isinstance(step, Calculate) else [])),
     )

@@ -77,9 +77,7 @@ def groups(table: Table, name: str, most: int = 12, *, even: bool = False, fewes
         codes, distinct = pd.factorize(values, sort=True)
         if len(distinct) <= max(2 * most, 40):
             return _with_blanks(codes, [typed(float(value)) for value in distinct])
-    return _bands(
-        values, sampled_values(table, name), most, even, "money" if name in book_of(table).money else "number"
-    )
+    return _bands(values, sampled_values(table, name), most, even, book_of(table).format_of(name))
 
 
 def _by_length(cells: pd.Categorical) -> Groups:

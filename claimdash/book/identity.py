@@ -3,10 +3,8 @@
 import numpy as np
 
 from claimdash.book.understanding import book_of
-from claimdash.book.values import MIN_GROUPS, equal_rows, key_codes, own_groups
+from claimdash.book.values import MAX_MEAN_GROUP, MIN_GROUPS, equal_rows, key_codes, own_groups
 from claimdash.table import Table, cached
-
-MAX_MEAN_GROUP = 40
 
 
 def key_sizes(table: Table, name: str) -> np.ndarray:

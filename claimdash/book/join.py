@@ -72,7 +72,7 @@ def join(main: Table, other: Table, on: str | None, add_up: bool = False) -> Tab
     found = [*other.findings, *(each for each in statement.findings(other) if each.code != "counted_once")]
     findings = [replace(each, column=renamed.get(each.column or "", each.column)) for each in found]
     findings += _unmatched(main, rows, match < 0, stray, summed)
-    findings += _made_one(rows, per_key, right, ways) if several or (add_up and summed) else ()
+    findings += _made_one(rows, right, ways) if several or (add_up and summed) else ()
     repeats = np.bincount(match[match >= 0]).max() > 1
     reading = replace(
         main.reading,
@@ -148,7 +148,7 @@ def _ways(rows: Table, key: str, linked_as: str | None) -> tuple[dict[str, Way],
     return ways, rows.frame[clock].argsort(kind="stable").to_numpy() if clock else np.arange(len(rows))
 
 
-def _made_one(rows: Table, per_key: Table, key: str, ways: dict[str, Way]) -> Iterator[Finding]:
+def _made_one(rows: Table, key: str, ways: dict[str, Way]) -> Iterator[Finding]:
     groups = rows.frame.groupby(key)
     differing = [name for name, way in ways.items() if way == "agreed" and (groups[name].nunique() > 1).any()]
     parts = {

@@ -53,6 +53,8 @@ def whole_table(
     like = None if like is None else editing.as_read(like)
     if options.premiums is None:
         return _with_any_premiums(sources, join, options, like)
+    if all(name_of(each) == options.premiums for each in sources):
+        raise ClaimdashError(f"{options.premiums} holds the premiums, so name a file of claims too.")
     [file, *_] = (each for each in (*sources, join) if each and name_of(each) == options.premiums)
     table = _claims(
         [each for each in sources if each is not file], None if join is file else join, options, like
@@ -138,8 +140,6 @@ def checked(files: Sequence[File], options: Options, choices: dict[str, Any]) ->
     names = list(map(name_of, files))
     if unknown := [name for name in (*options.files, *filter(None, [options.premiums])) if name not in names]:
         raise ClaimdashError(f"There are choices for {unknown[0]}, but the files are: {', '.join(names)}.")
-    if options.premiums and len(names) < 2:
-        raise ClaimdashError(f"{options.premiums} holds the premiums, so name a file of claims too.")
     if wrong := [each for each in options.means.values() if each not in (*MEANINGS, NO_MEANING)]:
         raise ClaimdashError(
             f'"{wrong[0]}" is not a meaning. Choose from: {", ".join(MEANINGS)}, {NO_MEANING}.'
@@ -262,11 +262,7 @@ def without_stale_choices(table: Table) -> Table:
 
 def _source_names(table: Table) -> set[str | None]:
     layouts = (*table.reading.layouts, *table.reading.joined_layouts)
-    return {
-        name
-        for each in layouts
-        for name in (each.source, each.file, each.sheet, f"{each.file}, {each.sheet}")
-    }
+    return {name for each in layouts for name in each.names}
 
 
 def one_row_choices(whole: Table, filters: tuple[Filter, ...] = ()) -> pd.DataFrame:

@@ -19,6 +19,14 @@ from claimdash.wording import day as in_words
 EPOCH = datetime.date(1970, 1, 1)
 
 
+def day_number(day: datetime.date) -> float:
+    return float((day - EPOCH).days)
+
+
+def numbered_day(number: float) -> datetime.date:
+    return EPOCH + datetime.timedelta(float(number))
+
+
 def has_history(table: Table) -> bool:
     book = book_of(table)
     return book.repeats_claims and (len(book.history.marks) > 1 or is_continuous(table))
@@ -34,7 +42,7 @@ def is_continuous(table: Table) -> bool:
 def mark_on(table: Table, day: datetime.date) -> Mark | None:
     """The latest state that the history has by that day. An extract that states no date takes a near one."""
     if is_continuous(table):
-        moment = np.nextafter((day - EPOCH).days + 1.0, 0)
+        moment = np.nextafter(day_number(day) + 1, 0)
         return Mark(moment, day, in_words(day)) if timeline(table).moments.min() <= moment else None
     marks = book_of(table).history.marks if book_of(table).repeats_claims else ()
     mark = next((each for each in marks[::-1] if each.day and each.day <= day), None)

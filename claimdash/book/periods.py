@@ -14,6 +14,7 @@ from claimdash.wording import day, month
 
 Period = Literal["Day", "Week", "Month", "Quarter", "Year"]
 DAYS: dict[Period, float] = {"Day": 1, "Week": 7, "Month": 30.4, "Quarter": 91.3, "Year": 365.25}
+PART = r"(?<![a-z])([qh])\s?([1-4])(?!\d)"  # A quarter or a half.
 
 
 def starts(dates: np.ndarray, period: Period) -> np.ndarray:
@@ -64,7 +65,7 @@ def period_label(start: pd.Timestamp, period: Period) -> str:
 def place(label: str) -> tuple[int, int] | None:
     """The year and month of a period in words, such as "FY24 Q3" or "Jun-25". What it lacks is 0."""
     text = label.casefold()
-    part = re.search(r"(?<![a-z])([qh])\s?([1-4])(?!\d)", text)
+    part = re.search(PART, text)
     rest = text.replace(part[0], " ") if part else text
     words = [word for word in re.findall(r"[^\W\d_]+", rest) if word != "fy"]
     years = re.findall(r"\d+", rest)
@@ -80,6 +81,13 @@ def last_day(label: str) -> datetime.date | None:
     figures = re.fullmatch(r"((?:19|20)\d\d)-?(0[1-9]|1[0-2])", label)
     year, month = map(int, figures.groups()) if figures else place(label) or (0, 0)
     return month_end(datetime.date(year, month or 12, 1)) if year and "fy" not in label.casefold() else None
+
+
+def months_in(label: str) -> int:
+    """The length of the period that `last_day` can read."""
+    if part := re.search(PART, label.casefold()):
+        return 3 if part[1] == "q" else 6
+    return 12 if (place(label) or (0, 1))[1] == 0 else 1
 
 
 def month_end(day: datetime.date, later: int = 0) -> datetime.date:

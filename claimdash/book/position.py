@@ -97,11 +97,15 @@ def balances(claims: Table, book: Book) -> Balances:
     return Balances(still_open, paid, outstanding, incurred)
 
 
+def can_add(table: Table, book: Book) -> bool:
+    return not book.mixes_currencies and all(each.code != "mixed_currencies" for each in table.findings)
+
+
 def position(claims: Table, book: Book) -> Position:
     """Of a table with one row for each claim. Different currencies are never added."""
     found = balances(claims, book)
     money = (
-        None if amounts is None or book.mixes_currencies else round(float(amounts.sum()), 2)
+        None if amounts is None or not can_add(claims, book) else round(float(amounts.sum()), 2)
         for amounts in (found.paid, found.outstanding, found.incurred)
     )
     return Position(len(claims), None if found.open is None else int(found.open.sum()), *money)

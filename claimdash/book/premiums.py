@@ -35,7 +35,7 @@ def are_totals(table: Table) -> bool:
 def among(files: Sequence[File], options: Options, beside_claims: bool = False) -> str | None:
     """The name of the one such table among these files."""
     found = []
-    for file in files if len(files) > beside_claims else ():
+    for file in files if len(files) > (1 if beside_claims else 0) else ():
         with suppress(ClaimdashError):
             if size_of(file) <= MOST_BYTES and are_totals(read(file, options)):
                 found.append(name_of(file))

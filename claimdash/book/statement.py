@@ -6,7 +6,7 @@ import numpy as np
 
 from claimdash.book.book import ROWS, Book
 from claimdash.book.collapse import claims_of, one_row_each
-from claimdash.book.position import Position, position, total
+from claimdash.book.position import Position, can_add, position, total
 from claimdash.book.timeline import repeated_entries
 from claimdash.book.understanding import book_of
 from claimdash.book.values import label_counts
@@ -34,14 +34,15 @@ def headline(table: Table) -> str:
     text = counted(now.claims, claims.noun)
     text += f" as at {day(book.as_at)}" if book.as_at and book.row != "policy" else ""
     text += "." if now.open is None else f", {number(now.open, 'count')} open."
-    if book.mixes_currencies or any(each.code == "mixed_currencies" for each in table.findings):
+    if not can_add(table, book):
         return f"{text} The amounts are in several currencies, so they are not added up."
     figures = {
         name: value
         for name in ("paid", "outstanding", "incurred")
         if (value := getattr(now, name)) is not None
     }
-    said = ", ".join(f"{name} {number(value, 'money')}" for name, value in figures.items()).capitalize()
+    said = ", ".join(f"{name} {number(value, 'money')}" for name, value in figures.items())
+    said = said[:1].upper() + said[1:]
     if not figures and (main := book.first("cost", "claimed", "premium")):
         said = f"{main} {number(total(claims, book_of(claims), main), 'money')}"
     return f"{text} {said}." if said else text

@@ -8,6 +8,7 @@ from claimdash.wording import typed
 
 SAMPLE_ROWS = 20_000
 MIN_GROUPS = 20
+MAX_MEAN_GROUP = 40
 MICROSECONDS_A_DAY = 86_400e6
 
 

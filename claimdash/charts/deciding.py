@@ -24,11 +24,11 @@ from claimdash.plotting.chart import Chart, repeatable
 from claimdash.wording import Format, number, tally
 
 
-def charts(run: Run, model: str, review: Review) -> list[Chart]:
+def charts(run: Run, model: str, review: Review, accuracy: float | None = None) -> list[Chart]:
     """For a report. Savings are there only once the user has given the values that they rest on."""
     if len(run.target.classes) > 2 and review == default_review(run):  # No one outcome is being hunted.
         test = tried_on(run, model)
-        decided = automation_charts(test, model, default_accuracy(test, model))
+        decided = automation_charts(test, model, accuracy or default_accuracy(test, model))
         return decided if len(decided) > 1 else [true_chances(run, model, review.label)]
     ways, curve = worklist_charts(run, model, review)
     shown = [ways, curve] if review.prices else [curve]
@@ -69,7 +69,7 @@ def _prices(run: Run, review: Review, prices: Prices, found: Savings) -> str:
     worth = run.target.name if review.label is None else review.money or _money(prices.value)
     cap = f", capped at {_money(found.cap)}" if found.cap else ""
     return (
-        f" They are ranked by expected saving. A review costs {_money(prices.cost)} and recovers "
+        f" They are ranked by expected saving. A review costs {number(prices.cost, 'money')} and recovers "
         f"{prices.recovered:.0%} of {worth}{cap}."
     )
 
@@ -86,8 +86,10 @@ def worklist_charts(run: Run, model: str, review: Review) -> tuple[Chart, Chart]
     )
     period = f" of {wording.restyled(run.fold_names[-1])}" if run.study.validation == "time" else ""
     caption = f"{source(run, model)} Chosen from the {wording.counted(len(run.rows), 'claim')}{period}."
-    caption += " The file shows only what was found: cases that nobody spotted count as misses." * (
-        review.label is not None
+    caption += (
+        " The file shows only what was found: cases that nobody spotted count as misses."
+        if review.label is not None
+        else ""
     )
     formats: dict[str, Format] = {"Caught": "count"}
     if not review.prices:

@@ -28,7 +28,7 @@ def charts(run: Run, model: str) -> list[Chart]:
     """For a report: what matters and how, if the model has anything to explain."""
     if not verdict(run).has_skill:
         return []
-    if run.study.validation == "dates":
+    if run.study.is_forecast:
         return [what_matters(run, model)]
     names = [
         own[0]
@@ -46,11 +46,7 @@ def charts(run: Run, model: str) -> list[Chart]:
 def outcome_format(run: Run) -> Format:
     if run.target.classes:
         return "share"
-    return (
-        "money"
-        if run.target.name in book_of(run.table).money and run.study.validation != "dates"
-        else "number"
-    )
+    return "money" if run.target.name in book_of(run.table).money and not run.study.is_forecast else "number"
 
 
 def source(run: Run, model: str) -> str:
@@ -165,7 +161,7 @@ def one_claim(claim: Claim, label: int | None) -> Chart:
     rows = [
         (
             fact(name, found.cells[name].iloc[0], wording.are_years(found.cells[name]))
-            + " *" * (name in tangled),
+            + (" *" if name in tangled else ""),
             move,
         )
         for name, move in main.items()
@@ -193,7 +189,9 @@ def one_claim(claim: Claim, label: int | None) -> Chart:
         " * This works together with the claim's other values: it points this way for most "
         "claims, but changing "
         "it alone in this claim shows the opposite."
-    ) * bool(tangled)
+        if tangled
+        else ""
+    )
     return Chart(
         f"claim:{claim.model}",
         title,
@@ -237,8 +235,10 @@ def _segment_chart(
         if len(drawn) < len(found)
         else ""
     )
-    notes += " AUC within a level runs lower than overall, as the column itself can't help." * (
-        measure == "AUC" and len(drawn) > 0
+    notes += (
+        " AUC within a level runs lower than overall, as the column itself can't help."
+        if measure == "AUC" and len(drawn) > 0
+        else ""
     )
     return Chart(key, title, source(run, model) + notes, numbers, figure, formats)
 

@@ -41,7 +41,10 @@ def past_totals(run: Run) -> Chart:
     names = {"claims": "Open claims", "actual": FOLLOWED, "unsettled": "Of which still reserved"}
     names |= {model: run.name(model) for model in run.models}
     numbers = (
-        found.drop(columns=["unsettled"] * closing).rename(columns=names).rename_axis("As at").reset_index()
+        found.drop(columns=(["unsettled"] if closing else []))
+        .rename(columns=names)
+        .rename_axis("As at")
+        .reset_index()
     )
     tidy = numbers.melt("As at", [FOLLOWED, *map(run.name, run.models)], "Method", run.plan.target)
     figure = draw.bars(

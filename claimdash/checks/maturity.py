@@ -5,20 +5,19 @@ import pandas as pd
 
 from claimdash.book.book import COVER, EXPECTED
 from claimdash.book.chronology import (
-    sampled_days,
+    tells_the_date,
     usual_order,
 )
 from claimdash.book.periods import Period, period_starts, suitable_period
 from claimdash.book.position import open_rows
 from claimdash.book.roles import task_of
 from claimdash.book.understanding import book_of
-from claimdash.book.values import missing_shares, rank_correlation, value_labels
+from claimdash.book.values import missing_shares, value_labels
 from claimdash.table import Finding, Table, cached
 from claimdash.vocabulary import terms
 from claimdash.wording import day, number
 
 IMMATURE_MARGIN = 0.15
-SAME_CALENDAR = 0.9
 MIN_PERIOD_ROWS = 20
 
 
@@ -136,8 +135,7 @@ def calendar_columns(table: Table, target: str) -> list[str]:
     return [
         name
         for name in table.columns("date", "number")
-        if name != target
-        and abs(rank_correlation(sampled_days(table, name), sampled_days(table, arrival))) > SAME_CALENDAR
+        if name != target and tells_the_date(table, name, arrival)
     ]
 
 

@@ -135,8 +135,11 @@ def _text(run: "Run") -> str:
     left_out = [f"  {name}: {reason}" for name, reason in run.plan.left_out.items()]
     blocks = [
         "\n".join(dict.fromkeys([_answer(run), found.text, *found.notes, *chosen_words(run)])),
-        f"To try without: {pasteable(study_options.words(Study(drop=found.suspects)))}"
-        * bool(found.suspects),
+        (
+            f"To try without: {pasteable(study_options.words(Study(drop=found.suspects)))}"
+            if found.suspects
+            else ""
+        ),
         aligned([board.header, *board.rows], board.numeric),
         "\n".join(["Left out:", *left_out]) if left_out else "",
         "\n".join(

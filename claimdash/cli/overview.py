@@ -68,8 +68,8 @@ def _text(project: "Project") -> str:
                 if chart.key in PRINTED or chart.figure or part != "Triangles"
                 else []
             )
-            lines += [aligned([shown.header, *shown.rows], shown.numeric), ""] * (chart.key in PRINTED)
+            lines += [aligned([shown.header, *shown.rows], shown.numeric), ""] if chart.key in PRINTED else []
         lines += [printable(chart.caption) for chart in charts[-1:] if part == "Loss ratio"]
-        blocks += ["\n".join(lines).strip()] * bool(lines[1:])
+        blocks += ["\n".join(lines).strip()] if lines[1:] else []
     more = (line for part in pack.PARTS for line in pack.more(project.rows, project.pack, part))
     return "\n\n".join([*blocks, "\n".join(dict.fromkeys(map(printable, more)))]).strip()

@@ -38,7 +38,7 @@ def run(options: argparse.Namespace) -> None:
     if not runs:
         raise ClaimdashError(f"{options.project} holds no trained model. Train one, and save it again.")
     latest = runs[-1]
-    if latest.study.validation == "dates":
+    if latest.study.is_forecast:
         raise ClaimdashError(
             f"{options.project} holds a forecast. For that, run: claimdash forecast FILE --like PROJECT"
         )
@@ -70,7 +70,5 @@ def run(options: argparse.Namespace) -> None:
     if outcome := drift.outcome(new, latest, model):
         print(outcome)
     for finding in drift.findings(new, latest, model):
-        print(
-            f"{finding.severity.capitalize()}: {finding.message} {sources.remedy(finding, new.sheet)}".strip()
-        )
+        print(sources.in_a_line(finding, new.sheet))
     print(f"Wrote {len(result):,} rows to {options.out}.")

@@ -82,7 +82,7 @@ def write(
     reports = {path: partial(report.to_bytes, project, Path(path).suffix) for path in options.report or ()}
     write_all({options.save: lambda: file.to_bytes(project), **others, **reports})
     if options.save:
-        earlier = ", and the earlier runs with theirs" * any(each.past for each in project.set_ups)
+        earlier = ", and the earlier runs with theirs" if any(each.past for each in project.set_ups) else ""
         print(f"Saved {options.save}. It contains the claims{earlier}.", file=sys.stderr)
 
 

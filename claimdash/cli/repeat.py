@@ -39,9 +39,7 @@ def command(reading: Reading, plan: "Plan | None", pack: Pack | None = None) -> 
         ]
     if plan is None:
         return ["claimdash", "profile", *read]
-    if plan.study.validation == "dates" and replace(plan.study, estimate=None) == Study(
-        question=plan.study.question
-    ):
+    if plan.study.is_forecast and replace(plan.study, estimate=None) == Study(question=plan.study.question):
         return ["claimdash", "forecast", *read]
     return ["claimdash", "compare", *read, *study_options.words(plan.pinned())]
 

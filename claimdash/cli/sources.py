@@ -4,7 +4,6 @@ import argparse
 import re
 import sys
 from collections.abc import Iterable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -112,7 +111,7 @@ def choices(options: argparse.Namespace) -> dict[str, Any]:
     own = _file_choices(given, names)
 
     def pairs(flag: str, form: str) -> dict[str, str]:
-        return dict(_pair(text, f"--{flag} {form}", last=True) for text in given.get(flag) or ())
+        return dict(_pair(text, f"--{flag} {form}") for text in given.get(flag) or ())
 
     def rows(flag: str) -> tuple[str, ...]:
         parts = (text.rpartition("=") for text in given[flag] or ())
@@ -177,18 +176,20 @@ def remedy(finding: "Finding", table: "Table") -> str:
             and not table.reading.joined
         ):
             asked = Options(**vars(*asked.files.values()))
-        ways.append(f"{answer.label}: {pasteable(option_words(asked)[:12])}.")
+        more = ", and so on for the other rows" if len(option_words(asked)) > 12 else ""
+        ways.append(f"{answer.label}: {pasteable(option_words(asked)[:12])}{more}.")
     flag = f"See {FLAG_FOR[finding.code]}." if finding.code in FLAG_FOR else ""
     return " ".join(filter(None, [finding.remedy, flag, *ways]))
+
+
+def in_a_line(finding: "Finding", table: "Table") -> str:
+    return f"{finding.severity.capitalize()}: {finding.message} {remedy(finding, table)}".strip()
 
 
 def tell(table: "Table", findings: "Iterable[Finding]") -> None:
     """On standard error, all that the user must not miss."""
     for finding in (each for each in findings if each.in_view):
-        print(
-            f"{finding.severity.capitalize()}: {finding.message} {remedy(finding, table)}".strip(),
-            file=sys.stderr,
-        )
+        print(in_a_line(finding, table), file=sys.stderr)
 
 
 def as_json(table: "Table", findings: "Iterable[Finding]") -> list[dict[str, Any]]:
@@ -213,8 +214,8 @@ def _mark(word: str | None, marks: dict[str, str]) -> str | None:
     return "\t" if word == r"\t" else {name: mark for mark, name in marks.items()}.get(word or "", word)
 
 
-def _pair(text: str, form: str, last: bool = False) -> tuple[str, str]:
-    name, equals, value = text.rpartition("=") if last else text.partition("=")
+def _pair(text: str, form: str) -> tuple[str, str]:
+    name, equals, value = text.rpartition("=")
     if not equals:
         raise ClaimdashError(f'"{text}" is not of the form {form}.')
     return name, value
@@ -228,16 +229,16 @@ def _step(text: str) -> Edit:
 
 
 def _filters(rules: list[str]) -> tuple[Filter, ...]:
-    """Several values for one column and test are alternatives."""
-    ranges, listed = [], dict[tuple[str, str], Filter]()
+    from claimdash.exploring.phrases import combined
+
+    filters: tuple[Filter, ...] = ()
     for rule in rules:
         if not (found := re.fullmatch(r"([^=]*?)(!~=|~=|!=|>=|<=|=)(.*)|(.*)([<>])(.*)", rule, re.DOTALL)):
             raise ClaimdashError(f'"{rule}" is not of the form --where COL=VALUE.')
         column, sign, value = found.groups()[:3] if found[2] else found.groups()[3:]
         low, dots, high = {">=": f"{value}..", "<=": f"..{value}"}.get(sign, value).partition("..")
         if dots and sign not in ("~=", "!~=", "!="):
-            ranges.append(Filter(column, low=low or None, high=high or None))
+            filters += (Filter(column, low=low or None, high=high or None),)
         else:
-            so_far = listed.get((column, sign), Filter(column, test=SIGNS[sign]))
-            listed[column, sign] = replace(so_far, values=(*so_far.values, value))
-    return (*listed.values(), *ranges)
+            filters = combined(filters, Filter(column, (value,), test=SIGNS[sign]))
+    return filters

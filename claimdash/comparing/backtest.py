@@ -54,12 +54,12 @@ def record(run: Run, model: str) -> str:
     ranked = (
         "" if np.isnan(gini) else f", and ranked the claims with a Gini of {number(gini, 'score', places=2)}"
     )
-    return f"{whole} of {what}{f' ({low} to {high})' * (low != high)}{ranked}"
+    return f"{whole} of {what}{f' ({low} to {high})' if low != high else ''}{ranked}"
 
 
 @styled
 def headline(run: Run, model: str) -> str:
-    rival = "estimate" if "estimate" in run.models else "baseline"
+    rival = run.rival
     start = f"On {counted(len(run.fold_names), 'past date')}, {run.name(model)} came to {record(run, model)}."
     return start if model == rival else f"{start} {run.name(rival)} came to {record(run, rival)}."
 
@@ -67,7 +67,7 @@ def headline(run: Run, model: str) -> str:
 @styled
 def in_short(run: Run, model: str) -> str:
     """The record on past dates, without its scores."""
-    rival = "estimate" if "estimate" in run.models else "baseline"
+    rival = run.rival
     own, theirs = (number(score_of(run, each, "total_ratio"), "share", 0) for each in (model, rival))
     what = "the closings" if run.plan.target == panel.CLOSES else "the cost"
     other = "the reserves" if rival == "estimate" else "going by age alone"

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 Z = 1.96
+Z_90 = 1.645  # Also for 95% on one side.
 
 
 def wilson(hits: Any, count: Any, z: float = Z) -> tuple[Any, Any]:

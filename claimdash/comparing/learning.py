@@ -5,7 +5,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 
 from claimdash.modelling.catalogue import MODELS
-from claimdash.modelling.run import Run, merits
+from claimdash.modelling.run import Run, signed_scores
 from claimdash.modelling.running.predictor import refit, training_data
 from claimdash.modelling.sample import can_learn
 from claimdash.table import cached
@@ -32,7 +32,7 @@ def learning_curve(run: Run, model: str) -> pd.DataFrame:
         scores = {"share": share, "rows": len(train)}
         for name, rows in (("training", train[:SCORED_ROWS]), ("held_out", test)):
             output = fitted.predict(data.values, rows)
-            scores[name] = abs(run.target.merit(sample.actual[rows], output, sample.weight[rows]))
+            scores[name] = abs(run.target.signed_score(sample.actual[rows], output, sample.weight[rows]))
         return scores
 
     folds = _folds(run)
@@ -44,7 +44,7 @@ def diagnosis(run: Run, model: str) -> str:
     curve = learning_curve(run, model)
     sign = 1 if run.target.classes else -1
     held_out, training = sign * curve["held_out"].to_numpy(), sign * curve["training"].to_numpy()
-    baseline = np.nansum(merits(run, "baseline")[_folds(run)]) / len(_folds(run))
+    baseline = np.nansum(signed_scores(run, "baseline")[_folds(run)]) / len(_folds(run))
     lead, name = held_out[-1] - baseline, run.name(model)
     sample = training_data(run).sample
     if not can_learn(sample.actual[sample.folds.split(_folds(run)[-1])[0]]):

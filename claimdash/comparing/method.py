@@ -16,7 +16,7 @@ from claimdash.wording import counted, listing, restyled, tally
 
 def validation_words(plan: Plan, fold_names: tuple[str, ...]) -> str:
     study = plan.study
-    if study.validation == "dates":
+    if study.is_forecast:
         return f"tested on the claims that were open at {restyled(listing(fold_names))}"
     if study.fold_column:
         return f"folds from {study.fold_column}"
@@ -69,9 +69,9 @@ def caption(run: Run, *models: str) -> str:
         f"{run.table.caption}{used}",
         f"Predicting {plan.target}: {validation_words(plan, run.fold_names)}",
     ]
-    if study.validation == "dates":
+    if study.is_forecast:
         where = in_words(run.table.reading.options.filters)
-        sentences[0] = run.table.name + f", where {where}" * bool(where)
+        sentences[0] = run.table.name + (f", where {where}" if where else "")
     elif plan.exposure:
         sentences.append(f"Per unit of {plan.exposure}")
     if study.published:
@@ -107,7 +107,7 @@ def method(run: Run) -> list[str]:
         f"The deciding score, {score_words(run)}, was fixed before training. A lead counts as real only if "
         f"{test} supports it at the 5% level, allowing for the number of models.",
     ]
-    if study.validation == "dates":
+    if study.is_forecast:
         sentences[:3] = [
             f"{plan.target} was forecast for the claims that were open at "
             f"{restyled(listing(run.fold_names))}, each time "
@@ -160,10 +160,10 @@ def chosen_words(run: Run) -> list[str]:
             sentences.append(f"{run.name(model)} kept its settings: none that was tried did better.")
             continue
         values = "; ".join(f"{labels[name]}: {value}" for name, value in choices.most_common(1)[0][0])
-        where = f" in {choices.total()} of {folds} folds, most often" * (folds > 1)
+        where = f" in {choices.total()} of {folds} folds, most often" if folds > 1 else ""
         sentences.append(f"Tuning changed {run.name(model)}{where} to ({values}).")
     if "ensemble" in run.models:
         weights = pd.DataFrame(run.results["ensemble"].blends).mean().sort_values(ascending=False)
         parts = listing([f"{weight:.0%} {run.name(model)}" for model, weight in weights.items()], 12)
-        sentences.append(f"The blend is {parts}{', as tuned' * bool(run.study.trials)}.")
+        sentences.append(f"The blend is {parts}{', as tuned' if run.study.trials else ''}.")
     return sentences

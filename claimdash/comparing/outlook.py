@@ -24,7 +24,7 @@ def outlook(table: Table, plan: Plan) -> tuple[list[str], tuple[Finding, ...]]:
         f"{validation_words(plan, sample.folds.names)}.",
         "" if plan.running or plan.kept else "Each is taken to be known when a claim comes in.",
     ]
-    if plan.study.validation == "dates":
+    if plan.study.is_forecast:
         sentences = [
             f"It forecasts for the {counted(len(present_rows(subject(table, plan.study))), 'open claim')}.",
             f"Each method is {validation_words(plan, sample.folds.names)}, with only what was known by then.",
@@ -44,5 +44,5 @@ def _outcome(plan: Plan, sample: Sample) -> str:
         return target.loss_reason + (f" It is modelled per unit of {plan.exposure}." if plan.exposure else "")
     shares = np.bincount(sample.actual) / len(sample.actual)
     named = [f"{target.classes[each]} {shares[each]:.0%}" for each in np.argsort(-shares)[:NAMED_CLASSES]]
-    more = f", and {len(shares) - NAMED_CLASSES} more" * (len(shares) > NAMED_CLASSES)
+    more = f", and {len(shares) - NAMED_CLASSES} more" if len(shares) > NAMED_CLASSES else ""
     return f"{plan.target} has {len(shares)} outcomes: {', '.join(named)}{more}."

@@ -9,7 +9,7 @@ import pandas as pd
 from claimdash import wording
 from claimdash.comparing import confusion
 from claimdash.modelling import metrics
-from claimdash.modelling.run import Run, merit, merits, ranking
+from claimdash.modelling.run import Run, ranking, signed_score, signed_scores
 from claimdash.table import cached
 
 
@@ -60,8 +60,8 @@ def fold_scores(run: Run, model: str) -> pd.DataFrame:
     scores = pd.DataFrame(
         [scores_on(run, model, rows) for rows in run.fold_rows()], index=list(run.fold_names)
     )
-    if run.target.deciding == "accuracy_scored" or run.study.validation == "dates":
-        scores[run.target.deciding] = np.abs(merits(run, model))
+    if run.target.deciding == "accuracy_scored" or run.study.is_forecast:
+        scores[run.target.deciding] = np.abs(signed_scores(run, model))
     return scores[[key for key in SCORES if key in scores]]
 
 
@@ -83,7 +83,7 @@ def all_scores(run: Run, model: str) -> dict[str, float]:
         pooled = metrics.matrix_scores(confusion.matrix(run, model))
     else:
         pooled = metrics.amount_errors(*run.compared(model), target.power)
-    pooled[target.deciding] = abs(merit(run, model))
+    pooled[target.deciding] = abs(signed_score(run, model))
     return {key: float(folds[key].mean() if key in RANKINGS else pooled[key]) for key in folds}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from claimdash.edits import in_words
+from claimdash.modelling.catalogue import YARDSTICKS
 from claimdash.modelling.run import Run
 from claimdash.wording import amount, counted, listing
 
@@ -30,7 +31,7 @@ def _marks(run: Run, peers: Sequence[Run]) -> list[str]:
         "as published" if run.study.published else "at a review" if plan.running else "",
         f"without {listing(lacking, 3)}" if lacking else "",
         *differing,
-        "cancelled" * run.cancelled,
+        ("cancelled" if run.cancelled else ""),
     ]
     if not plan.running and any(other.plan.running for other in peers):
         marks.insert(1, "on arrival")
@@ -61,9 +62,7 @@ def _choices(run: Run) -> dict[str, str]:
         "settings": listing(settings, 3) if settings else "",
         "trials": f"tuned with {study.trials} trials" if study.trials else "",
         "seed": f"seed {study.seed}" if study.seed else "",
-        "models": listing(
-            [run.name(m) for m in run.results if m not in ("baseline", "estimate")] or ["no model"], 3
-        ),
+        "models": listing([run.name(m) for m in run.results if m not in YARDSTICKS] or ["no model"], 3),
     }
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.special import stdtr
 
 from claimdash.modelling import metrics
-from claimdash.modelling.run import Run, merit, merits
+from claimdash.modelling.run import Run, signed_score, signed_scores
 from claimdash.table import cached
 
 FEWEST_FOLDS_FOR_T = 5
@@ -20,7 +20,7 @@ def uses_t_test(run: Run) -> bool:
 
 def p_value(run: Run, model: str, other: str) -> float:
     """Two-sided, for no difference in the deciding score."""
-    differences = merits(run, model) - merits(run, other)
+    differences = signed_scores(run, model) - signed_scores(run, other)
     differences = differences[~np.isnan(differences)]
     if not differences.any():
         return 1.0
@@ -29,8 +29,8 @@ def p_value(run: Run, model: str, other: str) -> float:
     blocks = _pulls(run, model) - _pulls(run, other)
     draws = np.random.default_rng(run.study.seed).integers(len(blocks), size=(RESAMPLES, len(blocks)))
     # With few groups, resampling understates the spread.
-    wobbles = blocks[draws].sum(axis=1) * np.sqrt(len(blocks) / max(len(blocks) - 3, 0.01))
-    extreme = np.count_nonzero(np.abs(wobbles) >= abs(merit(run, model) - merit(run, other)))
+    bootstrap = blocks[draws].sum(axis=1) * np.sqrt(len(blocks) / max(len(blocks) - 3, 0.01))
+    extreme = np.count_nonzero(np.abs(bootstrap) >= abs(signed_score(run, model) - signed_score(run, other)))
     return (1 + extreme) / (1 + RESAMPLES) if len(blocks) > 3 else 1.0
 
 
@@ -59,7 +59,9 @@ def _pulls(run: Run, model: str) -> np.ndarray:
     scored = [np.arange(len(run.rows))]
     if run.target.deciding == "roc_auc":
         scored = [
-            rows for rows, own in zip(run.fold_rows(), merits(run, model), strict=True) if not np.isnan(own)
+            rows
+            for rows, own in zip(run.fold_rows(), signed_scores(run, model), strict=True)
+            if not np.isnan(own)
         ]
     for rows in scored:
         pulls[rows] = _row_pulls(run, run.actual[rows], run.output(model)[rows], run.weight[rows]) / len(

@@ -86,8 +86,10 @@ def _signs(run: Run, frame: pd.DataFrame, actual: np.ndarray, weight: np.ndarray
                         f'{run.target.name} is "{run.target.classes[rare]}" for '
                         f"{purity[sign]:.0%} of claims, against {shares[rare]:.0%} overall."
                     )
-                    discreet = f"Where {name} has one particular word, {said}" * (
-                        run.table.kinds[name] == "text"
+                    discreet = (
+                        f"Where {name} has one particular word, {said}"
+                        if run.table.kinds[name] == "text"
+                        else ""
                     )
                     suspect = Suspect(name, f"Where {name} {words(sign)}, {said}", discreet)
                     found.append((hits[sign] / np.sum(actual == rare), suspect))

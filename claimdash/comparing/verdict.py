@@ -10,7 +10,8 @@ from claimdash.comparing.method import beyond_arrival
 from claimdash.comparing.scores import SCORES, score_of, score_words
 from claimdash.comparing.significance import holm, p_value
 from claimdash.comparing.suspects import suspects
-from claimdash.modelling.run import Run, merit, ranking
+from claimdash.modelling.catalogue import YARDSTICKS
+from claimdash.modelling.run import Run, ranking, signed_score
 from claimdash.table import worded
 from claimdash.wording import figures, listing, restyled
 
@@ -47,6 +48,7 @@ class Verdict:
     cautions: tuple[str, ...] = ()
     standing: tuple[str, ...] = ()
     tested: bool = True
+    reserves_win: bool = False
 
     @property
     def has_skill(self) -> bool:
@@ -57,7 +59,7 @@ class Verdict:
 def verdict(run: Run) -> Verdict:
     if not run.trained or "baseline" not in run.models:
         text = "Training was cancelled before any model finished." if run.cancelled else "No model finished."
-        only_baseline = set(run.results) <= {"baseline", "estimate"}
+        only_baseline = set(run.results) <= set(YARDSTICKS)
         text = "No model was chosen, so there is nothing to compare." if only_baseline else text
         return Verdict(
             "baseline" if run.models else None,
@@ -71,12 +73,20 @@ def verdict(run: Run) -> Verdict:
         return Verdict("baseline", (), why, _unfinished(run), tested=False)
     rivals = [model for model in ranking(run) if model != "baseline"]
     against_baseline = holm({model: p_value(run, model, "baseline") for model in rivals})
-    clear = [m for m in rivals if against_baseline[m] < LEVEL and merit(run, m) > merit(run, "baseline")]
+    clear = [
+        m
+        for m in rivals
+        if against_baseline[m] < LEVEL and signed_score(run, m) > signed_score(run, "baseline")
+    ]
     best = rivals[0] if clear else "baseline"
     apart = holm({model: p_value(run, best, model) for model in rivals if model != best})
-    tied = tuple(m for m in rivals if m != best and (apart[m] >= LEVEL or merit(run, m) >= merit(run, best)))
+    tied = tuple(
+        m
+        for m in rivals
+        if m != best and (apart[m] >= LEVEL or signed_score(run, m) >= signed_score(run, best))
+    )
     skilled, model = tuple(each for each in clear if each != "estimate"), run.trained[0]
-    if run.study.validation == "dates":
+    if run.study.is_forecast:
         return _of_a_forecast(run, Verdict(best, tied, "", skilled=skilled))
     doubted = [each for each in suspects(run, model if skilled else None) if each.column not in run.plan.kept]
     cautions: tuple[str, ...] = (
@@ -88,8 +98,11 @@ def verdict(run: Run) -> Verdict:
         *_unfinished(run),
     )
     scores: tuple[str, ...] = (
-        f"Only {listing([run.name(each) for each in clear])} clearly beat the baseline."
-        * (bool(clear) and best not in clear),
+        (
+            f"Only {listing([run.name(each) for each in clear])} clearly beat the baseline."
+            if bool(clear) and best not in clear
+            else ""
+        ),
         _estimate(run, best, tied),
         _latest(run),
         _total(run, model, run.name(model)),
@@ -107,11 +120,15 @@ def _of_a_forecast(run: Run, found: Verdict) -> Verdict:
     model, simple = _to_forecast_with(run, found), run.name("baseline")
     standing = f"No model clearly beats {simple}." if not found.has_skill else ""
     if found.best == "estimate" and model not in found.tied_with:
-        standing = RESERVES_WIN
+        standing, found = RESERVES_WIN, replace(found, reserves_win=True)
     notes = (
         standing,
-        f"Blend is the plain mean of {simple} and the models. It forecasts unless one of them is "
-        "clearly better." * ("ensemble" in run.models),
+        (
+            f"Blend is the plain mean of {simple} and the models. It forecasts unless one of them is "
+            "clearly better."
+            if "ensemble" in run.models
+            else ""
+        ),
         backtest.about_the_truth(run),
         backtest.about_the_past(run),
         beyond_arrival(run.plan),
@@ -131,7 +148,7 @@ def _to_forecast_with(run: Run, found: Verdict) -> str:
 
 def usual_model(run: Run) -> str:
     """The best; or for a forecast the blend, unless another is clearly better."""
-    return _to_forecast_with(run, verdict(run)) if run.study.validation == "dates" else run.trained[0]
+    return _to_forecast_with(run, verdict(run)) if run.study.is_forecast else run.trained[0]
 
 
 def _untested(run: Run) -> str:
@@ -147,7 +164,7 @@ def _headline(run: Run, best: str, tied: tuple[str, ...]) -> str:
     name = f"Your own estimate, {run.name(top)}," if top == "estimate" else run.name(top)
     if best == "baseline":
         nearest = run.trained[0]
-        clearly = "clearly " * (merit(run, nearest) > merit(run, "baseline"))
+        clearly = "clearly " if signed_score(run, nearest) > signed_score(run, "baseline") else ""
         return (
             f"No model {clearly}beats the baseline: the nearest, {run.name(nearest)}, has "
             f"{_figures(run, nearest)}."

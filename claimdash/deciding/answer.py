@@ -15,7 +15,7 @@ from claimdash.edits import in_words
 from claimdash.explaining.factors import outcome_words
 from claimdash.modelling.run import Run
 from claimdash.table import worded
-from claimdash.wording import Format, counted, number, restyled, rounded, tally
+from claimdash.wording import counted, number, restyled, rounded, tally
 
 FIFTH = 20
 NO_USE = "Nothing yet. It should not be used to decide or rank claims."
@@ -34,7 +34,7 @@ class Answer:
 def answer(run: Run, model: str, review: Review) -> Answer:
     """From the latest period where there is one, since random folds promise more than new claims give."""
     said = verdict(run)
-    if run.study.validation == "dates":
+    if run.study.is_forecast:
         return Answer(backtest.in_short(run, model))
     if not said.tested:
         return Answer(said.text)
@@ -57,7 +57,7 @@ def answer(run: Run, model: str, review: Review) -> Answer:
 
 def _basis(test: Run, model: str) -> str:
     tested, where = counted(len(test.rows), test.table.noun), in_words(test.table.reading.options.filters)
-    only = f"This is only of claims where {where}. " * bool(where)
+    only = f"This is only of claims where {where}. " if where else ""
     if test.study.validation == "time":
         periods = restyled(test.fold_names[-1])
         return (
@@ -96,8 +96,9 @@ def _of_reviews(run: Run, model: str, review: Review) -> Answer:
 def _of_classes(run: Run, test: Run, model: str) -> Answer:
     right, blind = (np.mean(test.predicted(each) == test.actual) for each in (model, "baseline"))
     usual = test.target.classes[np.bincount(test.predicted("baseline")).argmax()]
+    latest = " of the latest" if test.study.time else ""
     lead = (
-        f"The model gets {test.target.name} right for {tally(100 * right)} in 100 claims, against "
+        f"The model gets {test.target.name} right for {tally(100 * right)} in 100{latest} claims, against "
         f'{tally(100 * blind)} for always saying "{usual}".'
     )
     low, high = wilson(right * len(test.rows), len(test.rows))
@@ -105,7 +106,7 @@ def _of_classes(run: Run, test: Run, model: str) -> Answer:
         f"{_basis(test, model)} On other claims like them, expect from {tally(100 * low)} to "
         f"{tally(100 * high)}."
     )
-    if (mixed := score_of(run, model, "accuracy")) > high and test is run.latest:
+    if (mixed := score_of(run, model, "accuracy")) > high and test.study.time and not run.study.time:
         sure += f" It gets {tally(100 * mixed)} when old and new claims are mixed, but that flatters it."
     if low <= blind:
         return Answer(lead, f"{sure} That is no clear gain.", NO_USE)
@@ -116,14 +117,14 @@ def _of_classes(run: Run, test: Run, model: str) -> Answer:
     return Answer(
         lead,
         sure,
-        "Sort new claims by how they are likely to end, for a handler to confirm. It spots "
-        f"{best}, and {worst}.",
+        "Sort new claims by how they are likely to end, for a handler to confirm. "
+        f"{'Among the latest, it' if latest else 'It'} spots {best}, and {worst}.",
     )
 
 
 def _of_amounts(test: Run, model: str) -> Answer:
     name, noun, actual = test.target.name, test.table.noun, test.actual * test.weight
-    format: Format = "money" if name in book_of(test.table).money else "number"
+    format = book_of(test.table).format_of(name)
     held = amounts.lorenz(test, model)[1][FIFTH]
     total = f"Its total came to {score_of(test, model, 'total_ratio'):.0%} of the true one."
     ranking = f"The fifth that it ranks highest hold {held:.0%} of {name}"
@@ -134,7 +135,7 @@ def _of_amounts(test: Run, model: str) -> Answer:
             f"{_basis(test, model)} {total}",
             use if held > FIFTH / 100 else NO_USE,
         )
-    rival = "estimate" if "estimate" in test.models else "baseline"
+    rival = test.rival
     (own, low, high), (theirs, *_) = (
         average(np.abs(test.predicted(each) - actual), np.ones(len(actual)), False) for each in (model, rival)
     )
@@ -142,11 +143,11 @@ def _of_amounts(test: Run, model: str) -> Answer:
     compared = test.name(rival) if rival == "estimate" else "the plain average"
     lead = f"The model is off by {miss} a {noun}, where {compared} is off by {other}."
     sure = f"{_basis(test, model)} On others like them, expect to be off by {least} to {most}. {total}"
-    sure += f" The model starts from {compared}." * (test.study.estimate in test.plan.inputs)
+    sure += f" The model starts from {compared}." if test.study.estimate in test.plan.inputs else ""
     if rival == "estimate" and (
         score_of(test, rival) <= score_of(test, model) or p_value(test, model, rival) >= LEVEL
     ):
-        close = "once each miss is weighed against the claim's size, " * (own < theirs)
+        close = "once each miss is weighed against the claim's size, " if own < theirs else ""
         return Answer(lead, sure, f"Keep to {compared}: {close}the model does not clearly beat it.")
     use = (
         f"Send those that it ranks highest to senior handlers. {ranking}."

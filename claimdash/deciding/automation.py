@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from claimdash.comparing.intervals import wilson
+from claimdash.comparing.intervals import Z_90, wilson
 from claimdash.modelling.run import Run
 from claimdash.table import cached
 
 ACCURACIES = (0.8, 0.85, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
-ONE_SIDED = 1.645
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +59,7 @@ def automation(run: Run, model: str, accuracy: float, limit: float = 0.0) -> Aut
     choosing = _choosing(run)
     levels, counts, hits = _running(sureness[choosing], right[choosing])
     # The lower end of the interval has to reach the accuracy, or the cut-off would flatter by luck.
-    enough = np.flatnonzero(wilson(hits, counts, ONE_SIDED)[0] >= accuracy)
+    enough = np.flatnonzero(wilson(hits, counts, Z_90)[0] >= accuracy)
     least = levels[enough[-1]] if len(enough) else np.inf
     decided = ~choosing & (sureness >= least)
 

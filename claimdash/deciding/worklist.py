@@ -7,6 +7,7 @@ import pandas as pd
 
 from claimdash.book.roles import counted_with
 from claimdash.book.understanding import book_of
+from claimdash.comparing.intervals import Z
 from claimdash.explaining.factors import default_class, observed, outcome_words
 from claimdash.explaining.reasons import held_out_words
 from claimdash.modelling.run import Run, last_fold
@@ -181,7 +182,7 @@ def caught_words(run: Run, review: Review, found: Savings) -> str:
 
 def _total(gains: np.ndarray, count: int) -> tuple[float, float, float]:
     """The sum of `count` gains like these, with its 95% interval."""
-    total, margin = gains.mean() * count, 1.96 * gains.std() * count**0.5
+    total, margin = gains.mean() * count, Z * gains.std() * count**0.5
     return total, total - margin, total + margin
 
 

@@ -12,7 +12,7 @@ from claimdash.book.grouping import Groups, groups
 from claimdash.book.roles import value_words
 from claimdash.book.strays import FEWEST_IN_A_LEVEL
 from claimdash.comparing.confusion import class_of_interest
-from claimdash.modelling.features.inputs import Input, Values
+from claimdash.modelling.features.inputs import Input, Values, values_of
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import training_data
 from claimdash.table import cached, worded
@@ -45,7 +45,7 @@ def factors(run: Run) -> dict[str, Factor]:
 def values_at(run: Run, positions: np.ndarray) -> Values:
     """The inputs of these rows of the table."""
     frame = run.table.frame[list(run.plan.inputs)].iloc[positions]
-    return {each.name: each.values(frame) for each in training_data(run).inputs}
+    return values_of(training_data(run).inputs, frame)
 
 
 def stacked(first: Values, second: Values) -> Values:
@@ -78,7 +78,7 @@ def default_class(run: Run) -> int | None:
 
 
 def outcome_words(run: Run, label: int | None) -> str:
-    if run.study.validation == "dates":
+    if run.study.is_forecast:
         return f"{run.target.name}, as a multiple of the simple forecast"
     return (
         run.target.name

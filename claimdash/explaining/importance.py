@@ -90,13 +90,15 @@ def _losses(run: Run, predictor: Predictor, fold: int, count: int) -> np.ndarray
     tried = np.flatnonzero([any(each.name in family for each in among) for family in families(run)])
     values = values_at(run, run.rows[np.append(rows, donors)])
     shuffled = np.array([[False, *(each.name in families(run)[at] for at in tried)] for each in among])
-    merits = []
+    signed_scores = []
     for batch in np.array_split(
         shuffled, min(shuffled.shape[1], 1 + shuffled.size * len(rows) // BATCH_CELLS), axis=1
     ):
         sources = (batch[:, :, None] * len(rows) + np.arange(len(rows))).reshape(len(among), -1)
         outputs = np.split(predictor.output(mixed(values, among, sources)), batch.shape[1])
-        merits += [run.target.merit(run.actual[rows], output, weight) for output in outputs]
+        signed_scores += [run.target.signed_score(run.actual[rows], output, weight) for output in outputs]
     losses = np.zeros(len(families(run)))
-    losses[tried] = (merits[0] - np.array(merits[1:])) / (1 if run.target.classes else -merits[0] or 1)
+    losses[tried] = (signed_scores[0] - np.array(signed_scores[1:])) / (
+        1 if run.target.classes else -signed_scores[0] or 1
+    )
     return losses

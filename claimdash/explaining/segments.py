@@ -54,7 +54,7 @@ def by_column(run: Run, model: str, name: str) -> pd.DataFrame:
 def _par(run: Run, model: str, name: str) -> float:
     """What a level should score. Within one the column can't help to rank, so AUCs run lower."""
     scored = by_column(run, model, name).dropna()
-    if measure(run) != "AUC" or scored.empty:
+    if run.target.deciding != "roc_auc" or scored.empty:
         return overall(run, model)
     return min(overall(run, model), np.average(scored["Score"], weights=scored["Claims"]))
 

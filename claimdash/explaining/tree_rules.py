@@ -110,7 +110,7 @@ def _clauses(
             word = feature.input.levels[feature.part[1]]
             yield f"{feature.input.columns[0]} {'has' if above else 'lacks'} {a_word(word)}"
         else:
-            outcome = feature.name.removeprefix("Usual ").removesuffix(f" for {feature.input.name}")
+            outcome = feature.outcome
             side = "higher" if above else "lower"
             yield f"the words in {feature.input.columns[0]} go with a {side} {outcome}"
     for each, passes in passing.items():

@@ -34,7 +34,7 @@ def _values(table: Table, name: str) -> str:
         return " to ".join(cell(value, are_years(column)) for value in (column.min(), column.max()))
     distinct = len(column.cat.categories)
     examples = column.cat.categories[:3] if kind == "identifier" else commonest(table, name)[:3]
-    return f"{tally(distinct)} different: {' | '.join(examples)}{' …' * (distinct > 3)}"
+    return f"{tally(distinct)} different: {' | '.join(examples)}{' …' if distinct > 3 else ''}"
 
 
 def holding(table: Table, text: str) -> np.ndarray:

@@ -113,7 +113,7 @@ def stored(table: Table, kind: str, text: str, last: bool = False) -> str:
         value = next((each * (SIZES[size[2].lower()] if size else 1) for each in found if each == each), None)
     elif re.fullmatch(QUARTER, text) and (end := periods.last_day(text)):
         return f"{periods.month_end(end, 0 if last else -2):%Y-%m}"
-    elif re.fullmatch(r"\d{4}(-(0\d|1[0-2]))?", text):
+    elif re.fullmatch(r"\d{4}(-(0[1-9]|1[0-2]))?", text):
         return text
     else:
         value = pd.Timestamp(dates.parse(texts([text]), table.reading.date_order or "dmy")[0])

@@ -38,7 +38,7 @@ class Section:
     def place_of(self, chart: Chart) -> str:
         """What a chart is known by from month to month, whatever the dates and whichever model leads."""
         kind = ":".join(word for word in chart.key.split(":") if word not in MODELS)
-        return chart.slot if self.key == "added" else f"{self.key}/{kind}"
+        return chart.slot if self.key == "added" else "/".join(filter(None, [self.key, kind, chart.currency]))
 
 
 @dataclass(frozen=True)

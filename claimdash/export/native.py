@@ -96,9 +96,9 @@ def drawn(workbook: Any, sheet: Any, plot: Plot, look: Look, top: int = 0, left:
     from_zero = plot.series[0].is_bar and all(
         (value or 0) >= 0 for each in plot.series for value in each.values
     )
-    along |= {"min": 0} if from_zero and not plot.along.log else {}
+    along |= {"min": 0} if from_zero else {}
     if plot.horizontal:  # Its categories run downward, and long figures need room along the foot.
-        along |= {"label_position": "high", "major_unit": None if plot.along.log else _step(plot.longest)}
+        along |= {"label_position": "high", "major_unit": _step(plot.longest)}
     chart.set_x_axis(along if plot.horizontal else labels)
     chart.set_y_axis(labels if plot.horizontal else along)
     alone = len(plot.series) == 1 or any(each.colour is None for each in plot.series)
@@ -123,7 +123,7 @@ class _Data:
         for row, value in enumerate(values, self.top + 1):
             if isinstance(value, str):
                 # XlsxWriter would hand 007 or 1.50 to the chart as a number.
-                apart = "\u200b" * bool(re.fullmatch(r"0\d+|[-\d]*[.e]\d+|(?i:nan|inf)", value))
+                apart = "\u200b" if re.fullmatch(r"0\d+|[-\d]*[.e]\d+|(?i:nan|inf)", value) else ""
                 sheets.write_text(self.sheet, row, at, value + apart)
             elif value is not None:
                 self.sheet.write_number(row, at, value, shown)

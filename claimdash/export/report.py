@@ -41,7 +41,7 @@ def default_title(project: Project) -> str:
     if run is None:
         dated = book.as_at and book.money and book.row != "policy"
         return f"Claims as at {day(book.as_at)}" if dated and book.as_at else f"The claims in {project.name}"
-    if run.study.validation == "dates":
+    if run.study.is_forecast:
         return f"The open claims as at {day(run.table.frame[DATE].max())}"
     own = book_of(run.table)
     if own.meaning(run.plan.target) == "fraud":

@@ -15,7 +15,6 @@ from claimdash.charts.exploring import explore, patterns
 from claimdash.charts.overview import pack
 from claimdash.comparing.method import method
 from claimdash.comparing.verdict import verdict
-from claimdash.deciding.worklist import Review
 from claimdash.errors import ClaimdashError
 from claimdash.export import summary
 from claimdash.export.audit import audit
@@ -78,7 +77,7 @@ def sections(project: Project, added: Sequence[Chart]) -> list[Section]:
     if run is not None and run.trained:
         model = project.model_of(run)
         offer("drivers", "What drives it", lambda: _charts(run, explaining.charts, model))
-        offer("use", "Putting it to use", lambda: _use(run, model, project.review_of(run)))
+        offer("use", "Putting it to use", lambda: _use(project, run, model))
     for part, charts in parts.items():
         offer(
             part.lower().replace(" ", "-"),
@@ -126,9 +125,13 @@ def _charts(subject: Table | Run, make: Callable[..., Sequence[Chart]], *details
         return [Point(str(error))]
 
 
-def _use(run: Run, model: str, review: Review) -> Sequence[Block]:
-    useful = run.study.validation != "dates" and model in verdict(run).skilled
-    return _charts(run, deciding.charts, model, review) if useful else []
+def _use(project: Project, run: Run, model: str) -> Sequence[Block]:
+    useful = not run.study.is_forecast and model in verdict(run).skilled
+    return (
+        _charts(run, deciding.charts, model, project.review_of(run), project.decisions_for(run).accuracy)
+        if useful
+        else []
+    )
 
 
 def _findings(found: Sequence[Finding]) -> list[str]:
@@ -136,7 +139,7 @@ def _findings(found: Sequence[Finding]) -> list[str]:
     said = list(dict.fromkeys(each.for_reports for each in found))
     if len(found) <= summary.FEW_FINDINGS:
         return []
-    more = f"The Data page lists {len(said) - MOST_FINDINGS} more." * (len(said) > MOST_FINDINGS)
+    more = f"The Data page lists {len(said) - MOST_FINDINGS} more." if len(said) > MOST_FINDINGS else ""
     return [*said[:MOST_FINDINGS], more]
 
 
@@ -164,7 +167,7 @@ def _limits(run: Run) -> Iterator[str]:
     said = verdict(run)
     if run.cancelled:
         yield "Training was cancelled, so the comparison holds only the models that had finished."
-    if run.study.validation == "dates":
+    if run.study.is_forecast:
         yield from said.notes
         yield "The forecast takes it that claims will be handled and reserved as they have been."
         return

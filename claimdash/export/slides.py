@@ -52,7 +52,7 @@ def _points(deck: Deck, section: Section, points: list[Point]) -> None:
         for at, words in enumerate(_pages(re.findall(r"\S{1,80}\s*", point.text), text_width, 900))
     ]
     pages = _pages(pieces, lambda point: deck.height_of([point], SMALLEST_TEXT, width), height)
-    for at, page in enumerate(pages or [[]] * bool(section.headline)):
+    for at, page in enumerate(pages or ([[]] if section.headline else [])):
         title = f"{section.title}, continued" if at else section.headline.removesuffix(".") or section.title
         deck.slide(section.title, title, page)
 

@@ -44,7 +44,7 @@ def of_forecasts(forecasts: Sequence[tuple[Run, str]], found: Sequence[Finding])
         if each[0].study.question == "closing"
     ]
     record, names = backtest.in_short(run, model), _clear_names(run, model)
-    start = f"The forecast starts from each claim's age{' and reserve' * ('estimate' in run.models)}."
+    start = f"The forecast starts from each claim's age{' and reserve' if 'estimate' in run.models else ''}."
     causes = f"{start} What moves it most: {'; '.join(names)}." if names else start
     if run.study.question == "closing":
         use = "Plan the handlers' work, and chase the claims that are least likely to close."
@@ -87,7 +87,10 @@ def _drivers(run: Run, model: str, label: int | None) -> str:
 
 def _driver(run: Run, model: str, names: Sequence[str], label: int | None) -> str:
     """With the outcome at its highest and lowest."""
-    name, format = names[0] + f" (with {listing(names[1:], 3)})" * (len(names) > 1), outcome_format(run)
+    name, format = (
+        names[0] + (f" (with {listing(names[1:], 3)})" if len(names) > 1 else ""),
+        outcome_format(run),
+    )
     if run.table.kinds.get(names[0]) == "text" or not (both := ends(run, model, names[0], label)):
         return f"{name}."
     places = 0 if format == "share" and both[0]["Actual"] > 0.05 else None

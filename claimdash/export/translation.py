@@ -100,7 +100,12 @@ def translated(chart: Chart, style: theme.Style) -> Plot | Cells:
         return _matrix(figure)
     if figure and kinds == {"waterfall"}:
         return _waterfall(figure)
-    if figure and kinds and kinds <= {"bar", "scatter"} and "customdata" in str(figure["data"]):
+    if (
+        figure
+        and kinds
+        and kinds <= {"bar", "scatter"}
+        and any("customdata" in each for each in figure["data"])
+    ):
         return _plot(figure)
     with printing(style):
         table = cells(chart, MOST_LINES)
@@ -156,7 +161,11 @@ def _plot(figure: Json) -> Plot:
         [_text(each).removesuffix(" 00:00:00") for each in places],
         series,
         _own_scale(axis, series[0].x),
-        _axis(layout[f"{along}axis"], _pattern(own), series[0].values),
+        _axis(
+            layout[f"{along}axis"],
+            _pattern(own),
+            [y for each in series if not each.on_the_right for y in each.values],
+        ),
         _axis(layout.get("yaxis2", {}), series[-1].pattern),
         horizontal=sideways and series[0].is_bar,
         stacked=layout.get("barmode") == "relative",
@@ -277,7 +286,11 @@ def _matrix(figure: Json) -> Cells:
     down, along = (_axis(layout[f"{each}axis"]).title.strip() for each in "yx")
     few = len(first["x"]) <= 3
     corner = down if few or not along else f"{down} ↓ {along} →"
-    header = [*[""] * bool(panels), corner, *(f"{along * few} {_text(each)}".strip() for each in first["x"])]
+    header = [
+        *([""] if panels else []),
+        corner,
+        *(f"{along * few} {_text(each)}".strip() for each in first["x"]),
+    ]
     named, rows, shades, values = len(header) - len(first["x"]), list[list[str]](), {}, {}
     for place, trace in enumerate(figure["data"]):
         for line, label in enumerate(trace["y"]):

@@ -19,7 +19,10 @@ def write(document: Document) -> bytes:
     style = document.style
     logo = f'<img alt="Logo" src="data:image/png;base64,{style.logo}">' if style.logo else ""
     links = "".join(f'<a href="#{section.key}">{escape(section.title)}</a>' for section in document.sections)
-    scripts = ["plotly.min.js"] * any(chart.figure for chart in document.charts) + ["picture.js", "card.js"]
+    scripts = (["plotly.min.js"] if any(chart.figure for chart in document.charts) else []) + [
+        "picture.js",
+        "card.js",
+    ]
     lines = [
         '<!doctype html><html lang="en"><head><meta charset="utf-8">',
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}">',
@@ -32,7 +35,7 @@ def write(document: Document) -> bytes:
     ]
     for section in document.sections:
         lines.append(f'<section><h2 id="{section.key}">{escape(section.title)}</h2>')
-        lines += [f'<p class="headline">{escape(section.headline)}</p>'] * bool(section.headline)
+        lines += [f'<p class="headline">{escape(section.headline)}</p>'] if section.headline else []
         lines += [*(_block(block, document) for block in section.blocks), "</section>"]
     lines += ["</main>", *(f"<script>{_asset(name)}</script>" for name in scripts)]
     lines.append(f"<script>{DRAW}</script></body></html>")

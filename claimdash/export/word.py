@@ -159,7 +159,9 @@ def _table(file: Any, part: paging.Slice, size: float, style: Style, has_source:
     text_style = file.styles["Table Text"].style_id
     short, last = sum(map(part.lines, part.rows)) <= 16, len(part.rows) - 2
     for line, (row, texts) in enumerate(zip(table.rows, part.rows, strict=True), -1):
-        row._tr.get_or_add_trPr().extend([_element("cantSplit")] + [_element("tblHeader")] * (line < 0))
+        row._tr.get_or_add_trPr().extend(
+            [_element("cantSplit")] + ([_element("tblHeader")] if line < 0 else [])
+        )
         ends_panel = (line + 1) % part.table.together == 0
         for cell, text, width, column in zip(row.cells, texts, widths, part.columns, strict=True):
             cell.width = width

@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from claimdash.book.past import day_number
 from claimdash.book.periods import month_end
 from claimdash.book.values import numbers
 from claimdash.errors import ClaimdashError
-from claimdash.forecasting.panel import AGE, DATE, KEY, Block, aged, day_number
+from claimdash.forecasting.panel import AGE, DATE, KEY, Block, aged
 from claimdash.overview.durations import kaplan_meier, lives
 from claimdash.overview.standing import Standing
 from claimdash.table import cached

@@ -3,8 +3,6 @@
 Slow claims are the likeliest to be still open, so each closed one stands for those like it that are.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 import pandas as pd
 
@@ -20,6 +18,7 @@ from claimdash.forecasting.panel import (
     SIMPLE,
     UNSETTLED,
     Block,
+    Simple,
     Stack,
     age_bands,
     part,
@@ -33,8 +32,6 @@ from claimdash.wording import counted, number
 FEWEST_CLOSED, FEWEST_TO_TEST, FEWEST_A_BAND = 50, 10, 60
 MOST_WEIGHT, SLOWEST = 10.0, 20
 MANY_BEYOND = 0.15
-
-Simple = Callable[[Block], np.ndarray]
 
 
 def stack(now: Standing, dated: Dated, most_tests: int) -> Stack:
@@ -157,8 +154,10 @@ def _beyond(dated: Dated, closed: np.ndarray, present: Block) -> list[Finding]:
         f"{number(share, 'share', places=0)} of the open claims are, or will become, older than "
         "nearly all that have closed."
     )
-    message += f" For the {older.sum():,} that are older than any, closed claims are no guide." * bool(
-        older.any()
+    message += (
+        f" For the {older.sum():,} that are older than any, closed claims are no guide."
+        if older.any()
+        else ""
     )
     remedy = "Add earlier extracts, so that it can learn how open claims ran off."
     if share < MANY_BEYOND:

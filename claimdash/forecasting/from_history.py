@@ -4,8 +4,6 @@ An earlier snapshot is labelled with what the claim has been paid since, plus th
 open (Richman and Wüthrich, 2026). The projection is a factor on the reserve for each age.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from claimdash.forecasting.panel import (
@@ -21,6 +19,7 @@ from claimdash.forecasting.panel import (
     UNSETTLED,
     USUAL_DRIFT,
     Block,
+    Simple,
     Stack,
     age_bands,
     part,
@@ -36,8 +35,6 @@ PRIOR_CLAIMS = 10
 MOST_FACTOR, MOST_YEARS = 8.0, 12
 # Of a band's reserves, the most that may be projected by its own factor. With more, that would run away.
 MOST_STAYING = 0.7
-
-Simple = Callable[[Block], np.ndarray]
 
 
 def stack(history: Valuations, most_tests: int) -> Stack | None:
@@ -62,11 +59,10 @@ def stack(history: Valuations, most_tests: int) -> Stack | None:
         block, then = _learned(history, day)
         test, later = _followed(history, part(seen, seen[DATE] == day), days[-1])
         reserved = np.where(later["open"], later.get(RESERVE, 0), 0).clip(0)
-        projected = later["since"] + np.where(later["open"], simple(later), 0)
         outcome = {
             TO_PAY: (later["since"] + reserved).clip(0),
             UNSETTLED: reserved,
-            PROJECTED: projected.clip(0),
+            PROJECTED: _labels(later, simple).clip(0),
         }
         if block[TO_PAY].any() and outcome[TO_PAY].any():
             learning.append(block)

@@ -22,10 +22,15 @@ def _check(now: Standing) -> None:
 @cached
 def cost_stack(now: Standing, tests: int) -> Stack:
     _check(now)
-    if not can_add(now.claims):
+    if not can_add(now.claims, now.book):
         raise ClaimdashError("Costs are not forecast across currencies. Filter on one currency.")
     if now.cost is None or (now.cost_name not in ("Incurred", "Paid") and not now.book.first("cost")):
         raise ClaimdashError("No column shows what has been paid or incurred.")
+    if now.money.outstanding is not None and now.money.incurred is None:
+        raise ClaimdashError(
+            f'It is not clear whether "{now.cost_name}" includes the reserve. Correct what it '
+            "means, to paid or incurred."
+        )
     if (history := valuations(now)) and (found := from_history.stack(history, tests)):
         return found
     return from_closed.stack(now, dated(now), tests)
@@ -34,7 +39,7 @@ def cost_stack(now: Standing, tests: int) -> Stack:
 @cached
 def closing_stack(now: Standing, tests: int) -> Stack:
     _check(now)
-    history = valuations(now) if can_add(now.claims) else None
+    history = valuations(now) if can_add(now.claims, now.book) else None
     return (history and closing.from_history(history, dated(now), tests)) or closing.from_dates(
         dated(now), tests
     )

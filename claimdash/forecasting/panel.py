@@ -4,18 +4,16 @@ Each test has rows of its own to learn from, labelled only with what was known o
 answer is the exposure: the baseline is that method, and a model learns where it is off.
 """
 
-import datetime
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from claimdash.book.book import Column
-from claimdash.book.chronology import sampled_days
-from claimdash.book.past import EPOCH
+from claimdash.book.chronology import tells_the_date
 from claimdash.book.understanding import book_of
-from claimdash.book.values import codes, draw, rank_correlation
+from claimdash.book.values import codes, draw
 from claimdash.overview.standing import Standing
 from claimdash.table import Finding, Table, cached
 
@@ -31,11 +29,11 @@ ONLY_TODAY = "The file has only today's value, and not the one on the earlier da
 MOST_TO_LEARN = 30_000
 AGE_LIMITS = np.array([30, 91, 182, 365, 547, 730, 1095, 1461, 1826, 2557, 3652])
 USUAL_DRIFT, MOST_DRIFT = 0.05, 0.15  # A year.
-SAME_CALENDAR = 0.9
 MARKS_OPEN = "Its value shows whether the claim is open today."
 
 # Arrays of one length: "row" is a position in the source table, and the others are columns of the panel.
 Block = dict[str, np.ndarray]
+Simple = Callable[[Block], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +46,6 @@ class Stack:
     tests: Sequence[Block]
     present: Block
     notes: Sequence[Finding] = ()
-
-
-def day_number(day: datetime.date) -> float:
-    return float((day - EPOCH).days)
 
 
 def part(block: Block, keep: np.ndarray) -> Block:
@@ -168,9 +162,7 @@ def _follows_the_calendar(now: Standing, name: str) -> bool:
     claims = now.claims
     if claims.kinds[name] != "number" or not now.arrival:
         return False
-    return (
-        abs(rank_correlation(sampled_days(claims, name), sampled_days(claims, now.arrival))) > SAME_CALENDAR
-    )
+    return tells_the_date(claims, name, now.arrival)
 
 
 def is_panel(table: Table) -> bool:

@@ -110,7 +110,7 @@ def _the_rest(name: str, own: str, rest: list[str]) -> list[Finding]:
 @cached
 def by_final_cost(now: Standing) -> Table:
     """With open claims at their simple forecast, or without the periods that lack them."""
-    if not can_add(now.claims):
+    if not can_add(now.claims, now.book):
         raise ClaimdashError("There is no forecast across currencies. Filter on one.")
     if now.cost is None or now.book.row == "policy" or now.book.meaning(str(now.cost_name)) == "claimed":
         raise ClaimdashError("No column shows what each claim has cost.")
@@ -129,7 +129,7 @@ def by_final_cost(now: Standing) -> Table:
         frame=claims.frame.assign(**{FINAL: cost}),
         kinds={**claims.kinds, FINAL: "number"},
         book=replace(book, columns=columns, money=(FINAL, *book.money), measures=(*book.measures, FINAL)),
-        findings=(*claims.findings, *[Finding("final_costs", "note", note)] * bool(note)),
+        findings=(*claims.findings, *([Finding("final_costs", "note", note)] if note else [])),
         digest=f"new_cost-{now.rows.digest}",
         question="new_cost",
     )

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from claimdash.book import past
+from claimdash.book.past import day_number
 from claimdash.book.periods import month_end
 from claimdash.book.position import Balances
 from claimdash.book.timeline import Timeline, timeline
 from claimdash.book.understanding import book_of
 from claimdash.book.values import numbers
-from claimdash.forecasting.panel import AGE, DATE, KEY, PAID, RESERVE, Block, aged, day_number, joined
+from claimdash.forecasting.panel import AGE, DATE, KEY, PAID, RESERVE, Block, aged, joined
 from claimdash.overview.standing import Standing, through_time
 from claimdash.table import cached
 

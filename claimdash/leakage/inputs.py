@@ -25,6 +25,10 @@ class LeftOut:
     reason: str
 
 
+def cutoff_or_usual(asked: float | None) -> float:
+    return MISSING_CUTOFF if asked is None else asked
+
+
 def left_out(table: Table, target: str, *, missing_cutoff: float = MISSING_CUTOFF) -> dict[str, LeftOut]:
     """The columns that say nothing fair about this target, each with its gravest reason."""
     table.require(target)

@@ -33,6 +33,8 @@ from claimdash.modelling.study import Task
 # Ten folds of the exact SVM take about a minute on two cores.
 MOST_STANDARD_ROWS = 20_000
 
+YARDSTICKS = ("baseline", "estimate")  # On the leaderboard, but they predict no new claims.
+
 
 @dataclass(frozen=True)
 class Shape:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from claimdash.forecasting import panel
-from claimdash.modelling.catalogue import model_name
+from claimdash.modelling.catalogue import YARDSTICKS, model_name
 from claimdash.modelling.study import Moment, Study, Task
 
 MOST_INPUTS = 80
@@ -45,7 +45,7 @@ class Plan:
         return hash((self.study, self.inputs))
 
     def name(self, model: str) -> str:
-        if self.study.validation == "dates" and model in ("baseline", "estimate"):
+        if self.study.is_forecast and model in YARDSTICKS:
             simple = {
                 panel.CLOSES: "Kaplan-Meier",
                 panel.TO_PAY: "Factor on the reserve" if self.study.estimate else "",
@@ -60,7 +60,7 @@ class Plan:
         asked = {each.name for each in fields(Study)}
         chosen = {name: value for name, value in vars(self).items() if name in asked}
         chosen["mature"] = False
-        if self.study.validation == "dates":  # The panel gives the rest.
+        if self.study.is_forecast:  # The panel gives the rest.
             return replace(self.study, models=self.models, folds=self.folds, estimate=None)
         if self.study.validation not in ("folds", "time"):
             chosen["folds"] = None

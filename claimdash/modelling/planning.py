@@ -19,7 +19,7 @@ from claimdash.forecasting import panel
 from claimdash.forecasting.open_claims import USUAL_TESTS
 from claimdash.leakage import inputs as leakage
 from claimdash.modelling import questions
-from claimdash.modelling.catalogue import MODELS, MOST_STANDARD_ROWS
+from claimdash.modelling.catalogue import MODELS, MOST_STANDARD_ROWS, YARDSTICKS
 from claimdash.modelling.plan import Plan
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.inner import is_even
@@ -95,7 +95,7 @@ def _of_panel(table: Table, study: Study) -> Plan:
         table.require(name)
     rival = panel.RESERVE if target == panel.TO_PAY and panel.RESERVE in table.kinds else None
     study = replace(study, target=None, estimate=rival)
-    cutoff = leakage.MISSING_CUTOFF if study.missing_cutoff is None else study.missing_cutoff
+    cutoff = leakage.cutoff_or_usual(study.missing_cutoff)
     reasons = leakage.never_inputs(table, cutoff) | dict.fromkeys(study.later or (), "It is filled in later.")
     kept = {name: reasons.pop(name) for name in study.keep if name in reasons}
     reasons |= {name: "You left it out." for name in study.drop if name not in reasons}
@@ -143,7 +143,7 @@ plan_study = _planning(Study)
 
 def repeatable(run: Run) -> Study:
     """The run's study, for other claims too: a cut-off at the immature periods is worked out afresh."""
-    if run.study.validation == "dates":
+    if run.study.is_forecast:
         return replace(run.study, estimate=None)
     study = replace(run.study, target=None if run.study.question == "new_cost" else run.plan.target)
     if study.before and study.before == _first_immature(run.table, run.plan.target):
@@ -163,7 +163,7 @@ def improved(run: Run, seconds: float) -> Plan:
         sum(run.results[model].seconds for model in tunable) / cpu_count() / tuning_cost(run.study.trials)
     )
     trials = max((n for n in range(2, MOST_TRIALS + 1) if untuned * tuning_cost(n) <= seconds), default=2)
-    models = _models(run.table, run.plan, tunable + ["ensemble"] * (len(tunable) > 1))
+    models = _models(run.table, run.plan, tunable + (["ensemble"] if len(tunable) > 1 else []))
     return run.plan.asking(trials=trials, models=models)
 
 
@@ -172,7 +172,7 @@ def offered_models(table: Table, plan: Plan) -> list[str]:
     amounts = table.frame[plan.target]
     amounts = amounts[~amounts.isin(plan.odd_amounts)] if plan.odd_amounts else amounts
     often_zero = (
-        plan.study.validation != "dates"
+        not plan.study.is_forecast
         and plan.task == "regression"
         and amounts.min() == 0
         and amounts.max() > LARGEST_COUNT
@@ -180,9 +180,7 @@ def offered_models(table: Table, plan: Plan) -> list[str]:
     return [
         model
         for model, entry in MODELS.items()
-        if plan.task in entry.tasks
-        and model not in ("baseline", "estimate")
-        and (often_zero or model != "two_stages")
+        if plan.task in entry.tasks and model not in YARDSTICKS and (often_zero or model != "two_stages")
     ]
 
 
@@ -285,7 +283,7 @@ def _models(table: Table, plan: Plan, asked: Collection[str] | None) -> tuple[st
 
 def _columns(table: Table, plan: Plan) -> dict[str, Any]:
     study, target = plan.study, plan.target
-    cutoff = leakage.MISSING_CUTOFF if study.missing_cutoff is None else study.missing_cutoff
+    cutoff = leakage.cutoff_or_usual(study.missing_cutoff)
     found = leakage.left_out(table, target, missing_cutoff=cutoff)
     reasons = {name: each.reason for name, each in found.items()}
     snapshot = leakage.why_before_the_outcome(table, target)

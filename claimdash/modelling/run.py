@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from claimdash.modelling.catalogue import YARDSTICKS
 from claimdash.modelling.plan import Plan
 from claimdash.modelling.running.fitting import Fit
 from claimdash.modelling.study import Settings, Study
@@ -72,7 +73,12 @@ class Run:
     @property
     def trained(self) -> list[str]:
         """The finished models that can predict new claims, best first."""
-        return [model for model in ranking(self) if model not in ("baseline", "estimate")]
+        return [model for model in ranking(self) if model not in YARDSTICKS]
+
+    @property
+    def rival(self) -> str:
+        """What a model must beat to be of use."""
+        return "estimate" if "estimate" in self.models else "baseline"
 
     @property
     def cancelled(self) -> bool:
@@ -103,7 +109,7 @@ class Run:
     @cached
     def compared(self, model: str) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Actual, output and weight. A forecast's exposure is a device, so there each claim counts once."""
-        if self.study.validation == "dates":
+        if self.study.is_forecast:
             return self.actual * self.weight, self.predicted(model), np.ones(len(self.rows))
         return self.actual, self.output(model), self.weight
 
@@ -114,27 +120,29 @@ class Run:
 
 
 @cached
-def merits(run: Run, model: str) -> np.ndarray:
+def signed_scores(run: Run, model: str) -> np.ndarray:
     """The deciding score in each fold, signed so that more is better. NaN where a fold cannot give it."""
     output = run.output(model)
-    return np.array([run.target.merit(run.actual[r], output[r], run.weight[r]) for r in run.fold_rows()])
+    return np.array(
+        [run.target.signed_score(run.actual[r], output[r], run.weight[r]) for r in run.fold_rows()]
+    )
 
 
 @cached
-def merit(run: Run, model: str) -> float:
+def signed_score(run: Run, model: str) -> float:
     """The deciding score, signed so that more is better. Of all folds together, but a mean for AUC.
 
     Each fold has a model of its own, whose chances need not rank against another fold's.
     """
     if run.target.deciding == "roc_auc":
-        return float(pd.Series(merits(run, model)).mean())
-    return run.target.merit(run.actual, run.output(model), run.weight)
+        return float(pd.Series(signed_scores(run, model)).mean())
+    return run.target.signed_score(run.actual, run.output(model), run.weight)
 
 
 @cached
 def ranking(run: Run) -> list[str]:
     """The finished models, best first."""
-    return sorted(run.models, key=lambda model: -np.nan_to_num(merit(run, model)))
+    return sorted(run.models, key=lambda model: -np.nan_to_num(signed_score(run, model)))
 
 
 @cached

@@ -138,8 +138,10 @@ def _usable_rows(table: Table, plan: Plan) -> tuple[np.ndarray, list[Finding]]:
 def _set_aside(table: Table, target: str, odd: np.ndarray) -> Finding:
     values = table.frame[target][odd]
     refunds, huge = values[values < 0], values[values >= 0].sort_values(ascending=False)
-    parts = [f"{counted(len(refunds), 'negative amount')}, {amount(refunds.sum())} in all"] * bool(
-        len(refunds)
+    parts = (
+        [f"{counted(len(refunds), 'negative amount')}, {amount(refunds.sum())} in all"]
+        if len(refunds)
+        else []
     )
     if len(huge):
         parts.append(f"{listing([amount(each) for each in huge], 3)}, far beyond all others")
@@ -200,7 +202,7 @@ def _of_amounts(table: Table, plan: Plan, rows: np.ndarray) -> Sample:
         )
     if (lacking := (folds.fold >= 0) & ~estimated).any():
         message = (
-            f"{name} is blank{' or nil' * bool(target.power)} for "
+            f"{name} is blank{' or nil' if target.power else ''} for "
             f"{counted(lacking.sum(), 'claim')}, "
             f"so it and every model are scored on the other {len(folds.held):,}."
         )

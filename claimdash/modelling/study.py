@@ -100,6 +100,11 @@ class Study:
         return hash(self.to_json())
 
     @property
+    def is_forecast(self) -> bool:
+        """Whether its folds are past dates."""
+        return self.validation == "dates"
+
+    @property
     def validation(self) -> Validation:
         if self.question in ("open_cost", "closing"):
             return "dates"

@@ -61,7 +61,7 @@ class Target:
             return metrics.log_losses(actual, output)
         return metrics.deviances(actual, output, self.power)
 
-    def merit(self, actual: np.ndarray, output: np.ndarray, weight: np.ndarray) -> float:
+    def signed_score(self, actual: np.ndarray, output: np.ndarray, weight: np.ndarray) -> float:
         """The deciding score, signed so that more is better."""
         if not self.classes:
             return -float(np.average(self.losses(actual, output), weights=weight))

@@ -19,11 +19,14 @@ from claimdash.wording import amount, counted, listing
 HELD = "not_counted"
 
 
-@cached
 def vetted(table: Table) -> Table:
     """Without what is in doubt, and with a question about each."""
-    if any(each.code == HELD for each in table.findings):
-        return table
+    return table if questions(table) else _vetted(table, table.digest)
+
+
+@cached
+def _vetted(table: Table, digest: str) -> Table:
+    """By its digest too, since tables with the same rows share what is cached."""
     doubts = [*_amounts(table), *_copies(table)]
     if not doubts:
         return table

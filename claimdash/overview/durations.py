@@ -44,7 +44,7 @@ class Lives:
     def durations(self, now: Standing) -> tuple[np.ndarray, np.ndarray]:
         """The days that each has lasted, or NaN; and whether it has closed."""
         assert now.as_at is not None
-        days = np.minimum(self.ends, (now.as_at - past.EPOCH).days) - self.starts
+        days = np.minimum(self.ends, past.day_number(now.as_at)) - self.starts
         return np.where(days >= 0, days, np.nan), np.isfinite(self.ends)
 
 
@@ -77,7 +77,7 @@ def _days_of_rows(now: Standing) -> np.ndarray | None:
     moments, marks = timeline(now.rows).moments, book_of(now.rows).history.marks
     if past.is_continuous(now.rows):
         return np.floor(moments)
-    days = [(mark.day - past.EPOCH).days if mark.day else np.nan for mark in marks]
+    days = [past.day_number(mark.day) if mark.day else np.nan for mark in marks]
     found = np.interp(moments, [mark.moment for mark in marks], days)
     return None if np.isnan(found).any() else found
 
@@ -110,7 +110,7 @@ def idle_days(now: Standing) -> tuple[np.ndarray, str] | None:
     moved[line.order] = np.diff(line.keys[line.order], prepend=-1) != 0
     for each in amounts:
         moved[line.order] |= np.abs(np.diff(each[line.order], prepend=0)) > NIL
-    return (now.as_at - past.EPOCH).days - _last_run(now, moved, days)[0], "by the amounts in the history"
+    return past.day_number(now.as_at) - _last_run(now, moved, days)[0], "by the amounts in the history"
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,6 +139,6 @@ def flow(now: Standing, most: int = 120) -> Flow | None:
     closings = None if found is None else np.fmax(found.ends, starts)
     if found and found.rough:
         days = [mark.day for mark in book_of(now.rows).history.marks if mark.day]
-    ends = np.array([(each - past.EPOCH).days for each in days])
+    ends = np.array([past.day_number(each) for each in days])
     first = max(0, int(np.searchsorted(ends, np.nanmin(starts, initial=ends[-1]))) - 1)
     return Flow(ends[first:], starts, closings)

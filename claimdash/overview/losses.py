@@ -1,7 +1,6 @@
 """Claims that stand out: large ones, many from one day, and the exceptions."""
 
 import numpy as np
-import pandas as pd
 
 from claimdash.book.values import numbers
 from claimdash.overview.durations import idle_days
@@ -48,7 +47,7 @@ def exceptions(now: Standing) -> dict[str, np.ndarray]:
     if still_open is None:
         return {}
     if reserve is not None and now.book.meaning(now.book.open_by or "") != "outstanding":
-        known = ~pd.isna(now.cost)
+        known = True if now.cost is None else ~np.isnan(now.cost)
         found["Open with no reserve"] = still_open & known & (reserve < NIL)
         found["Closed with a reserve"] = ~still_open & (np.abs(reserve) >= 0.02)
     if (idle := idle_days(now)) and (

@@ -125,7 +125,7 @@ def earlier_marks(table: Table) -> list[Mark]:
     if (
         len(days) > 1 and np.diff(days).min() >= 28
     ):  # Rows come a month or more apart, and nothing lies between.
-        ends = [past.EPOCH + datetime.timedelta(each) for each in days[::-1]]
+        ends = [past.numbered_day(each) for each in days[::-1]]
     else:
         ends = [month_end(book.as_at, -back) for back in range(1, 121)]
     return [mark for end in ends if end < book.as_at and (mark := past.mark_on(table, end))]

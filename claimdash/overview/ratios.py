@@ -167,15 +167,17 @@ def _periods(now: Standing, premiums: Table) -> Periods | None:
 
 def _spans(premiums: Table, name: str) -> pd.DataFrame | None:
     """Each row's first and last day, and its year's label. A date may start its period or end it."""
-    cells = premiums.frame[name]
+    cells, alone = premiums.frame[name], 12
     if premiums.kinds[name] != "date":
-        ends = [periods.last_day(text) for text in _labels(premiums, name)]
+        labels = _labels(premiums, name)
+        ends = [periods.last_day(text) for text in labels]
+        alone = next((periods.months_in(text) for text, end in zip(labels, ends, strict=True) if end), 12)
         cells = pd.Series(pd.to_datetime(ends))
     days = cells.dt.normalize()
     if days.isna().all():
         return None
     steps = np.diff(np.unique(days.dropna())) / np.timedelta64(1, "D")
-    months = round(steps.min() / 30.4) if len(steps) else 12
+    months = round(steps.min() / 30.4) if len(steps) else alone
     if months == 0:  # Single policies' dates.
         days, months = days.dt.to_period("Y").dt.start_time, 12
     length, one = pd.DateOffset(months=min(months, 12)), pd.Timedelta(days=1)

@@ -11,7 +11,7 @@ from claimdash.book import past
 from claimdash.book.book import LEDGER, Book
 from claimdash.book.collapse import claims_of
 from claimdash.book.filters import filtered
-from claimdash.book.position import Balances, balances, countable
+from claimdash.book.position import Balances, balances, can_add, countable
 from claimdash.book.timeline import timeline
 from claimdash.book.understanding import book_of
 from claimdash.book.values import label_counts, numbers
@@ -58,7 +58,7 @@ class Standing:
         """Incurred, or else the amount that best says what a claim costs."""
         if self.money.incurred is not None or (self.money.paid is not None and not self.book.first("cost")):
             return "Paid" if self.money.incurred is None else "Incurred"
-        return self.book.first("cost", "claimed") if can_add(self.claims) else None
+        return self.book.first("cost", "claimed") if can_add(self.claims, self.book) else None
 
     @cached_property
     def cost(self) -> np.ndarray | None:
@@ -90,18 +90,12 @@ class Standing:
 
     def days_since(self, name: str) -> np.ndarray:
         assert self.as_at is not None
-        return (self.as_at - past.EPOCH).days - np.floor(numbers(self.claims.frame[name]))
-
-
-def can_add(table: Table) -> bool:
-    return not book_of(table).mixes_currencies and all(
-        each.code != "mixed_currencies" for each in table.findings
-    )
+        return past.day_number(self.as_at) - np.floor(numbers(self.claims.frame[name]))
 
 
 def addable(claims: Table) -> Balances:
     found = balances(claims, book_of(claims))
-    return found if can_add(claims) else Balances(found.open, None, None, None)
+    return found if can_add(claims, book_of(claims)) else Balances(found.open, None, None, None)
 
 
 @cached
@@ -121,7 +115,7 @@ def currencies(table: Table) -> list[str]:
     if not (book.mixes_currencies and (name := book.first("currency"))):
         return []
     claims = claims_of(table)
-    return [*label_counts(claims, name).index, *[""] * claims.frame[name].hasnans]
+    return [*label_counts(claims, name).index, *([""] if claims.frame[name].hasnans else [])]
 
 
 @cached

@@ -55,6 +55,7 @@ class Chart:
     formats: Mapping[str, Format] = field(default_factory=dict)
     claim_rows: bool = False
     made: Made | None = field(default=None, repr=False)
+    currency: str | None = None  # Where a report has this chart for each of several.
     behind: Callable[[int, str | None], Listed] | None = field(default=None, repr=False)
     strong: tuple[int, ...] = ()
 

@@ -18,7 +18,7 @@ from claimdash.plotting.draw_heatmaps import heatmaps
 from claimdash.plotting.draw_parts import Json, Reference
 from claimdash.wording import Format
 
-__all__ = ["Reference", "bars", "dots", "heatmaps", "lines", "points", "waterfall"]
+__all__ = ["Reference", "bars", "dots", "heatmaps", "lines", "waterfall"]
 
 Colours = Mapping[str, str] | None
 
@@ -33,7 +33,6 @@ def bars(
     horizontal: bool = False,
     stacked: bool = False,
     touching: bool = False,
-    log: bool = False,
     colours: Colours = None,
     interval: tuple[str, str] | None = None,
     references: Sequence[Reference] = (),
@@ -70,7 +69,7 @@ def bars(
             trace[f"error_{along}"] = parts.intervals(rows, value, interval, theme.MUTED)
         traces.append(trace)
     layout: Json = {
-        f"{along}axis": parts.value_axis(value, format, log) | {"rangemode": "tozero"},
+        f"{along}axis": parts.value_axis(value, format) | {"rangemode": "tozero"},
         f"{across}axis": parts.category_axis(names, "" if horizontal else category, horizontal),
         "barmode": "relative" if stacked else "group",
         "bargap": 0.04 if touching else 0.25,
@@ -127,7 +126,6 @@ def dots(
     series: str | None = None,
     format: Format = "number",
     horizontal: bool = True,
-    log: bool = False,
     colours: Colours = None,
     references: Sequence[Reference] = (),
 ) -> go.Figure:
@@ -150,7 +148,7 @@ def dots(
             )
         traces.append(trace)
     layout: Json = {
-        f"{along}axis": parts.value_axis(value, format, log) | {"zeroline": False},
+        f"{along}axis": parts.value_axis(value, format) | {"zeroline": False},
         f"{across}axis": parts.category_axis(names, "" if horizontal else category, horizontal),
         "scattermode": "overlay" if alone else "group",
         "scattergap": 0.4,
@@ -168,18 +166,16 @@ def lines(
     series: str | None = None,
     format: Format = "number",
     x_format: Format = "number",
-    log: bool = False,
     log_x: bool = False,
     colours: Colours = None,
     interval: tuple[str, str] | None = None,
     references: Sequence[Reference] = (),
     diagonal: str | None = None,
-    dashed: Sequence[str] = (),
     filled: bool = False,
 ) -> go.Figure:
     """A line for each series, over numbers, dates or categories. `interval` draws a band around it.
 
-    `diagonal` draws and names the line y = x; `dashed` names series; `filled` shades down to zero.
+    `diagonal` draws and names the line y = x; `filled` shades down to zero.
     """
     x_axis, places, x_shown = _x_axis(data[x], x_format, log_x)
     hover = f"{x_shown}<br>%{{text}}<extra>%{{fullData.name}}</extra>"
@@ -194,11 +190,10 @@ def lines(
             traces.append(
                 {"x": edge + edge[::-1], "y": band, "showlegend": False, "hoverinfo": "skip"} | shade
             )
-        dash = "dash" if series and str(rows[series].iloc[0]) in dashed else "solid"
         trace |= {"type": "scatter", "x": xs, "y": parts.floats(rows[y]), "hovertemplate": hover}
         trace |= parts.printed(rows[y], format, data[y])
         trace |= {"mode": "lines+markers" if len(rows) <= 30 else "lines", "marker": {"size": 7}}
-        trace["line"] = {"color": colour, "width": 2.5, "dash": dash}
+        trace["line"] = {"color": colour, "width": 2.5}
         traces.append(trace | ({"fill": "tozeroy"} if filled else {}))
     if diagonal is not None and len(data):
         low, high = float(data[x].min()), float(data[x].max())
@@ -207,20 +202,8 @@ def lines(
         traces.append(guide | {"line": {"color": theme.MUTED, "width": 1.5, "dash": "dash"}})
     shapes = [parts.reference_line(mark.value, mark.label, mark.axis) for mark in references]
     height = (340 if diagonal is None else 400) + parts.legend_height(traces + shapes)
-    layout = {"xaxis": x_axis, "yaxis": parts.value_axis(y, format, log), "shapes": shapes, "height": height}
+    layout = {"xaxis": x_axis, "yaxis": parts.value_axis(y, format), "shapes": shapes, "height": height}
     return parts.figure(traces, layout)
-
-
-def points(data: pd.DataFrame, x: str, y: str, **options: object) -> go.Figure:
-    """As `lines`, with the points left unjoined."""
-    drawn = lines(data, x, y, **options).to_dict()  # type: ignore[arg-type]
-    for trace in drawn["data"]:
-        if "customdata" in trace:
-            trace |= {
-                "mode": "markers",
-                "marker": {"color": trace["line"]["color"], "size": 8, "opacity": 0.75},
-            }
-    return parts.figure(drawn["data"], drawn["layout"])
 
 
 def _marks(

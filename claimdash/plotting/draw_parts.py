@@ -21,7 +21,7 @@ LETTER = 7  # Pixels to a letter of a label.
 
 @dataclass(frozen=True)
 class Reference:
-    """A dashed line such as a cut-off or the baseline. `axis` matters only to `lines` and `points`."""
+    """A dashed line such as a cut-off or the baseline. `axis` matters only to `lines`."""
 
     value: Any
     label: str = ""

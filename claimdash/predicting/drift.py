@@ -11,6 +11,7 @@ from claimdash.book.values import draw
 from claimdash.comparing.method import validation_words
 from claimdash.comparing.scores import SCORES, fold_scores, score_of
 from claimdash.comparing.verdict import verdict
+from claimdash.deciding.worklist import tried_on
 from claimdash.edits import in_words
 from claimdash.explaining.factors import default_class
 from claimdash.forecasting import settled
@@ -68,7 +69,7 @@ def shifts(new: NewClaims, run: Run) -> pd.DataFrame:
     recent = new.claims.frame[needed(run)].iloc[draw(len(new.claims), COMPARED_ROWS)]
     lines = []
     for each in data.inputs if len(recent) >= FEWEST_ROWS else ():
-        if each.form in ("number", "days", "category"):
+        if each.form in ("number", "days", "category") and run.table.kinds[each.columns[0]] != "text":
             lines.append((each.name, *_shift(each, each.values(old), each.values(recent))))
     frame = pd.DataFrame(lines, columns=["Input", "Difference", "Largest change"])
     return frame.sort_values("Difference", ascending=False, kind="stable", ignore_index=True)
@@ -198,14 +199,11 @@ def outcome(new: NewClaims, run: Run, model: str) -> Outcome | None:
         if target.classes
         else float(ranges.ranges(run, model).covers(output * weight, actual * weight).mean())
     )
-    tested = latest_test(run, model) or run
-    scores = fold_scores(tested, model)
-    key = target.deciding if target.deciding in scores else "accuracy"
-    if tested.study.validation == "time":
-        promised, basis = scores[key].iloc[-1], f"the latest period, {tested.fold_names[-1]}"
-    else:
-        promised, basis = score_of(tested, model, key), validation_words(tested.plan, tested.fold_names)
-    real = abs(target.merit(actual, output, weight))
+    tested = tried_on(run, model)
+    key = target.deciding if target.deciding in fold_scores(tested, model) else "accuracy"
+    promised, basis = score_of(tested, model, key), validation_words(tested.plan, tested.fold_names)
+    basis = f"the latest period, {tested.fold_names[-1]}" if tested.study.time else basis
+    real = abs(target.signed_score(actual, output, weight))
     return Outcome(
         target.deciding, real, float(promised), basis, int(known.sum()), int(repeated.sum()), covered
     )

@@ -7,16 +7,17 @@ import pandas as pd
 
 from claimdash.book.understanding import book_of
 from claimdash.comparing import backtest
+from claimdash.comparing.intervals import Z_90
 from claimdash.comparing.verdict import RESERVES_WIN, verdict
 from claimdash.explaining import reasons
 from claimdash.forecasting import panel
 from claimdash.forecasting.from_closed import above_the_reserves
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import final_model
+from claimdash.predicting.ranges import band_edges
 from claimdash.table import Table, cached
 from claimdash.wording import counted, listing, number, rounded, styled
 
-Z = 1.645  # For 90%.
 CLAIMS_A_BAND, MOST_BANDS = 150, 4
 LEAST_ERROR = 0.05  # Of a method, however well a few past dates went.
 
@@ -96,7 +97,7 @@ class Costs:
             / max(unsure.sum(), 1e-9) ** 2
         )
         errors = backtest.past_errors(self.run, self.model)
-        width = np.exp(Z * np.sqrt(np.log1p(spread) + max(np.mean(errors**2), LEAST_ERROR**2)))
+        width = np.exp(Z_90 * np.sqrt(np.log1p(spread) + max(np.mean(errors**2), LEAST_ERROR**2)))
         low, high = self._fixed.sum() + unsure.sum() * np.array([1 / width, width])
         return float(max(low, self.paid.sum())), float(high)
 
@@ -113,9 +114,7 @@ def costs(run: Run, model: str) -> Costs:
         expected = above_the_reserves(own, paid, reserves, settled.max(initial=0) or np.inf)
     else:
         expected = paid + own
-    count = int(np.clip(len(then) // CLAIMS_A_BAND, 1, MOST_BANDS))
-    limits = np.unique(np.quantile(then, np.arange(1, count) / count, method="lower"))
-    limits = limits[limits < then.max()]
+    limits = band_edges(then, CLAIMS_A_BAND, MOST_BANDS)
     bands = np.searchsorted(limits, then)
     misses = [np.sort((outcomes / then)[bands == band]) for band in range(len(limits) + 1)]
     misses = [each / each.mean() if each.any() else each + 1 for each in misses]
@@ -128,7 +127,7 @@ def headline(found: Costs) -> str:
     booked, paid = ("is", "has") if one else ("are", "have")
     state = f"{booked} booked at {held}" if found.has_reserves else f"{paid} been paid {held}"
     start = f"{counted(len(found.paid), 'open claim')} {state}"
-    if RESERVES_WIN in verdict(found.run).notes:
+    if verdict(found.run).reserves_win:
         return f"{start}, and the reserves have been a better guide than our {rounded(found.expected.sum())}"
     hedge = "at least " if found.is_lower_bound else "roughly " if found.rough else ""
     return f"{start}. We expect {hedge}{rounded(found.expected.sum())}"
@@ -142,12 +141,12 @@ def notes(found: Costs) -> list[str]:
         f"That is their final cost, with the {rounded(found.paid.sum())} already paid. Nine times "
         "in ten it should come to "
         f"between {rounded(low)} and "
-        f"{rounded(high)}{', unless slow claims cost more than any so far' * found.is_lower_bound}.",
+        f"{rounded(high)}{', unless slow claims cost more than any so far' if found.is_lower_bound else ''}.",
         "Claims that have not been reported yet are left out, and so are closed ones that may reopen.",
     ]
     if recoveries := book_of(found.run.table).having("recovery"):
         said.append(f"Every figure is before {listing(recoveries)}, past or to come.")
-    if RESERVES_WIN in verdict(found.run).notes:
+    if verdict(found.run).reserves_win:
         said.append(RESERVES_WIN)
     if found.rough:
         floor = "the reserves" if found.has_reserves else "what has been paid"
@@ -198,7 +197,7 @@ def _simple_reasons(run: Run, frame: pd.DataFrame, simple: np.ndarray) -> list[s
             for age, chance in zip(ages, simple, strict=True)
         ]
     amounts = [number(float(f"{each:.2g}"), "money") for each in simple]
-    like = "and with such a reserve " * (run.plan.target == panel.TO_PAY and panel.RESERVE in frame)
+    like = "and with such a reserve " if run.plan.target == panel.TO_PAY and panel.RESERVE in frame else ""
     verb = "come to" if run.plan.target == panel.FINAL else "go on to need"
     return [
         f"Claims open for {age} {like}{verb} about {amount}"

@@ -31,13 +31,17 @@ class Ranges:
         return (low <= actual) & (actual <= high)
 
 
+def band_edges(predicted: np.ndarray, rows_a_band: int, most: int) -> np.ndarray:
+    count = int(np.clip(len(predicted) // rows_a_band, 1, most))
+    edges = np.unique(np.quantile(predicted, np.arange(1, count) / count, method="lower"))
+    return edges[edges < predicted.max()]
+
+
 def _learn(run: Run, model: str, rows: np.ndarray) -> Ranges:
     predicted, actual = run.predicted(model)[rows], (run.actual * run.weight)[rows]
     relative = run.target.power > 0
     misses = actual / np.maximum(predicted, 1e-12) if relative else actual - predicted
-    count = int(np.clip(len(predicted) // ROWS_A_BAND, 1, MOST_BANDS))
-    edges = np.unique(np.quantile(predicted, np.arange(1, count) / count, method="lower"))
-    edges = edges[edges < predicted.max()]
+    edges = band_edges(predicted, ROWS_A_BAND, MOST_BANDS)
     bands, limits = edges.searchsorted(predicted), []
     for band in range(len(edges) + 1):
         own = np.sort(misses[bands == band])

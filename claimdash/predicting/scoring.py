@@ -73,12 +73,8 @@ def chance_name(label: str) -> str:
     return f"probability {label}"
 
 
-def predictions(run: Run, model: str, frame: pd.DataFrame) -> pd.DataFrame:
-    """A class and each class's probability, or an amount and its range. A claim with no exposure has none."""
-    return described(run, model, final_model(run, model).predict_proba(frame), frame)
-
-
 def described(run: Run, model: str, output: np.ndarray, frame: pd.DataFrame) -> pd.DataFrame:
+    """A class and each class's probability, or an amount and its range. A claim with no exposure has none."""
     predictor = final_model(run, model)
     if not run.target.classes:
         amounts = output * predictor.exposures(frame)
@@ -101,8 +97,8 @@ def scored(
     """The columns to add to the user's sheet. Slow models give reasons for the top of the worklist only."""
     frame, output = new.claims.frame, output_for(new, run, model)
     result = described(run, model, output, frame)
-    if review.money not in frame:
-        review = replace(review, money=None)
+    if review.money and review.money not in frame:
+        review = replace(review, money=None, prices=None)
     wanted = PREDICTION if review.label is None else chance_name(run.target.classes[review.label])
     order = np.argsort(-worklist.priority(run, review, result[wanted].to_numpy(), frame), kind="stable")
     some = slice(None) if all_reasons or model in reasons.QUICK_MODELS else order[: reasons.SLOW_CLAIMS]
@@ -119,8 +115,10 @@ def summary(new: NewClaims, run: Run, model: str, result: pd.DataFrame) -> str:
     claims = result.drop_duplicates(RANK)[PREDICTION]
     start = f"{run.name(model)} on the {counted(len(claims), 'claim')} of {new.sheet.name}: "
     if not run.target.classes:
-        lacking = f", without {tally(claims.isna().sum())} that have no {run.plan.exposure}" * bool(
-            claims.hasnans
+        lacking = (
+            f", without {tally(claims.isna().sum())} that have no {run.plan.exposure}"
+            if claims.hasnans
+            else ""
         )
         return f"{start}{run.target.name} is predicted to total {number(claims.sum(), 'money')}{lacking}."
     return (

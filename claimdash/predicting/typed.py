@@ -23,7 +23,7 @@ MOST_REASONS = 3
 
 @dataclass(frozen=True, eq=False)
 class Answer:
-    """`result` is a row of `scoring.predictions`. `cautions` name values that the model cannot vouch for."""
+    """`result` is a row of `scoring.described`. `cautions` name values that the model cannot vouch for."""
 
     result: pd.Series
     reasons: list[str]

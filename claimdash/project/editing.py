@@ -36,7 +36,7 @@ def _open_after(table: Table, step: Merge) -> tuple[str, ...]:
     before = book_of(table).open_statuses
     kept = [each for each in before if each not in step.values or each == step.into]
     is_new = step.into not in table.frame[step.column].cat.categories
-    return (*kept, *[step.into] * (is_new and len(kept) < len(before)))
+    return (*kept, *([step.into] if is_new and len(kept) < len(before) else []))
 
 
 def without_step(project: Project, step: Edit) -> Project:

@@ -18,7 +18,7 @@ from claimdash.plotting.chart import Chart
 from claimdash.plotting.theme import Style, escape
 from claimdash.project import members
 from claimdash.project.choices import Choices, Title
-from claimdash.project.outline import Outline, Report
+from claimdash.project.outline import Outline, Report, as_data
 from claimdash.project.project import Project
 from claimdash.project.sources import Sources
 from claimdash.project.versions import versions
@@ -49,7 +49,7 @@ def to_bytes(project: Project) -> bytes:
         manifest = {
             "format": FORMAT,
             "libraries": versions(),
-            "choices": Outline.of(project).to_data(),
+            "choices": as_data(Outline.of(project)),
             "tables": [members.put_table(archive, f"tables/{n}", each) for n, each in enumerate(tables, 1)],
             "stand_in": 1 + tables.index(stand_in),
             "runs": [

@@ -10,7 +10,7 @@ from pathlib import Path
 import msgspec
 
 from claimdash.errors import ClaimdashError
-from claimdash.project.outline import Outline
+from claimdash.project.outline import Outline, as_data
 from claimdash.project.project import Project
 from claimdash.project.writing import home, private_folder, write_whole
 
@@ -58,7 +58,7 @@ class Journal:
 
             self._write(f"{project.id}.claimdash", file.to_bytes(project))
             self._written = heavy
-        self._write(f"{project.id}.json", json.dumps(Outline.of(project).without_cells().to_data()).encode())
+        self._write(f"{project.id}.json", json.dumps(as_data(Outline.of(project).without_cells())).encode())
         for path in self._paths()[MOST_RECENT:]:
             self.delete(path.stem)
 

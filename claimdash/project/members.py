@@ -19,6 +19,7 @@ from claimdash.errors import ClaimdashError
 from claimdash.modelling.run import Run
 from claimdash.plotting import draw_parts
 from claimdash.plotting.chart import Chart
+from claimdash.project.outline import as_data
 from claimdash.project.storage import run_from_data, run_to_data
 from claimdash.reading.cells import Cells
 from claimdash.reading.formats import frames
@@ -33,8 +34,8 @@ def put_table(archive: zipfile.ZipFile, folder: str, table: Table) -> dict[str, 
         "name": table.name,
         "digest": table.digest,
         "kinds": list(table.kinds.items()),
-        "reading": _plain(table.reading),
-        "book": _plain(table.book),
+        "reading": as_data(table.reading),
+        "book": as_data(table.book),
         "noun": table.noun,
         "question": table.question,
         "findings": _put_findings(archive, folder, table.findings),
@@ -58,10 +59,6 @@ def get_table(archive: zipfile.ZipFile, folder: str, saved: dict[str, Any]) -> T
         get_table(archive, f"{folder}/premiums", saved["premiums"]) if saved.get("premiums") else None,
         str(saved.get("question", "")),
     )
-
-
-def _plain(value: Any) -> Any:
-    return msgspec.to_builtins(value, enc_hook=lambda scalar: scalar.item())
 
 
 def _put(archive: zipfile.ZipFile, name: str, frame: pd.DataFrame) -> None:
@@ -92,7 +89,7 @@ def _put_findings(archive: zipfile.ZipFile, folder: str, findings: Sequence[Find
     for number, finding in enumerate(findings, 1):
         if finding.rows is not None:
             _put(archive, f"{folder}/finding-{number}", finding.rows)
-    return [_plain(replace(finding, rows=None)) | {"rows": finding.rows is not None} for finding in findings]
+    return [as_data(replace(finding, rows=None)) | {"rows": finding.rows is not None} for finding in findings]
 
 
 def _get_findings(archive: zipfile.ZipFile, folder: str, saved: list[dict[str, Any]]) -> tuple[Finding, ...]:

@@ -5,6 +5,7 @@ from typing import Literal
 
 from claimdash.book import premiums
 from claimdash.book.understanding import book_of
+from claimdash.errors import ClaimdashError
 from claimdash.project.gathering import continues, same_claims
 from claimdash.project.project import Project
 from claimdash.project.repeat import repeated
@@ -43,6 +44,8 @@ def taking(project: Project, files: Sequence[File], use: Use | None = None) -> P
         new_files, joined = Pattern.of(project.table).sorted_files(files)
         return repeated(project, new_files, joined or own.joined)
     if use == "premiums":
+        if len(files) > 1:
+            raise ClaimdashError("A project takes one table of premiums. Put these into one sheet.")
         layout = own.whole.reading.premiums
         old, joined = layout and layout.file, own.joined
         kept = [each for each in own.files if name_of(each) != old]

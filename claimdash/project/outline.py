@@ -18,7 +18,7 @@ from claimdash.project.repeat import repeated, without_recipes
 from claimdash.project.sources import Filters, Pattern, Sources
 from claimdash.reading.formats.files import File, digest_of, name_of
 from claimdash.table import Table
-from claimdash.wording import counted
+from claimdash.wording import counted, listing
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Report:
 
     title: str = ""
     style: Style = Style()
-    unticked: tuple[str, ...] = ()
+    unticked: tuple[str, ...] = ()  # Every saved project states its own.
     notes: Mapping[str, str] = field(default_factory=dict)
     old: tuple[str, ...] = ()
     titles: Mapping[str, Title] = field(default_factory=dict)
@@ -110,9 +110,6 @@ class Outline:
             corrections_left_out=sum(isinstance(each, Correct) for each in self.options.edits),
         )
 
-    def to_data(self) -> Any:
-        return msgspec.to_builtins(self, enc_hook=lambda scalar: scalar.item())
-
     def project(
         self, sources: Sources, table: Table, runs: Mapping[int, Any], charts: Mapping[str, Chart]
     ) -> Project:
@@ -144,7 +141,7 @@ class Outline:
             report,
             (
                 *without_recipes(len(self.report.added) - len(added)),
-                *[lost] * bool(self.corrections_left_out),
+                *([lost] if self.corrections_left_out else []),
             ),
         )
 
@@ -160,4 +157,14 @@ class Outline:
             return self.project(sources, sources.table(self.filters), {}, {})
         old = self.project(Sources((), None, self.options), self.pattern.table(), {}, {})
         new = repeated(old, *self.pattern.sorted_files(files))
-        return replace(new, skipped=old.skipped + new.skipped)
+        lacking = [each.name for each in self.files if each.sha256 not in given]
+        said = (
+            f"This is without {listing(lacking)}, which it had before. For the whole history, add that too."
+        )
+        return replace(
+            new, skipped=(*old.skipped, *([said] if lacking and len(self.files) > 1 else []), *new.skipped)
+        )
+
+
+def as_data(value: Any) -> Any:
+    return msgspec.to_builtins(value, enc_hook=lambda scalar: scalar.item())

@@ -64,7 +64,7 @@ def run_for(project: Project, question: Question, filters: Filters) -> Run | Non
 
 def forecasts_of(project: Project) -> list[tuple[Run, str]]:
     """Where the chosen run is a forecast: that of cost and that of closing, each with its model."""
-    if not (run := project.run) or run.study.validation != "dates":
+    if not (run := project.run) or not run.study.is_forecast:
         return []
     runs = (run_for(project, question, run.table.reading.options.filters) for question in FORECASTS[::-1])
     return [(each, project.model_of(each)) for each in runs if each]
@@ -124,7 +124,9 @@ def worklist(found: Outlook) -> pd.DataFrame:
         listed[PAID], listed[RESERVE] = costs.paid.round(2), (costs.booked - costs.paid).round(2)
     if costs and costs.rough and costs.has_reserves:
         lifted = costs.booked > forecast.predicted(costs.run, costs.model)
-        listed.loc[lifted, "reason 3"] = "It is booked above that, and is never put below what is booked"
+        listed.loc[lifted, "reason 3"] = (
+            "It is booked above that, so it gets its reserve's share of the whole shortfall"
+        )
     listed = listed.sort_values([SHORTFALL, CLOSING], ascending=[False, True], kind="stable")
     return (
         listed.assign(**{SHORTFALL: np.nan, RESERVE: np.nan}) if costs and not costs.has_reserves else listed

@@ -194,7 +194,7 @@ class Project:
         asked = (self.filters if filters is None else filters, study, False)
         same = [each for each in self.set_ups if (each.filters, each.study, each.past) == asked]
         new = SetUp(1 + max((each.number for each in self.set_ups), default=0), *asked)
-        return replace(self, set_ups=(*self.set_ups, *[new] * (not same)), study=study).choosing(
+        return replace(self, set_ups=(*self.set_ups, *([new] if not same else [])), study=study).choosing(
             [*same, new][0].number
         )
 

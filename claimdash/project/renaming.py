@@ -43,18 +43,18 @@ def of_column(old: str, new: str) -> Rewrite:
 
 
 def of_values(step: Merge) -> Rewrite:
-    """In filters on that column."""
+    """In filters on that column, and in the outcome of a study of it."""
     merged = {value.casefold() for value in step.values}
 
     def rewrite(value: Any, field: str) -> Any:
-        if not (
-            isinstance(value, dict)
-            and value.get("column") == step.column
-            and value.get("test") in ("is", "is not")
-        ):
+        if not isinstance(value, dict):
             return value
-        values = (step.into if each.casefold() in merged else each for each in value["values"])
-        return value | {"values": tuple(dict.fromkeys(values))}
+        filters = value.get("column") == step.column and value.get("test") in ("is", "is not")
+        if not filters and value.get("target") != step.column:
+            return value
+        listed = "values" if filters else "outcome"
+        values = (step.into if each.casefold() in merged else each for each in value.get(listed, ()))
+        return value | {listed: tuple(dict.fromkeys(values))}
 
     return rewrite
 

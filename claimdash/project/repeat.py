@@ -107,11 +107,7 @@ def suited(study: Study, table: Table) -> Study:
     """Less the columns to move in or out that the table does not have."""
     lists = {name: getattr(study, name) for name in ("drop", "keep", "later")}
     present: dict[str, Any] = {
-        name: [
-            each
-            for each in own
-            if each in table.kinds or (each in OWN_INPUTS and study.validation == "dates")
-        ]
+        name: [each for each in own if each in table.kinds or (each in OWN_INPUTS and study.is_forecast)]
         for name, own in lists.items()
         if own
     }

@@ -50,6 +50,8 @@ class Session:
         return recent[0].outline.report.style if recent else Style()
 
     def open(self, project: Project) -> None:
+        if self.job and self.project and project.id != self.project.id:
+            self.job.cancel()  # First, so that Undo brings back the models that had finished.
         self._step(lambda _: project)
 
     def change(self, action: Callable[[Project], Project]) -> None:

@@ -42,7 +42,7 @@ class Pattern:
 
     def table(self) -> Table:
         frame = pd.DataFrame({name: pd.Categorical(pd.Index([], dtype="str")) for name in self.kinds})
-        findings = (Finding("join_added_up", "note", ""),) * self.adds_up_the_join
+        findings = (Finding("join_added_up", "note", ""),) if self.adds_up_the_join else ()
         return Table("", frame, self.kinds, pd.DataFrame(), "", findings, self.reading)
 
     def sorted_files(self, files: Sequence[File]) -> tuple[list[File], File | None]:

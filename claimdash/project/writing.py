@@ -47,5 +47,6 @@ def unwritable(path: str | Path, error: OSError) -> ClaimdashError:
     """Windows refuses to replace a file that another program has open."""
     held = isinstance(error, PermissionError) and Path(path).exists()
     return ClaimdashError(
-        f"{path} cannot be written: {error.strerror}." + " If it is open in Excel or Word, close it." * held
+        f"{path} cannot be written: {error.strerror}."
+        + (" If it is open in Excel or Word, close it." if held else "")
     )

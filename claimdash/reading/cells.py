@@ -65,10 +65,10 @@ class Cells:
         return cls(_narrow(encoded.indices.to_numpy(), len(values)), values, stored)
 
     @classmethod
-    def of_encoded(cls, column: pa.DictionaryArray, stored: bool = False) -> "Cells":
+    def of_encoded(cls, column: pa.DictionaryArray) -> "Cells":
         values = pa.concat_arrays([column.dictionary.cast(pa.large_string()).fill_null(""), texts([""])])
         codes = column.indices.cast(pa.int64()).fill_null(len(values) - 1).to_numpy()
-        return cls(_narrow(codes, len(values)), values, stored)
+        return cls(_narrow(codes, len(values)), values, True)
 
     @classmethod
     def stack(cls, pieces: Sequence["Cells"]) -> "Cells":

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from claimdash.decisions import FileOptions, Layout, Options, Reading
-from claimdash.errors import ClaimdashError
+from claimdash.errors import ClaimdashError, EmptyError
 from claimdash.reading.append import append
 from claimdash.reading.cells import Grid
 from claimdash.reading.formats import files, frames
@@ -110,8 +110,7 @@ def _claims_sheets(
 def _rows_of(layout: Layout, rows: Sequence[int | str], numbered: bool) -> list[int]:
     """A bare number counts only where the file is `numbered`: the one that is read."""
     places = (str(row).rpartition("=") for row in rows)
-    names = {layout.source, layout.file, layout.sheet, f"{layout.file}, {layout.sheet}"}
-    return [int(row) for source, _, row in places if (source in names if source else numbered)]
+    return [int(row) for source, _, row in places if (source in layout.names if source else numbered)]
 
 
 def _largest_family(bodies: list[Body]) -> list[Body]:
@@ -163,9 +162,7 @@ def _sheet_findings(
         tables = [
             each for each in others if len(each.columns) > 1 and len(each.rows) > 1 and _has_figures(each)
         ]
-        damaged = [
-            error for error in unread.values() if "no rows" not in str(error) and "empty" not in str(error)
-        ]
+        damaged = [error for error in unread.values() if not isinstance(error, EmptyError)]
         message = f"Did not read {quoted(skipped, 8)} in {file}, where the columns differ from the claims'."
         severity: Severity = "warning" if tables or damaged else "note"
         yield Finding("other_sheets", severity, message, " ".join([*map(str, damaged[:1]), remedy]))

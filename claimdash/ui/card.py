@@ -17,6 +17,7 @@ from claimdash.project.choices import Choices
 from claimdash.project.project import Project
 from claimdash.table import Table
 from claimdash.ui import workspace
+from claimdash.ui.widgets.grid import grid_height
 from claimdash.ui.widgets.text import plain
 from claimdash.wording import counted
 
@@ -130,7 +131,7 @@ def show_claims(table: Table, positions: np.ndarray, name: str) -> None:
     ]
     st.container(key=f"listed-{long}-{name.encode().hex()}").dataframe(
         listed,
-        height=min(300, 35 * len(listed) + 38),
+        height=grid_height(len(listed), 300),
         column_config={column: st.column_config.DateColumn() for column in days},
         placeholder="",
     )

@@ -21,7 +21,7 @@ KEPT_HOURS = 12
 WAITING = "waiting"  # In a tab's session state while it waits on the Train page.
 REFUSED = "refused"  # The same, for why its last change was refused.
 OFFER = "offer"  # Among the views: the project before, and how the files just opened could join it.
-CHOOSERS = ("selectbox", "radio", "multiselect", "segmented_control", "pills", "select_slider")
+CHOOSERS = ("selectbox", "multiselect", "segmented_control", "pills")
 
 
 class Workspace(Session):
@@ -137,10 +137,10 @@ def keep(widget: Callable[..., Any], label: str, *args: Any, key: str, default: 
     views = current().views
     value = views.get(key, default)
     if widget.__name__ in CHOOSERS:
-        offered = list(args[0] if args else options["options"])
-        if widget.__name__ == "multiselect" or options.get("selection_mode") == "multi":
+        offered = list(args[0])
+        if widget.__name__ == "multiselect":
             value = [choice for choice in value or () if choice in offered]
-        elif not isinstance(default, tuple) and value not in offered:
+        elif value not in offered:
             value = default
     return _draw(widget, label, args, f"keep-{key}", value, lambda new: views.update({key: new}), options)
 

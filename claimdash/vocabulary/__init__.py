@@ -1,1 +1,1 @@
-"""Every word list: `names` for columns' names, and `terms` for what cells say."""
+"""The word lists: `names` for columns' names, and `terms` for what cells say."""

@@ -101,7 +101,7 @@ INCURRED = Hint(
 PAID = Hint(
     "*paid* pd ptd payment* pmt pmts pymt payout* pay paye* paiement* regle* *zahlung* *gezahlt* *bezahlt* "
     "pagad* pago pagos pagat* pagament* liquidato *betaald* *betaling* wyplat* odenen *已付* *赔付* *支払* "
-    "*выплат*",
+    "*выплат* disbursed",
     unless=Hint("unpaid *備金*"),
 )
 OWN_SHARE = Hint("member_paid patient_paid member_resp* patient_resp* copay* co_pay* coinsur* other_ins* cob")

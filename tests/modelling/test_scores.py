@@ -125,7 +125,7 @@ def test_the_bootstrap_agrees_with_resampling_rows(share_paid):
 
     def lead(rows):
         one, other = (
-            run.target.merit(run.actual[rows], run.output(m)[rows], None) for m in ("linear", "tree")
+            run.target.signed_score(run.actual[rows], run.output(m)[rows], None) for m in ("linear", "tree")
         )
         return one - other
 

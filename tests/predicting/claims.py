@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from claimdash.modelling.running.predictor import final_model
+from claimdash.predicting.scoring import described
 from claimdash.reading import Upload, read
 
 
@@ -29,3 +31,7 @@ def as_file(frame, name="claims.csv", **marks):
 
 def as_table(frame, **options):
     return read(as_file(frame), **options)
+
+
+def predictions(run, model, frame):
+    return described(run, model, final_model(run, model).predict_proba(frame), frame)

@@ -22,7 +22,7 @@ from claimdash.project import recipes
 from claimdash.project.choices import Choices
 from claimdash.project.project import Project
 from claimdash.reading import Upload, read
-from tests.predicting.claims import as_file, claims
+from tests.predicting.claims import as_file, claims, predictions
 
 FORMAT_1 = Path(__file__).with_name("synthetic-format-1.claimdash")  # Saved by the first release.
 
@@ -117,7 +117,7 @@ def test_format_1_opens_and_predicts():
     for run in opened.runs:
         assert verdict(run).text
         new = scoring.read_new(run, [as_file(claims(5, 1))])
-        assert scoring.predictions(run, "linear", new.claims.frame).notna().all(axis=None)
+        assert predictions(run, "linear", new.claims.frame).notna().all(axis=None)
 
 
 def test_format_2_opens_whole_and_goes_on_working():
@@ -132,5 +132,5 @@ def test_format_2_opens_whole_and_goes_on_working():
     charts, failed = recipes.made(opened)
     assert (len(charts), failed, opened.report.title_of(charts[0])) == (2, [], "Our models")
     assert (opened.report.style.numbers, opened.report.notes) == ("1.234,56", {"summary": "A note."})
-    assert len(scoring.predictions(outcome, "linear", outcome.table.frame)) == len(outcome.table)
+    assert len(predictions(outcome, "linear", outcome.table.frame)) == len(outcome.table)
     assert b"Synthetic Insurer" in report.to_bytes(opened, ".html")

@@ -15,14 +15,14 @@ from claimdash.deciding import worklist
 from claimdash.edits import Filter
 from claimdash.errors import ClaimdashError
 from claimdash.explaining import reasons
-from claimdash.export import predictions
+from claimdash.export.predictions import scored_sheet
 from claimdash.modelling.planning import plan_study
 from claimdash.modelling.running.runner import latest_test, train
 from claimdash.predicting import drift, ranges, scoring, typed
 from claimdash.project import file as project
 from claimdash.project.project import Project
 from claimdash.reading import Upload
-from tests.predicting.claims import as_file, as_table, claims
+from tests.predicting.claims import as_file, as_table, claims, predictions
 from tests.reading.making import workbook
 
 
@@ -67,7 +67,7 @@ def test_a_workbook_s_cells_come_back_unchanged(classes):
         [55.5, "Flood", dt.datetime(2023, 1, 2), "123456789012345678", "<b>a</b>", -5, "TRUE"],
     ]
     new, result = score(classes, workbook({"New": [["New claims"], [], *rows]}))
-    written = cells(predictions.scored_sheet(new, result, excel=True))
+    written = cells(scored_sheet(new, result, excel=True))
     assert [row[:7] for row in written] == rows
     assert [[type(cell) for cell in row[:7]] for row in written] == [list(map(type, row)) for row in rows]
     assert [row[7] for row in written] == ["prediction (2)", *result["prediction"]]
@@ -77,9 +77,9 @@ def test_a_csv_s_cells_come_back_unchanged(classes):
     rows = [["Claim No", "Loss Date", "Cause", "Age", "Note"], ["007", "1/2/23", " Fire", "30.0", "-"]]
     rows += [["08", "", "NA", "1,000", "ሰላም"]]
     new, result = score(classes, Upload("n.csv", "\n".join("\t".join(row) for row in rows).encode()))
-    written = predictions.scored_sheet(new, result, excel=False).decode("utf-8-sig")
+    written = scored_sheet(new, result, excel=False).decode("utf-8-sig")
     assert [row[:5] for row in csv.reader(io.StringIO(written), delimiter="\t")] == rows
-    assert cells(predictions.scored_sheet(new, result, excel=True))[1][:4] == [
+    assert cells(scored_sheet(new, result, excel=True))[1][:4] == [
         "007",
         dt.datetime(2023, 2, 1),
         " Fire",
@@ -155,7 +155,7 @@ def test_the_range_on_real_injury_claims_that_training_never_saw(real_data):
     frame = pd.read_csv(real_data / "aus-injury.csv").sample(frac=1, random_state=0)
     table = as_table(frame[5000:])
     run = train(table, plan_study(table, "AggClaim", models=["boosting"], folds=3))
-    result = scoring.predictions(run, "boosting", scoring.read_new(run, [as_file(frame[:5000])]).claims.frame)
+    result = predictions(run, "boosting", scoring.read_new(run, [as_file(frame[:5000])]).claims.frame)
     actual = frame["AggClaim"].to_numpy()[:5000]
     assert 0.88 <= ((result["range low"] <= actual) & (actual <= result["range high"])).mean() <= 0.92
 
@@ -210,17 +210,13 @@ def test_a_claim_with_no_exposure_is_listed_and_gets_no_amount():
 def test_a_predicted_csv_has_the_file_s_separator_and_one_decimal_mark(classes):
     frame = claims(20, 3)
     new, result = score(classes, as_file(frame, sep=";", decimal=","))
-    written = pd.read_csv(
-        io.BytesIO(predictions.scored_sheet(new, result, excel=False)), sep=";", decimal=","
-    )
+    written = pd.read_csv(io.BytesIO(scored_sheet(new, result, excel=False)), sep=";", decimal=",")
     assert written["Cost"].tolist() == frame["Cost"].tolist()
     assert written["reason 1"].str.contains(r"\d,\d points").all()
     assert written["probability Paid"].tolist() == pytest.approx(
         result["probability Paid"].tolist(), abs=1e-4
     )
-    assert [row[5] for row in cells(predictions.scored_sheet(new, result, excel=True))[1:]] == frame[
-        "Cost"
-    ].tolist()
+    assert [row[5] for row in cells(scored_sheet(new, result, excel=True))[1:]] == frame["Cost"].tolist()
 
 
 def test_every_month_s_sheet_is_predicted_and_keeps_its_number_formats(classes):
@@ -231,9 +227,9 @@ def test_every_month_s_sheet_is_predicted_and_keeps_its_number_formats(classes):
             for cell in writer.sheets[name]["F"][1:]:
                 cell.number_format = f'"{name}" #,##0.0'
     new, result = score(classes, Upload("months.xlsx", output.getvalue()))
-    book = openpyxl.load_workbook(io.BytesIO(predictions.scored_sheet(new, result, excel=True)))
+    book = openpyxl.load_workbook(io.BytesIO(scored_sheet(new, result, excel=True)))
     for name, frame in zip(("Jan", "Feb"), months, strict=True):
         assert [cell.value for cell in book[name]["F"][1:]] == frame["Cost"].tolist()
         assert {cell.number_format for cell in book[name]["F"][1:]} == {f'"{name}" #,##0.0'}
-    together = pd.read_csv(io.BytesIO(predictions.scored_sheet(new, result, excel=False)))
+    together = pd.read_csv(io.BytesIO(scored_sheet(new, result, excel=False)))
     assert together["source"].str.contains("Feb").tolist() == [False] * 10 + [True] * 12

@@ -15,7 +15,7 @@ from claimdash.modelling.running import fitting
 from claimdash.modelling.running.runner import Training, train
 from claimdash.project import file, recipes
 from claimdash.project.journal import Journal
-from claimdash.project.outline import Outline
+from claimdash.project.outline import Outline, as_data
 from claimdash.project.project import Project
 from claimdash.project.session import Session
 from claimdash.reading import Upload, read
@@ -41,7 +41,7 @@ ACTIONS = [
 
 def replayed(project):
     """From the choices as JSON and the files' bytes, with nothing of the project's own in memory."""
-    outline = msgspec.json.decode(json.dumps(Outline.of(project).to_data()), type=Outline)
+    outline = msgspec.json.decode(json.dumps(as_data(Outline.of(project))), type=Outline)
     given = [FILES[each.name] for each in outline.files]
     fresh, set_ups = outline.continued(given), []
     for new, old in zip(fresh.set_ups, project.set_ups, strict=True):

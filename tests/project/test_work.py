@@ -24,7 +24,7 @@ from claimdash.project.project import Project
 from claimdash.project.repeat import repeated
 from claimdash.project.session import MOST_RESULTS, Session
 from claimdash.reading import Upload
-from tests.predicting.claims import as_file, claims
+from tests.predicting.claims import as_file, claims, predictions
 from tests.predicting.test_project import FORMAT_1
 from tests.project.work import FEBRUARY, FIRES, JANUARY, STATUS, finished, shown, trained
 
@@ -121,7 +121,7 @@ def test_format_1_can_be_filtered_corrected_trained_and_saved_again():
     old = file.load(FORMAT_1)
     session, new = Session(), scoring.read_new(old.run, [as_file(claims(5, 1))]).claims.frame
     again = file.load(Upload("p", file.to_bytes(old)))
-    pd.testing.assert_frame_equal(*(scoring.predictions(each.run, "linear", new) for each in (old, again)))
+    pd.testing.assert_frame_equal(*(predictions(each.run, "linear", new) for each in (old, again)))
     session.open(again.filtered((Filter("Cause", ("Fire", "Hail")),)))
     assert len(session.project.table) == old.table.frame["Cause"].isin(["Fire", "Hail"]).sum()
     assert session.project.runs == again.runs

@@ -213,7 +213,9 @@ def named_period(table: Table, rows: np.ndarray | slice, latest: pd.Timestamp) -
     for name in table.columns("category", "date"):
         if (cells := table.frame[name].iloc[rows]).iloc[:200].nunique() == 1 and cells.nunique() == 1:
             first = cells.dropna().iloc[0]
-            texts.append(f"{first:%Y%m}" * (first.day == 1) if table.kinds[name] == "date" else first)
+            texts.append(
+                (f"{first:%Y%m}" if first.day == 1 else "") if table.kinds[name] == "date" else first
+            )
     ends = filter(None, map(periods.last_day, texts))
     return next((end for end in ends if 0 <= (end - latest.date()).days < 31), None)
 
@@ -231,6 +233,9 @@ def find_as_at(draft: Draft) -> None:
     stated = [day for source, day in titled.items() if day and (source in in_use or not in_use)]
     column, clock = (book.first(meaning) for meaning in ("as_at", "transaction_date"))
     latest = last_day_seen(draft)
+    if clock and table.kinds[clock] == "date" and table.frame[clock].count():
+        # The totals take in every transaction, so they are not as at an earlier day.
+        stated = [day for day in stated if day >= table.frame[clock].max().date()]
     if column and table.kinds[column] == "date" and table.frame[column].count():
         draft.set(
             as_at=whole_month(table.frame[column].max(), latest), why_as_at=f'It is the latest "{column}".'

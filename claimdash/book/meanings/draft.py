@@ -1,4 +1,4 @@
-"""A book in the making. The first decision about a column stands, and the user's come first."""
+"""A book being made. The user's decisions come first. `give` keeps an earlier one, and `note` overrules."""
 
 from dataclasses import replace
 from typing import Any

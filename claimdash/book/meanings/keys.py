@@ -4,6 +4,7 @@ import numpy as np
 
 from claimdash.book.meanings.draft import BY_NAME, Draft
 from claimdash.book.values import (
+    MAX_MEAN_GROUP,
     MIN_GROUPS,
     codes,
     is_whole,
@@ -16,8 +17,6 @@ from claimdash.reading.append import SOURCE_COLUMN
 from claimdash.table import Table
 from claimdash.vocabulary import names
 from claimdash.vocabulary.hints import Hint
-
-MAX_MEAN_GROUP = 40
 
 
 def name_the_claim(draft: Draft) -> None:
@@ -47,7 +46,7 @@ def _is_number_of(table: Table, name: str, hint: Hint) -> bool:
     others = (names.CUSTOMER, names.PLACE, names.HISTORY, names.PAYMENT, names.POLICY)
     if name not in hint or not (names.is_numbered(name) or names.is_party(name)):
         return False
-    if any(name in other for other in others if other is not hint):
+    if any(name in other for other in others):
         return False
     if table.kinds[name] == "identifier":
         return True

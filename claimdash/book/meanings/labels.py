@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from claimdash.book.meanings.draft import Draft
+from claimdash.book.meanings.draft import BY_USER, Draft
 from claimdash.book.values import (
     codes,
     is_whole,
@@ -16,7 +16,7 @@ from claimdash.book.values import (
     value_labels,
     zero_share,
 )
-from claimdash.table import Table
+from claimdash.table import Table, find_name
 from claimdash.vocabulary import names, terms
 from claimdash.wording import quoted, typed
 
@@ -102,8 +102,8 @@ def find_open(draft: Draft) -> None:
         found, labels = value_labels(table, status)
         words = _by_words(table, status)
         if (asked := draft.asked.open_statuses) is not None:
-            chosen = [text for text in labels if text.casefold() in {each.casefold() for each in asked}]
-            draft.set(open_by=status, open_statuses=tuple(chosen), why_open="You said so.")
+            chosen = [text for text in labels if text in {find_name(labels, each) for each in asked}]
+            draft.set(open_by=status, open_statuses=tuple(chosen), why_open=BY_USER)
             return
         shares = np.bincount(found + 1, held, len(labels) + 1)[1:] / np.bincount(
             found + 1, None, len(labels) + 1

@@ -124,7 +124,7 @@ def _relabel(draft: Draft, name: str, meaning: str, why: str) -> None:
 def find_by_values(draft: Draft) -> None:
     """The surest rule comes first, and the first to speak of a column stands."""
     amounts, proven = _Amounts(draft), set()
-    for rule in (_paid_and_incurred, _ledger_sums, _nil_once_closed):
+    for rule in (_paid_and_incurred, _ledger_sums, _nil_once_closed, _beside_a_reserve):
         for name, meaning, why in list(rule(draft, amounts)):
             if name not in proven:
                 _relabel(draft, name, meaning, why)
@@ -169,6 +169,26 @@ def _nil_once_closed(draft: Draft, amounts: _Amounts) -> Relabelled:
     for name in amounts.values if amounts.open.sum() >= 4 else ():
         if draft.book.meaning(name) in ("estimate", "amount", "cost") and amounts.nil_once_closed(name):
             yield name, "outstanding", "Open claims hold some, and closed ones none."
+
+
+def _beside_a_reserve(draft: Draft, amounts: _Amounts) -> Relabelled:
+    """A lone cost, such as "Settled to date", either includes the reserve or is what has been paid."""
+    book = draft.book
+    costs, reserves = (
+        [name for name in book.having(each) if name in amounts.values] for each in ("cost", "outstanding")
+    )
+    if (
+        len(costs) != 1
+        or book.having("paid", "payment", "incurred")
+        or not any(map(amounts.nil_once_closed, reserves))
+    ):
+        return
+    held = sum(amounts.values[name] for name in reserves)
+    below = (amounts.values[costs[0]] < held - CENT)[held > 0]
+    if below.mean() >= 0.1:
+        yield costs[0], "paid", f'It is often less than "{reserves[0]}", so it cannot include that.'
+    elif len(below) >= 10 and not below.any() and costs[0] not in names.CLAIM_AMOUNT:
+        yield costs[0], "incurred", f'It is never less than "{reserves[0]}", so it includes that.'
 
 
 def _paid_and_incurred(draft: Draft, amounts: _Amounts) -> Relabelled:

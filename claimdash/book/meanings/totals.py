@@ -99,8 +99,8 @@ def _choose(draft: Draft, columns: list[str], meaning: str) -> Choice:
         _the_heads,
     )
     for rule in rules:
-        left = rule(draft, values) or list(values)
-        if rule in (_by_period, _the_heads) and len(rule(draft, values)) == len(values):
+        left = (kept := rule(draft, values)) or list(values)
+        if rule in (_by_period, _the_heads) and len(kept) == len(values):
             return left, why
         values = {name: values[name] for name in left}
         why = f"{quoted(left)} {'counts' if len(left) == 1 else 'count'} in its place."
@@ -160,8 +160,7 @@ def _without_parts(draft: Draft, values: Values) -> list[str]:
     gone: set[str] = set()
     for rule in ledger.sums(draft.table, draft.book):
         if rule.total in values and not values.keys().isdisjoint(rule.added):
-            is_net = rule.subtracted or any(draft.book.meaning(name) == "recovery" for name in rule.added)
-            gone |= {rule.total} if is_net and rule.subtracted else set(rule.added)
+            gone |= {rule.total} if rule.subtracted else set(rule.added)
     return [name for name in values if name not in gone]
 
 

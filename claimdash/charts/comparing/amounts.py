@@ -18,13 +18,13 @@ FEW_ROWS = 30
 
 
 def _format(run: Run) -> Format:
-    return "money" if run.plan.target in book_of(run.table).money else "number"
+    return book_of(run.table).format_of(run.plan.target)
 
 
 def _rows(run: Run) -> str:
     return (
         "open claims"
-        if run.study.validation == "dates"
+        if run.study.is_forecast
         else "exposure"
         if run.plan.exposure
         else run.table.nouns.lower()
@@ -35,9 +35,7 @@ def _rows(run: Run) -> str:
 def lorenz(run: Run) -> Chart:
     x, y = f"Share of {_rows(run)}, highest predictions first", f"Share of {run.plan.target}"
     curves = {
-        run.name(m): amounts.lorenz(run, m)
-        for m in ranking(run)
-        if m != "baseline" or run.study.validation == "dates"
+        run.name(m): amounts.lorenz(run, m) for m in ranking(run) if m != "baseline" or run.study.is_forecast
     }
     tidy = pd.concat(
         [pd.DataFrame({"Model": n, x: xs, y: ys}) for n, (xs, ys) in curves.items()], ignore_index=True
@@ -53,7 +51,7 @@ def lorenz(run: Run) -> Chart:
         format="share",
         x_format="share",
         colours=colours(run),
-        diagonal="At random" if run.study.validation == "dates" else "Baseline",
+        diagonal="At random" if run.study.is_forecast else "Baseline",
     )
     notes = " Lorenz curves: the further above the diagonal, the better the ranking."
     return Chart("lorenz", title, caption(run) + notes, tidy, figure, {x: "share", y: "share"})
@@ -135,7 +133,7 @@ def relativities(run: Run) -> Chart:
         "other inputs held "
         "still. Low and High are a 95% interval."
     )
-    notes += " A blank repeats what other inputs say." * bool(numbers[effect].hasnans)
+    notes += " A blank repeats what other inputs say." if numbers[effect].hasnans else ""
     counts = run.table.nouns
     numbers = numbers.rename(columns={"Claims": counts})
     formats: dict[str, Format] = dict.fromkeys(numbers.columns[3:], "score" if multiplies else "number")

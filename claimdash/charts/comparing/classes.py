@@ -154,6 +154,6 @@ def curves(run: Run, chosen: int, kind: str) -> Chart:
     notes = (
         f" {'The mean of the folds' if kind == 'roc' else 'All folds together'}, with the {area} in brackets."
     )
-    notes += f" Drawn from one row in {confusion.curve_step(run)}." * (confusion.curve_step(run) > 1)
+    notes += f" Drawn from one row in {confusion.curve_step(run)}." if confusion.curve_step(run) > 1 else ""
     title = title if len(tidy) else f'"{label}" cannot be told from the rest in these test claims'
     return Chart(f"{kind}:{chosen}", title, caption(run) + notes, tidy, figure, {x: "share", y: "share"})

@@ -10,11 +10,11 @@ def charts(run: Run) -> list[Chart]:
     board = scores.leaderboard(run, False)
     if not run.trained:
         return [board]
-    if run.study.validation == "dates":
+    if run.study.is_forecast:
         return [past_totals(run), board, scores.by_fold(run, "gini")]
     shown, leader = [board, scores.by_fold(run, run.target.deciding)], run.trained[0]
     if not run.target.classes:
         return [*shown, amounts.lift(run, leader)]
     shown.append(classes.matrices(run, classes.leading(run)[: 4 if len(run.target.classes) <= 3 else 2]))
-    shown += [classes.per_class(run, leader, not run.study.published)] * (len(run.target.classes) > 2)
-    return shown + [classes.averages(run)] * run.study.published
+    shown += [classes.per_class(run, leader, not run.study.published)] if len(run.target.classes) > 2 else []
+    return shown + ([classes.averages(run)] if run.study.published else [])

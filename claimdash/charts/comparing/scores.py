@@ -30,8 +30,8 @@ def leaderboard(run: Run, timed: bool = True) -> Chart:
     board, found = scores.leaderboard(run), verdict(run)
     deciding = SCORES[run.target.deciding]
     keys = [run.target.deciding, "spread", *(key for key in MAIN_SCORES if key != run.target.deciding)]
-    keys = ["total_ratio", "gini", "deviance"] if run.study.validation == "dates" else keys
-    numbers = board[["name", *(key for key in keys if key in board), *["seconds"] * timed]].dropna(
+    keys = ["total_ratio", "gini", "deviance"] if run.study.is_forecast else keys
+    numbers = board[["name", *(key for key in keys if key in board), *(["seconds"] if timed else [])]].dropna(
         axis=1, how="all"
     )
     headings = {"name": "Model", "spread": "Spread (±)", "seconds": "Time"}
@@ -59,7 +59,11 @@ def leaderboard(run: Run, timed: bool = True) -> Chart:
     formats: dict[str, Format] = {**FORMATS, "Spread (±)": deciding.format, "Time": "seconds"}
     if run.plan.target in book_of(run.table).money:
         formats |= dict.fromkeys((SCORES["mae"].name, SCORES["rmse"].name), "money")
-    spread = f" {how_scored(run)} Spread is one standard deviation between folds." * ("Spread (±)" in numbers)
+    spread = (
+        f" {how_scored(run)} Spread is one standard deviation between folds."
+        if "Spread (±)" in numbers
+        else ""
+    )
     return Chart("leaderboard", title, caption(run) + spread, numbers.reset_index(drop=True), None, formats)
 
 
@@ -117,6 +121,7 @@ def so_far(done: pd.DataFrame) -> Chart:
 def set_ups(run: Run, runs: Sequence[Run]) -> Chart:
     """Every run that was tested on this run's claims, by its score."""
     score, named = SCORES[run.target.deciding], dict(zip(names(runs), runs, strict=True))
+    numbers = {name: str(number) for number, name in enumerate(named, 1)}
     lines = [
         (name, other.name(model), score_of(other, model))
         for name, other in named.items()
@@ -127,14 +132,14 @@ def set_ups(run: Run, runs: Sequence[Run]) -> Chart:
     name, model, best = tidy.sort_values(score.name, ascending=not score.more_is_better, kind="stable").iloc[
         0
     ]
-    title = f"The best {score_words(run)} is {score.show(best)}: {model} in set-up {name.split('.')[0]}"
+    title = f"The best {score_words(run)} is {score.show(best)}: {model} in set-up {numbers[name]}"
     if hindsight := [*named[name].plan.kept, *named[name].plan.running]:
         title += f", which sees {listing(hindsight, 3)}"
     if np.isnan(best):
         title = f"{score.name} cannot be worked out, as the test claims all have one outcome"
     figure = draw.bars(tidy, "Model", score.name, series="Set-up", format=score.format, horizontal=True)
     note = "The best of many tries is partly luck."
-    if apart := [name.split(".")[0] for name, other in named.items() if not comparable(other, run)]:
+    if apart := [numbers[name] for name, other in named.items() if not comparable(other, run)]:
         note += (
             f" Not ranked with these, since the outcome, the test or its claims differ: {listing(apart, 12)}."
         )
@@ -158,7 +163,7 @@ def learning_curve(run: Run, model: str) -> Chart:
         colours=shades,
     )
     formats: dict[str, Format] = dict.fromkeys(wide.columns, score.format) | {"Training claims": "count"}
-    folds = f" Mean of {learning.FOLDS} folds." * (len(run.fold_names) > learning.FOLDS)
+    folds = f" Mean of {learning.FOLDS} folds." if len(run.fold_names) > learning.FOLDS else ""
     return Chart(
         f"learning:{model}",
         learning.diagnosis(run, model),

@@ -27,10 +27,6 @@ def heading(name: str, *taken: str) -> str:
     return heading(f"{name} ", *taken) if name in taken else name
 
 
-def format_of(table: Table, name: str) -> Format:
-    return "money" if name in book_of(table).money else "number"
-
-
 def is_private(table: Table, *columns: str | None) -> bool:
     """Whether a chart of these columns would name single claims or people."""
     return not {*book_of(table).personal, *book_of(table).identifiers, *table.columns("text")}.isdisjoint(
@@ -55,7 +51,7 @@ def _label_edges(figure: go.Figure, bands: list[str]) -> None:
     """A histogram's axis names where each band starts. Zero and blanks are named under their own bars."""
     ticks = {}
     for place, text in enumerate(bands):
-        start, *rest = text.split()
+        start, *rest = text.split(" ")
         if not rest:
             ticks[float(place)] = text
         elif start not in ("under", "over"):
@@ -126,7 +122,7 @@ def distribution(table: Table, name: str) -> Chart:
 
 def _distribution_title(table: Table, name: str, shares: pd.Series) -> str:
     filled, facts = shares.drop(EMPTY, errors="ignore"), describe(table, name)
-    rows = table.nouns.lower() + " that have one" * bool(facts["missing"])
+    rows = table.nouns.lower() + (" that have one" if facts["missing"] else "")
     filled = (filled / filled.sum()).drop([histogram_groups(table, name).others], errors="ignore")
     if filled.empty:
         return f"{name} is always empty"
@@ -147,7 +143,9 @@ def _distribution_title(table: Table, name: str, shares: pd.Series) -> str:
         )
     if facts["median"] == 0 and filled.get("0", 0) >= 0.25:
         return f"{name} is zero in {wording.number(filled['0'], 'share')} of {rows}"
-    low, middle, high = (wording.number(facts[key], format_of(table, name)) for key in ("q1", "median", "q3"))
+    low, middle, high = (
+        wording.number(facts[key], book_of(table).format_of(name)) for key in ("q1", "median", "q3")
+    )
     return f"{name} is typically {middle}, with half its values from {low} to {high}"
 
 
@@ -176,14 +174,16 @@ def density(table: Table, name: str, target: str | None = None) -> Chart:
         column,
         "Density",
         series="Group" if outcome else None,
-        x_format=format_of(table, name),
+        x_format=book_of(table).format_of(name),
         log_x=log,
         colours=class_colours(outcome) if outcome else None,
         filled=not outcome,
     )
     figure.update_layout(yaxis_showticklabels=False)
     peaks = numbers.loc[numbers.groupby("Group")["Density"].idxmax()].sort_values(column)
-    places = [wording.number(float(f"{value:.3g}"), format_of(table, name)) for value in peaks[column]]
+    places = [
+        wording.number(float(f"{value:.3g}"), book_of(table).format_of(name)) for value in peaks[column]
+    ]
     title = f"{name} peaks near {places[0]}" if places else f"{name} has too few values for a curve"
     if len(set(places)) > 1:
         first, last = peaks["Group"].iloc[[0, -1]]
@@ -193,7 +193,7 @@ def density(table: Table, name: str, target: str | None = None) -> Chart:
     caption += " Log scale, of values above zero." if log else ""
     if len(table) > breakdown.DENSITY_ROWS:
         caption += f" From a sample of {tally(breakdown.DENSITY_ROWS)} rows."
-    formats: dict[str, Format] = {column: format_of(table, name), "Density": "number"}
+    formats: dict[str, Format] = {column: book_of(table).format_of(name), "Density": "number"}
     return Chart(
         f"density:{name}:{target}", title, caption, numbers, figure, formats, is_private(table, name)
     )
@@ -212,7 +212,7 @@ def outcome_by(table: Table, name: str, target: str) -> Chart:
         ends = solid.loc[[solid[lead].idxmin(), solid[lead].idxmax()]]
         low, high = (
             f"{wording.number(row[lead], format)} for {_named(table, name, row[column])}"
-            + f" ({wording.counted(row[table.nouns], table.noun)})" * (row[table.nouns] < FEW_ROWS)
+            + (f" ({wording.counted(row[table.nouns], table.noun)})" if row[table.nouns] < FEW_ROWS else "")
             for _, row in ends.iterrows()
         )
         title = f"By {name}, {what} runs from {low} to {high}"
@@ -284,7 +284,7 @@ def _average_by(table: Table, name: str, parts: Groups, target: str) -> Built:
     exposure = exposure_column(table, target)
     exposure = None if exposure == name else exposure
     lead = f"{target} per unit of {exposure}" if exposure else f"Average {target}"
-    column, format = heading(name, table.nouns, lead), format_of(table, target)
+    column, format = heading(name, table.nouns, lead), book_of(table).format_of(target)
     rows, rates, overall = breakdown.rates(table, parts, target, exposure)
     numbers = pd.DataFrame({column: parts.labels, table.nouns: rows, lead: rates})[rows > 0]
     usual = draw.Reference(overall, f"All {table.nouns.lower()}, {wording.number(overall, format)}")

@@ -4,7 +4,7 @@ import pandas as pd
 
 from claimdash import wording
 from claimdash.book.understanding import book_of
-from claimdash.charts.exploring.explore_columns import format_of, heading
+from claimdash.charts.exploring.explore_columns import heading
 from claimdash.exploring import breakdown
 from claimdash.plotting import draw
 from claimdash.plotting.chart import Chart, repeatable
@@ -34,7 +34,7 @@ def largest(table: Table, money: str, target: str | None) -> Chart:
     origin = [heading(level, *columns) for level in rows.index.names]
     numbers = numbers.rename_axis(origin).reset_index().astype(dict.fromkeys(origin, str))
     title = (
-        f"The largest {money} is {wording.number(rows[money].iloc[0], format_of(table, money))}"
+        f"The largest {money} is {wording.number(rows[money].iloc[0], book_of(table).format_of(money))}"
         if len(rows)
         else f"{money} is empty"
     )
@@ -44,7 +44,7 @@ def largest(table: Table, money: str, target: str | None) -> Chart:
         f"{table.caption}.",
         numbers,
         None,
-        {money: format_of(table, money)},
+        {money: book_of(table).format_of(money)},
         claim_rows=True,
     )
 

@@ -44,7 +44,7 @@ def group_charts(table: Table, target: str | None = None, count: int | None = No
         costly = numbers.loc[(numbers[shares[-1]] - numbers[shares[0]]).idxmax()]
         claims, amount = (wording.number(costly[name], "share", places=0) for name in (shares[0], shares[-1]))
         title += f": group {costly['Group']} has {claims} of them and {amount} of {money}"
-        if left_out := len(tables.giants(table, money)):
+        if left_out := len(tables.outliers(table, money)):
             caption += f" Shares of {money} leave out the {left_out} largest, which outweigh all the rest."
     tidy = numbers[shares].assign(Group=labels).melt("Group", var_name="Measure", value_name="Share")
     figure = draw.bars(tidy, "Group", "Share", series="Measure", format="share", horizontal=True)

@@ -10,7 +10,6 @@ from claimdash.book.grouping import EMPTY, Groups
 from claimdash.book.understanding import book_of
 from claimdash.charts.exploring.explore_columns import (
     class_colours,
-    format_of,
     heading,
     is_private,
     thin_labels,
@@ -30,7 +29,9 @@ TOTAL = "Total"
 def _format(found: Pivoted, measure: Measure) -> Format:
     if measure.how in ("Claims", "Share"):
         return "count" if measure.how == "Claims" else "share"
-    return "number" if book_of(found.table).mixes_currencies else format_of(found.table, measure.column)
+    return (
+        "number" if book_of(found.table).mixes_currencies else book_of(found.table).format_of(measure.column)
+    )
 
 
 def _names(found: Pivoted) -> tuple[list[str], list[str]]:
@@ -87,13 +88,13 @@ def table_of(rows: Table, pivot: Pivot) -> Chart:
     for (code, at), values in zip(cells.heads, cells.values.T, strict=True):
         name = measures[at]
         if found.pivot.across:
-            name = _label(found.groups[-1], code) + f": {name}" * (len(measures) > 1)
+            name = _label(found.groups[-1], code) + (f": {name}" if len(measures) > 1 else "")
         name = heading(name, *columns)
         columns[name], formats[name] = values, _format(found, found.pivot.measures[at])
     heads = dict(zip(formats, cells.heads, strict=True))
 
     def behind(row: int, column: str | None) -> Listed:
-        wanted = [*cells.keys[row], *[heads.get(column or "", (ALL,))[0]] * bool(found.pivot.across)]
+        wanted = [*cells.keys[row], *([heads.get(column or "", (ALL,))[0]] if found.pivot.across else [])]
         return _listed(found, wanted, found.groups)
 
     title = f"{listing(measures)}" + (f" by {listing([each.strip() for each in fields])}" if fields else "")
@@ -154,7 +155,7 @@ def chart_of(rows: Table, pivot: Pivot) -> Chart | None:
     if not fields:
         return None
     places = sorted(
-        [0, *[len(fields) - 1 if found.pivot.across else 1] * (len(fields) > 1)],
+        [0, *([len(fields) - 1 if found.pivot.across else 1] if len(fields) > 1 else [])],
         key=lambda at: not found.pivot.fields[at].period,
     )
     names, whole = [fields[at] for at in places], [found.groups[at] for at in places]

@@ -40,7 +40,7 @@ def _say(now: Standing, figure: Figure, value: float) -> str:
 
 def _periods(now: Standing, found: Triangle, pack: Pack) -> tuple[str, list[str]]:
     labels = [period_label(start, pack.grain) for start in found.starts]
-    labels[-1] += " (part)" * bool(found.ages[0] < triangles.MONTHS[pack.grain])
+    labels[-1] += " (part)" if found.ages[0] < triangles.MONTHS[pack.grain] else ""
     return f"Loss {pack.grain.lower()}" if now.date("loss_date") else pack.grain, labels
 
 

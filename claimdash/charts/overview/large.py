@@ -1,12 +1,10 @@
 """Large losses, and events."""
 
-import datetime
-
 import numpy as np
 import pandas as pd
 
 from claimdash import wording
-from claimdash.book.past import EPOCH
+from claimdash.book.past import numbered_day
 from claimdash.book.strays import quotable
 from claimdash.book.values import numbers as as_numbers
 from claimdash.charts.exploring.explore_columns import heading, is_private
@@ -80,7 +78,7 @@ def events(table: Table, pack: Pack) -> Chart | None:
     codes = pd.Index(found).get_indexer(np.floor(as_numbers(now.claims.frame[now.date("loss_date")])))
     order = np.argsort(-sums(codes, len(found)), kind="stable")
     codes = np.append(np.argsort(order), -1)[codes]
-    labels = [day(EPOCH + datetime.timedelta(each)) for each in found[order]]
+    labels = [day(numbered_day(each)) for each in found[order]]
     numbers = pd.DataFrame({"Day": labels, "Claims": sums(codes, len(labels))})
     formats: dict[str, Format] = {"Claims": "count"}
     if now.cost is not None:

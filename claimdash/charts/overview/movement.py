@@ -195,7 +195,7 @@ def roll_forward(table: Table, pack: Pack) -> Chart | None:
         ROLL[key]: part for key, part in steps.items() if key in ("new_open", "closed") or not moved.rebuilt
     }
     then, now = _dates(moved)
-    parts = {f"Open at {then}": ends[0], **known, f"Open at {now}" + " " * (then == now): ends[1]}
+    parts = {f"Open at {then}": ends[0], **known, f"Open at {now}" + (" " if then == now else ""): ends[1]}
     numbers = pd.DataFrame({"Step": list(parts), "Claims": [each.change for each in parts.values()]})
     before, after = (len(each.rows) for each in ends)
     title = (

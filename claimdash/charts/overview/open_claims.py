@@ -136,8 +136,8 @@ def reporting_delay(table: Table, pack: Pack) -> Chart | None:
     numbers = pd.DataFrame({"Delay": labels, "Claims": sums(codes, len(labels))})
     numbers["Share"] = numbers["Claims"] / len(days)
     half, most = (int(each) for each in np.quantile(days[days >= 0], [0.5, 0.9], method="inverted_cdf"))
-    first = f"within {counted(half, 'day')}" if half else "on the day"
-    title = f"Half of the claims were reported {first}, and nine in ten within {counted(most, 'day')}"
+    first, then = (f"within {counted(each, 'day')}" if each else "on the day" for each in (half, most))
+    title = f"Half of the claims were reported {first}, and nine in ten {then}"
     figure = draw.bars(numbers, "Delay", "Claims", format="count")
     loss, report = now.date("loss_date"), now.date("report_date")
     note = f"From {loss} to {report}. Slow claims from recent losses have not come in yet."

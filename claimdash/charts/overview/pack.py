@@ -60,7 +60,12 @@ def charts(table: Table, pack: Pack, part: str) -> list[Chart]:
 def whole(table: Table, pack: Pack) -> dict[str, list[Chart]]:
     """The parts that have anything to show, with each currency's charts in turn."""
     packs = [replace(pack, currency=code) for code in currencies(table)] or [pack]
-    parts = {part: [chart for each in packs for chart in charts(table, each, part)] for part in PARTS}
+    parts = {
+        part: [
+            replace(chart, currency=each.currency) for each in packs for chart in charts(table, each, part)
+        ]
+        for part in PARTS
+    }
     parts["Position"].insert(0, position.figures(table, pack))
     return {part: found for part, found in parts.items() if found}
 
@@ -104,7 +109,8 @@ def _lacking(now: Standing, pack: Pack, part: str) -> Iterator[str]:
     if part in ("Position", "Open claims") and not is_open:
         yield "A status, a closing date or a reserve would show which claims are open."
     if part in ("Position", "Large losses") and now.cost is None:
-        yield f"A column of {'amounts paid' if can_add(table) else 'currencies'} would give the money."
+        lacking = "amounts paid" if can_add(now.claims, now.book) else "currencies"
+        yield f"A column of {lacking} would give the money."
     if part in ("Position", "Open claims") and is_open and now.arrival and not durations.lives(now):
         yield "A closing date would give the closings by month, and the time to close."
     if part in ("Position", "Open claims") and now.money.paid is not None and now.money.outstanding is None:

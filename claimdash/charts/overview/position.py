@@ -90,11 +90,11 @@ def by_month(table: Table, pack: Pack) -> Chart | None:
     now = standing(table, pack.currency)
     if (flow := durations.flow(now)) is None or len(flow.ends) < 2:
         return None
-    ends = [past.EPOCH + datetime.timedelta(int(each)) for each in flow.ends[1:]]
+    ends = [past.numbered_day(each) for each in flow.ends[1:]]
     rough = (found := durations.lives(now)) is not None and found.rough
     period, labels = "Up to" if rough else "Month", [(day if rough else month)(each) for each in ends]
     part = not rough and is_part(pd.Period(ends[-1], "M").end_time, now)
-    labels[-1] += " (part)" * part
+    labels[-1] += " (part)" if part else ""
     kinds = ["New"] if flow.closings is None else ["New", "Closed", "Open"]
     counts = {kind: [int(flow.rows(at, kind).sum()) for at in range(len(ends))] for kind in kinds}
     numbers = pd.DataFrame({period: labels, **counts})
@@ -116,9 +116,7 @@ def by_month(table: Table, pack: Pack) -> Chart | None:
         figure.data[-1].customdata = [len(drawn) + at for at in range(len(drawn) // 2)]
         drawn = pd.concat([drawn, numbers.tail(DRAWN_MONTHS).assign(Kind="Open")])
     last = numbers.iloc[-1]
-    when = (
-        f"Since {day(past.EPOCH + datetime.timedelta(int(flow.ends[-2])))}" if rough else f"In {labels[-1]}"
-    )
+    when = f"Since {day(past.numbered_day(flow.ends[-2]))}" if rough else f"In {labels[-1]}"
     title = f"{when}, {counted(last['New'], 'claim')} came in"
     title += f" and {tally(last['Closed'])} closed, leaving {tally(last['Open'])} open" if kinds[1:] else ""
 
@@ -130,9 +128,8 @@ def by_month(table: Table, pack: Pack) -> Chart | None:
             f"{kind}, {drawn[period].iloc[row]}",
         )
 
-    how = (
-        f"New by {now.arrival}."
-        + " A claim closes when it last did, so one that reopened was open all along." * bool(kinds[1:])
+    how = f"New by {now.arrival}." + (
+        " A claim closes when it last did, so one that reopened was open all along." if kinds[1:] else ""
     )
     return Chart(
         "by-month", title, caption(now, how), numbers, figure, dict.fromkeys(kinds, "count"), behind=behind
@@ -160,7 +157,7 @@ def _years(now: Standing) -> tuple[Groups, pd.DataFrame] | None:
     name = ("Loss year" if now.date("loss_date") else f"Year of {now.origin}") if dated else now.origin
     numbers, marks = _by(now, groups, name), year_marks(now)
     numbers[numbers.columns[0]] = [
-        text + f" ({listing(marks[text])})" * bool(marks[text]) for text in groups.labels
+        text + (f" ({listing(marks[text])})" if marks[text] else "") for text in groups.labels
     ]
     return groups, numbers
 
@@ -182,9 +179,9 @@ def year_marks(now: Standing) -> dict[str, list[str]]:
         marks[text] = []
         if text.isdigit() and now.book.row != "policy" and 1 < int(text) < 9000:
             end = datetime.date(int(text), 12, 31)
-            marks[text] += ["part"] * (is_part(end, now) or int(text) == first)
+            marks[text] += ["part"] if is_part(end, now) or int(text) == first else []
             unreported = delay >= 30 and now.as_at is not None and (now.as_at - end).days < delay
-            marks[text] += ["immature"] * bool(unreported or any(each[at] >= 1 for each in shares))
+            marks[text] += ["immature"] if unreported or any(each[at] >= 1 for each in shares) else []
     return marks
 
 

@@ -54,8 +54,8 @@ def _numbers(
 
 def _mark(now: Standing, found: Matched, period: str) -> str:
     marks = [each for each in year_marks(now).get(period, []) if each != "part"]
-    marks = ["part"] * (period in found.ends and is_part(found.ends[period], now)) + marks
-    return f" ({listing(marks)})" * bool(marks)
+    marks = (["part"] if period in found.ends and is_part(found.ends[period], now) else []) + marks
+    return f" ({listing(marks)})" if marks else ""
 
 
 def _listed(now: Standing, found: Matched, values: pd.Series) -> Listed:

@@ -22,7 +22,7 @@ def main_money(table: Table) -> str | None:
     return next(iter(book_of(table).money), None)
 
 
-def giants(table: Table, money: str) -> np.ndarray:
+def outliers(table: Table, money: str) -> np.ndarray:
     """The few claims that each outweigh all smaller ones together, and so would hide every share."""
     sizes = table.frame[money].abs()
     largest = sizes.nlargest(5)
@@ -38,7 +38,7 @@ def group_table(table: Table, groups: Groups) -> pd.DataFrame:
     if money := main_money(table):
         amounts = pd.Series(countable(table, book_of(table), money))
         summary[f"Median {money}"] = amounts.groupby(groups.labels).median()
-        amounts[giants(table, money)] = np.nan
+        amounts[outliers(table, money)] = np.nan
         summary[f"Share of {money}"] = amounts.groupby(groups.labels).sum() / (amounts.sum() or np.nan)
     return summary
 

@@ -44,6 +44,7 @@ class Feature:
     input: Input
     coder: Coder
     part: tuple[Literal["rate", "word"], int] | None = None
+    outcome: str = ""  # What a rate is of.
 
 
 class Encoder:
@@ -72,7 +73,7 @@ class Encoder:
                 self.rates[each.name] = Rates()
                 rates[each.name] = self.rates[each.name].fit_transform(own, len(counts), outcome)
                 self.features += [
-                    Feature(f"Usual {name} for {each.name}", each, self._number(column), ("rate", i))
+                    Feature(f"Usual {name} for {each.name}", each, self._number(column), ("rate", i), name)
                     for i, (name, column) in enumerate(zip(outcome.names, rates[each.name].T, strict=True))
                 ]
             self.features += self._own_features(each, own, counts, outcome, room)

@@ -27,12 +27,14 @@ class KernelMachine(BaseEstimator):
     def __init__(self, C: float = 1.0, width: float = 1.0, landmarks: int = LANDMARKS) -> None:
         self.C, self.width, self.landmarks = C, width, landmarks
 
-    def _place_landmarks(self, X: np.ndarray, chosen: np.ndarray) -> None:
+    def _place_landmarks(self, X: np.ndarray) -> None:
         self.gamma_ = np.float32(self.width / (X.shape[1] * float(X[:20_000].var()) or 1.0))
-        self.centres_ = X[chosen]
-        among = self._kernel(self.centres_).astype(float) + JITTER * np.eye(len(chosen))
+        self.centres_ = X[: self.landmarks].copy()
+        among = self._kernel(self.centres_).astype(float) + JITTER * np.eye(len(self.centres_))
         root = np.linalg.cholesky(among)
-        self.whitener_ = linalg.solve_triangular(root, np.eye(len(chosen)), lower=True).T.astype(np.float32)
+        self.whitener_ = linalg.solve_triangular(root, np.eye(len(self.centres_)), lower=True).T.astype(
+            np.float32
+        )
 
     def _kernel(self, X: np.ndarray) -> np.ndarray:
         exponent = X @ (2 * self.gamma_ * self.centres_.T)
@@ -61,7 +63,7 @@ class KernelClassifier(KernelMachine):
 
     def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
         self.classes_ = np.unique(y)
-        self._place_landmarks(X, np.arange(min(self.landmarks, len(X))))
+        self._place_landmarks(X)
         mapped = self.features(X)
         sides = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
         signs = np.where(y[:, None] == sides, np.float32(1), np.float32(-1))
@@ -98,7 +100,7 @@ class KernelRegressor(KernelMachine):
     """A least-squares SVM."""
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray) -> Self:
-        self._place_landmarks(X, np.arange(min(self.landmarks, len(X))))
+        self._place_landmarks(X)
         root, self.mean_ = np.sqrt(sample_weight, dtype=np.float32), np.average(y, weights=sample_weight)
         mapped = self.features(X)
         mapped *= root[:, None]

@@ -99,7 +99,7 @@ class Done(NamedTuple):
     settings: Settings = {}
     fit: Fit | None = None
     error: str | None = None
-    merit: float = np.nan
+    signed_score: float = np.nan
     cutoff: float | None = None
 
 
@@ -114,7 +114,7 @@ def data_of(table: Table, plan: Plan, sample: Sample) -> Data:
         if plan.study.estimate
         else None
     )
-    if estimate is not None and plan.study.validation == "dates":
+    if estimate is not None and plan.study.is_forecast:
         estimate = estimate.clip(LEAST_SHARE_OF_MEAN)  # A deviance cannot judge a reserve of nothing.
     return Data(plan, sample, inputs, values, estimate)
 
@@ -134,8 +134,12 @@ def work(data: Data, part: Part) -> Done:
         return Done(part, None, time.thread_time() - started, error=str(error) or type(error).__name__)
     keep = not part.inner and (part.fold is None or part.fold < KEPT_FOLDS)
     seconds, sample = time.thread_time() - started, data.sample
-    merit = sample.target.merit(sample.actual[test], output, sample.weight[test]) if len(test) else np.nan
-    return Done(part, output, seconds, fitted.settings, fitted if keep else None, None, merit, fitted.cutoff)
+    signed_score = (
+        sample.target.signed_score(sample.actual[test], output, sample.weight[test]) if len(test) else np.nan
+    )
+    return Done(
+        part, output, seconds, fitted.settings, fitted if keep else None, None, signed_score, fitted.cutoff
+    )
 
 
 def fit(data: Data, model: str, train: np.ndarray, settings: Settings | None = None) -> Fit:
@@ -143,7 +147,7 @@ def fit(data: Data, model: str, train: np.ndarray, settings: Settings | None = N
     target, entry = data.sample.target, MODELS[model]
     y, weight = data.sample.actual[train], data.sample.weight[train]
     prior = _prior(target, y, weight)
-    if entry.build is None and data.plan.study.validation == "dates":
+    if entry.build is None and data.plan.study.is_forecast:
         return Fit(target, np.asarray(1.0))  # The simple method as it stands.
     train, y, weight = train[: entry.most_rows], y[: entry.most_rows], weight[: entry.most_rows]
     if entry.build is None or not can_learn(y):
@@ -154,7 +158,7 @@ def fit(data: Data, model: str, train: np.ndarray, settings: Settings | None = N
     elif settings is None:
         settings = study.settings.get(model, {})
     fitted = _learn(data, model, train, settings, prior)
-    if data.plan.study.validation == "dates" and target.name == FINAL:
+    if data.plan.study.is_forecast and target.name == FINAL:
         fitted.scale *= _shortfall_when_unseen(data, model, train, settings)
     return fitted
 

@@ -22,7 +22,7 @@ def members(plan: Plan, model: str) -> list[str]:
 
 def is_even(plan: Plan) -> bool:
     """A few past dates are too little to choose weights on, so a forecast's blend is the plain mean."""
-    return plan.study.validation == "dates"
+    return plan.study.is_forecast
 
 
 def combined(sample: Sample, done: Collection[Done]) -> tuple[dict[str, float], float | None]:
@@ -36,9 +36,8 @@ def combined(sample: Sample, done: Collection[Done]) -> tuple[dict[str, float], 
 def parts(plan: Plan, model: str, fold: int | None) -> list[Part]:
     """The fits that one model's answer for one fold rests on."""
     inner = model == "ensemble" and not is_even(plan)
-    return [
-        Part(each, fold, is_inner) for each in members(plan, model) for is_inner in (False, True)[: 1 + inner]
-    ]
+    kinds = (False, True) if inner else (False,)
+    return [Part(each, fold, is_inner) for each in members(plan, model) for is_inner in kinds]
 
 
 def _decided(

@@ -63,7 +63,7 @@ class Job:
                 "fold": part.fold,
                 "Fold": training.sample.folds.names[part.fold],
                 "key": training.sample.target.deciding,
-                "score": abs(done.merit),
+                "score": abs(done.signed_score),
             }
             for training in self._queue[:1]
             for part, done in list(training.done.items())

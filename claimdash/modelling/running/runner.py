@@ -13,7 +13,7 @@ from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.plan import Plan
 from claimdash.modelling.planning import plan_of
 from claimdash.modelling.questions import subject
-from claimdash.modelling.run import CANCELLED, LATEST_CANCELLED, Result, Run, merits
+from claimdash.modelling.run import CANCELLED, LATEST_CANCELLED, Result, Run, signed_scores
 from claimdash.modelling.running.fitting import Done, Part, data_of
 from claimdash.modelling.running.inner import blend, combined, members, parts
 from claimdash.modelling.running.workers import each_done
@@ -124,9 +124,16 @@ class Training:
                 seconds = result.seconds / (len(self.folds) + len(result.inner))
                 for fold, rows in enumerate(run.fold_rows()):
                     part, output = Part(model, fold), run.output(model)[rows]
-                    fit, merit = result.fits.get(fold), merits(run, model)[fold]
+                    fit, signed_score = result.fits.get(fold), signed_scores(run, model)[fold]
                     self.done[part] = Done(
-                        part, output, seconds, result.settings[fold], fit, None, merit, result.cutoffs[fold]
+                        part,
+                        output,
+                        seconds,
+                        result.settings[fold],
+                        fit,
+                        None,
+                        signed_score,
+                        result.cutoffs[fold],
                     )
                 for fold, output in enumerate(result.inner):
                     self.done[Part(model, fold, True)] = Done(Part(model, fold, True), output, seconds)
@@ -185,7 +192,7 @@ def moved(run: Run, table: Table) -> Run | None:
 
 def tested_with(plan: Plan, model: str) -> Plan:
     """With only this model, and what it rests on and is set against."""
-    rivals = ["baseline", *["estimate"] * bool(plan.study.estimate)]
+    rivals = ["baseline", *(["estimate"] if plan.study.estimate else [])]
     return plan.asking(models=tuple(dict.fromkeys([*rivals, *members(plan, model), model])))
 
 

@@ -58,7 +58,7 @@ def _cells(column: pa.Array | pa.ChunkedArray) -> Cells:
         column = column.combine_chunks()
     if pa.types.is_dictionary(column.type):
         if column.type.value_type in (pa.string(), pa.large_string()):
-            return Cells.of_encoded(column, True)
+            return Cells.of_encoded(column)
         column = column.dictionary_decode()
     if pa.types.is_timestamp(column.type) and column.type.tz:
         column = pc.local_timestamp(column)

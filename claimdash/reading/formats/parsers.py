@@ -11,6 +11,8 @@ from typing import Any
 
 import pyarrow as pa
 
+from claimdash.vocabulary.hints import key
+
 Message = tuple[dict[str, Any], dict[str, Any]]  # Facts, and tables by name.
 
 
@@ -24,8 +26,10 @@ def sheets(data: bytes, asked: list[str], every_type: bool) -> Iterator[Message]
     data = xlsx.with_plain_numbers(data) if zipped else data
     book = fastexcel.read_excel(data)
     yield {"sheets": book.sheet_names}, {}
-    by_key = {name.strip().casefold(): name for name in book.sheet_names}
-    chosen = [by_key[key] for name in asked if (key := name.strip().casefold()) in by_key]
+    by_key = {key(name): name for name in book.sheet_names}
+    chosen = [
+        name if name in book.sheet_names else by_key[key(name)] for name in asked if key(name) in by_key
+    ]
     with ThreadPoolExecutor(1) as pool:
         extras = pool.submit(xlsx.extras, data) if zipped else None
         for name in dict.fromkeys(chosen if asked else book.sheet_names):

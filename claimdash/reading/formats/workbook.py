@@ -87,7 +87,7 @@ def _unpacked(data: bytes, name: str) -> tuple[int, str]:
 
 def _grid(facts: dict[str, Any], tables: dict[str, pa.Table], extras: dict[str, Any], layout: Layout) -> Grid:
     check_width(layout.file, tables["text"].num_columns)
-    columns = [Cells.of_encoded(column.combine_chunks(), True) for column in tables["text"].columns]
+    columns = [Cells.of_encoded(column.combine_chunks()) for column in tables["text"].columns]
     for dtype, mend in {"float": _exact, "duration": _undated, "boolean": _typed}.items():
         for name in tables[dtype].column_names if dtype in tables else ():
             columns[int(name)] = mend(columns[int(name)], tables[dtype][name].combine_chunks())

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from claimdash.decisions import Layout
-from claimdash.errors import ClaimdashError
+from claimdash.errors import ClaimdashError, EmptyError
 from claimdash.reading.cells import Cells, Grid, texts, tidy
 from claimdash.reading.layout import header, mending, notes, totals
 from claimdash.reading.layout.sheet import Sheet
@@ -77,9 +77,7 @@ def find(grid: Grid, wishes: Wishes) -> Body:
         names, start = _header(body, grid, wishes)
         keep, stated = _claims(body, grid, names, start, wishes)
     if not keep.any():
-        raise ClaimdashError(
-            f"{body.source} has a header but no rows under it. Check the export or the sheet."
-        )
+        raise EmptyError(f"{body.source} has a header but no rows under it. Check the export or the sheet.")
     body.rows = np.flatnonzero(keep) + first
     kept = []
     for at, name in enumerate(names):
@@ -109,7 +107,7 @@ def find(grid: Grid, wishes: Wishes) -> Body:
 
 def _header(body: Body, grid: Grid, wishes: Wishes) -> tuple[list[str], int]:
     if not any(cells.filled().any() for cells in grid.columns):
-        raise ClaimdashError(f"{body.source} is empty. Export it again.")
+        raise EmptyError(f"{body.source} is empty. Export it again.")
     if not 0 <= (wishes.header_row or 0) <= len(grid):
         raise ClaimdashError(
             f"{body.source} has {counted(len(grid))}, so its header cannot be in row {wishes.header_row}."

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from claimdash.reading.cells import MANY_VALUES, Cells, Rows, among, matches, texts
+from claimdash.reading.cells import MANY_VALUES, Cells, among, matches, texts
 from claimdash.reading.values import dates, numbers
 from claimdash.vocabulary import names
 from claimdash.vocabulary.terms import NOTHING, TOTAL
@@ -120,8 +120,8 @@ class Sheet:
         marked = numbers.typed(cells, SAMPLE_ROWS)
         return bool(len(marked)) and bool(matches(marked, r"\d\.\d{3}").all())
 
-    def amount(self, at: int, rows: Rows = slice(None)) -> np.ndarray:
-        return self.values(at)[self.columns[at].codes[rows]]
+    def amount(self, at: int) -> np.ndarray:
+        return self.values(at)[self.columns[at].codes]
 
     def has_amount(self, rows: np.ndarray) -> np.ndarray:
         return self.anywhere(r"^\D{0,6}\d[\d.,'’ ]*(?:[eE][-+]?\d+)?\D{0,8}$", rows, self.amounts)

@@ -92,7 +92,9 @@ def _show_row_and_open(table: Table, book: Book) -> None:
                 labels,
                 selection_mode="multi",
                 default=book.open_statuses,
-                format_func=lambda text: ":material/check: " * (text in book.open_statuses) + plain(text),
+                format_func=lambda text: (
+                    (":material/check: " if text in book.open_statuses else "") + plain(text)
+                ),
                 key=f"{table.digest}-open",
             )
             if set(chosen) != set(book.open_statuses):

@@ -11,6 +11,7 @@ from claimdash.charts.forecasting import past_totals
 from claimdash.comparing import confusion
 from claimdash.comparing.method import chosen_words
 from claimdash.comparing.scores import SCORES, score_keys
+from claimdash.explaining.factors import default_class
 from claimdash.modelling.planning import improved
 from claimdash.modelling.run import Run
 from claimdash.ui import card
@@ -24,7 +25,7 @@ BUDGETS = {"Half a minute": 30, "2 minutes": 120, "10 minutes": 600}
 
 def views(run: Run) -> dict[str, Callable[[Run], None]]:
     shown: dict[str, Callable[[Run], None]] = {"Folds": folds}
-    if run.study.validation == "dates":
+    if run.study.is_forecast:
         shown = {"Past dates": past_dates, "Ranking": ranking, "Actual and predicted": actual_and_predicted}
         return shown | ({"Set-ups": set_ups} if len(steps.need_project().runs) > 1 else {})
     if run.target.classes:
@@ -105,7 +106,7 @@ def curves(run: Run) -> None:
         "Class to find",
         labels,
         key="curve_class",
-        default=labels[confusion.class_of_interest(run)],
+        default=labels[default_class(run) or 0],
         width=280,
     )
     card.show(classes.curves(run, labels.index(label), "roc"))

@@ -8,6 +8,7 @@ import streamlit as st
 
 from claimdash.charts import deciding as decide
 from claimdash.deciding import automation, worklist
+from claimdash.deciding.worklist import tried_on
 from claimdash.explaining.reasons import QUICK_MODELS, SLOW_CLAIMS
 from claimdash.export import sheets
 from claimdash.modelling.run import Run
@@ -132,7 +133,7 @@ def worklist_file(run: Run, model: str, review: worklist.Review) -> bytes:
 
 
 def _no_review(run: Run, model: str) -> None:
-    own, limit = steps.need_project().decisions_for(run), 0.0
+    own, limit, run = steps.need_project().decisions_for(run), 0.0, tried_on(run, model)
     with st.container(horizontal=True):
         accuracy = _ask(
             st.selectbox,

@@ -13,13 +13,12 @@ from claimdash.comparing.verdict import verdict
 from claimdash.explaining import claim as claims
 from claimdash.explaining.factors import default_class, outcome_words
 from claimdash.explaining.importance import ranked_factors
+from claimdash.exploring.columns import MOST_CHOICES
 from claimdash.modelling.run import Run
 from claimdash.ui import card
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.text import plain
 from claimdash.ui.workspace import bind, keep
-
-MOST_CHOICES = 500
 
 
 def choose_model(run: Run) -> str:

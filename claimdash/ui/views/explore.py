@@ -16,7 +16,7 @@ from claimdash.checks import maturity
 from claimdash.exploring import breakdown
 from claimdash.exploring.association import comparable_columns
 from claimdash.exploring.pivot import Field, Measure, Pivot
-from claimdash.leakage.inputs import MISSING_CUTOFF
+from claimdash.leakage.inputs import cutoff_or_usual
 from claimdash.plotting.chart import Chart
 from claimdash.table import Table
 from claimdash.ui import card
@@ -57,8 +57,7 @@ def _switch(label: str, options: list[str], name: str) -> str:
 
 
 def _cutoff() -> float:
-    asked = steps.need_project().study.missing_cutoff
-    return MISSING_CUTOFF if asked is None else asked
+    return cutoff_or_usual(steps.need_project().study.missing_cutoff)
 
 
 def outcome(table: Table, target: str | None) -> None:
@@ -80,7 +79,7 @@ def columns(table: Table, target: str | None) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = _choose("Column", table.columns(), "column", first)
         assert name is not None
-        shapes = ["Histogram", "Density"] + ["Density by outcome"] * (target not in (None, name))
+        shapes = ["Histogram", "Density"] + (["Density by outcome"] if target not in (None, name) else [])
         shape = _switch("Draw as", shapes, "shape") if explore_columns.has_density(table, name) else shapes[0]
     if shape == "Histogram":
         card.show(explore_columns.distribution(table, name))

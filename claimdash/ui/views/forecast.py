@@ -18,6 +18,7 @@ from claimdash.ui.views.explain import model_in_use
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.download import download
 from claimdash.ui.widgets.findings import show_findings
+from claimdash.ui.widgets.grid import grid_height
 from claimdash.ui.widgets.text import plain
 from claimdash.wording import typed
 
@@ -86,8 +87,14 @@ def _show_worklist(found: Outlook, listed: pd.DataFrame) -> None:
         for name in top.select_dtypes(float)
     }
     st.dataframe(
-        top, hide_index=True, height=min(390, 35 * len(top) + 38), column_config=formats, placeholder=""
+        top.round(2).round(dict.fromkeys(first, 0)),  # The grid would cut digits off.
+        hide_index=True,
+        height=grid_height(len(top), 390),
+        column_config=formats,
+        placeholder="",
     )
-    more = f" The first {LISTED_CLAIMS} are listed." * (len(listed) > LISTED_CLAIMS)
-    alone = " The chance of closing goes by age alone." * (found.chances is not None and not found.closing)
+    more = f" The first {LISTED_CLAIMS} are listed." if len(listed) > LISTED_CLAIMS else ""
+    alone = (
+        " The chance of closing goes by age alone." if found.chances is not None and not found.closing else ""
+    )
     st.caption(f"The download has your own columns for all {len(listed):,} open claims.{more}{alone}")

@@ -19,6 +19,7 @@ from claimdash.ui.views import recent, sources, sources_project
 from claimdash.ui.views.explain import model_in_use
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.findings import ask, show_findings
+from claimdash.ui.widgets.grid import grid_height
 from claimdash.ui.widgets.text import plain
 
 NEW_SAMPLES = {"synthetic-motor-claims.csv": "synthetic-new-claims.csv"}
@@ -129,7 +130,11 @@ def _show_worklist(new: NewClaims, result: pd.DataFrame) -> None:
         for name in result.select_dtypes(float)
     }
     st.dataframe(
-        listed, hide_index=True, height=min(320, 35 * len(listed) + 38), column_config=formats, placeholder=""
+        listed.round(dict.fromkeys(set(formats) - set(amounts), 3)),
+        hide_index=True,
+        height=grid_height(len(listed), 320),
+        column_config=formats,
+        placeholder="",
     )
 
 

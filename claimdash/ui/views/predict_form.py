@@ -55,7 +55,7 @@ def _field(table: Table, name: str) -> Any:
             return keep(
                 st.selectbox,
                 label,
-                [*columns.commonest(table, name), *[BLANK] * table.frame[name].hasnans],
+                [*columns.commonest(table, name), *([BLANK] if table.frame[name].hasnans else [])],
                 key=key,
                 default=None,
                 index=None,

@@ -31,7 +31,11 @@ def _show_entry(journal: Journal, entry: Entry) -> None:
         if each
     ]
     about = ", ".join(
-        [f"{day(entry.changed)} {entry.changed:%H:%M}", *held, *["with its claims"] * entry.has_claims]
+        [
+            f"{day(entry.changed)} {entry.changed:%H:%M}",
+            *held,
+            *(["with its claims"] if entry.has_claims else []),
+        ]
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**{plain(outline.name)}** · {plain(about)}", width="stretch")

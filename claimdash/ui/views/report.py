@@ -131,7 +131,7 @@ def preview(document: Document, choices: Choices) -> None:
                     actions=actions,
                 )
             else:
-                st.markdown(f"**{plain(block.start)}** " * bool(block.label) + plain(block.text))
+                st.markdown((f"**{plain(block.start)}** " if block.label else "") + plain(block.text))
 
 
 def _moves(keys: list[str], key: str) -> dict[str, Callable[[Project], Project]]:
@@ -157,7 +157,9 @@ def _heading(section: Section, keys: list[str], choices: Choices) -> None:
         return project.reporting(headings={**project.report.headings, section.key: text.strip()})
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.subheader(plain(section.title) + " (in Excel only)" * section.for_auditors, anchor=False)
+        st.subheader(
+            plain(section.title) + (" (in Excel only)" if section.for_auditors else ""), anchor=False
+        )
         with st.popover("Change", icon=":material/edit:", type="tertiary", key=f"change-{section.key}"):
             own = choices.headings.get(section.key, "")
             bind(

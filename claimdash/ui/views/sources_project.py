@@ -26,7 +26,11 @@ def show_downloads(table: Table) -> None:
             icon=":material/download:",
         )
         st.download_button("As CSV", lambda: sheets.to_csv(table.frame), f"{name}.csv", on_click="ignore")
-    slow = " An Excel file of this size takes a while to start downloading." * (table.frame.size > SLOW_CELLS)
+    slow = (
+        " An Excel file of this size takes a while to start downloading."
+        if table.frame.size > SLOW_CELLS
+        else ""
+    )
     st.caption(f"The rows as they were read, with numbers as numbers and dates as dates.{slow}")
 
 

@@ -19,6 +19,7 @@ from claimdash.table import Table
 from claimdash.ui import card, workspace
 from claimdash.ui.views.sources import change, correct, receive, replace_options
 from claimdash.ui.widgets import steps
+from claimdash.ui.widgets.grid import grid_height
 from claimdash.ui.widgets.text import plain
 
 BLANK_MARKS = ("?", "-", "--", ".", "N/A", "NULL")
@@ -28,7 +29,7 @@ def show_columns(table: Table) -> None:
     st.dataframe(
         columns.columns(table),
         hide_index=True,
-        height=min(400, 35 * len(table.kinds) + 38),
+        height=grid_height(len(table.kinds), 400),
         column_config={"Missing": st.column_config.NumberColumn(format="localized")},
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -102,6 +103,7 @@ def show_rows(table: Table) -> None:
 
 def _choose(label: str, names: Mapping[str, str], asked: str | None, found: str | None) -> str | None:
     automatic = f"Found: {names[found]}" if found and found in names and not asked else "Automatic"
+    names = {**names, asked: asked} if asked and asked not in names else names  # From the command line.
     offered = [None, *names]
     return st.selectbox(
         label,

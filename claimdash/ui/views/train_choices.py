@@ -11,9 +11,9 @@ from claimdash.book.understanding import book_of
 from claimdash.checks import maturity
 from claimdash.checks.amounts import odd_amounts
 from claimdash.forecasting import settled
-from claimdash.leakage.inputs import MISSING_CUTOFF, running_figures, why_before_the_outcome
+from claimdash.leakage.inputs import cutoff_or_usual, running_figures, why_before_the_outcome
 from claimdash.modelling import questions
-from claimdash.modelling.catalogue import MODELS, model_name
+from claimdash.modelling.catalogue import MODELS, YARDSTICKS, model_name
 from claimdash.modelling.plan import Plan
 from claimdash.modelling.planning import LARGE_LOSS_CAP, MAIN_MODELS, USUAL_FOLDS, offered_models
 from claimdash.modelling.study import MOST_FOLDS
@@ -112,7 +112,7 @@ def target(table: Table, plan: Plan) -> None:
         "High is over": lambda plan, high: {"bands": (plan.bands[0], high)},
     }
     for (label, sets), now in zip(limits.items(), plan.bands[:1] + plan.bands[-1:], strict=False):
-        _ask(st.number_input, label, now=now, sets=sets, format="%g", width=150)
+        _ask(st.number_input, label, now=now, sets=sets, format="%.15g", width=150)
 
 
 def moment(table: Table, plan: Plan) -> bool:
@@ -132,7 +132,7 @@ def moment(table: Table, plan: Plan) -> bool:
 
 
 def validation(table: Table, plan: Plan) -> None:
-    if plan.study.validation == "dates":
+    if plan.study.is_forecast:
         _ask(
             st.number_input,
             "Past dates to test on",
@@ -216,7 +216,7 @@ def published(plan: Plan) -> None:
 
 def _ticked(plan: Plan) -> list[str]:
     models = plan.models if plan.study.models is None else plan.study.models
-    return [model for model in models if model not in ("baseline", "estimate")]
+    return [model for model in models if model not in YARDSTICKS]
 
 
 def models(table: Table, plan: Plan) -> None:
@@ -225,13 +225,13 @@ def models(table: Table, plan: Plan) -> None:
         for model, column in zip(offered[start : start + 3], st.columns(3, gap="small"), strict=False):
 
             def tick(plan: Plan, on: bool, model: str = model) -> dict[str, Any]:
-                return {"models": [each for each in _ticked(plan) if each != model] + [model] * on}
+                return {"models": [each for each in _ticked(plan) if each != model] + ([model] if on else [])}
 
             label = f"**{model_name(model, plan.task)}**  \n:small[{MODELS[model].good_for}]"
             with column:
                 _ask(st.checkbox, label, key=f"model:{model}", now=model in _ticked(plan), sets=tick)
-    if plan.study.validation == "dates":
-        rivals = listing([plan.name(model) for model in plan.models if model in ("baseline", "estimate")])
+    if plan.study.is_forecast:
+        rivals = listing([plan.name(model) for model in plan.models if model in YARDSTICKS])
         st.caption(
             plain(
                 f"Beside them: {rivals}. Here the blend is the plain mean of the simple method "
@@ -288,7 +288,7 @@ def expert(plan: Plan) -> None:
             "Leave out columns emptier than",
             0.0,
             1.0,
-            now=MISSING_CUTOFF if study.missing_cutoff is None else study.missing_cutoff,
+            now=cutoff_or_usual(study.missing_cutoff),
             sets="missing_cutoff",
             step=0.05,
             format="percent",

@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from claimdash.comparing.method import beyond_arrival, undated_words
-from claimdash.leakage.inputs import MISSING_CUTOFF, left_out
+from claimdash.leakage.inputs import cutoff_or_usual, left_out
 from claimdash.modelling.plan import Plan
 from claimdash.project.drafting import moving
 from claimdash.table import Table
@@ -64,8 +64,8 @@ def _by_kind(table: Table, plan: Plan) -> dict[str, list[str]]:
     """Empty columns come by the dozen, and would bury the reasons that matter."""
     found = (
         {}
-        if plan.study.validation == "dates"
-        else left_out(table, plan.target, missing_cutoff=plan.study.missing_cutoff or MISSING_CUTOFF)
+        if plan.study.is_forecast
+        else left_out(table, plan.target, missing_cutoff=cutoff_or_usual(plan.study.missing_cutoff))
     )
     kinds: dict[str, list[str]] = defaultdict(list, {"": []})
     for name in plan.left_out:

@@ -1,6 +1,7 @@
 """Starting a training job, and watching it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NoReturn
 
 import streamlit as st
@@ -69,8 +70,8 @@ def show_provisional(run: Run) -> None:
         st.caption(
             plain(f"Still to come: {listing(to_come or ['the last checks'])}. The verdict may change.")
         )
-    card.show(scores.leaderboard(run), addable=False)
-    card.show(scores.by_fold(run, run.target.deciding, False), addable=False)
+    for chart in (scores.leaderboard(run), scores.by_fold(run, run.target.deciding, False)):
+        card.show(replace(chart, title=f"So far: {chart.title}"), addable=False)
 
 
 def _progress() -> Job:

@@ -55,10 +55,10 @@ def show_bar(project: Project) -> None:
 
 def _example(table: Table) -> str:
     book = book_of(table)
-    examples = [f"{name} over 1,000" for name in book.having("incurred", "cost", "paid", "claimed")[:1]] + [
-        f"{table.columns()[-1]} is not blank"
-    ] * (not book.category)
-    examples += [f"{book.category} contains …"] * bool(book.category)
+    examples = [f"{name} over 1,000" for name in book.having("incurred", "cost", "paid", "claimed")[:1]] + (
+        [f"{table.columns()[-1]} is not blank"] if not book.category else []
+    )
+    examples += [f"{book.category} contains …"] if book.category else []
     return " or ".join(f"“{each}”" for each in examples)
 
 

@@ -9,6 +9,7 @@ from claimdash.checks import positions
 from claimdash.export import sheets
 from claimdash.table import Finding, Table
 from claimdash.ui import card
+from claimdash.ui.widgets.grid import grid_height
 from claimdash.ui.widgets.text import plain
 from claimdash.wording import counted, restyled
 
@@ -49,7 +50,7 @@ def _show_rows(table: Table, finding: Finding, name: str) -> None:
         return
     rows = finding.rows.rename(columns={"source": "File", "row": "Row in file", "cells": "Cells"})
     st.dataframe(
-        rows.head(card.LISTED_CLAIMS), hide_index=True, placeholder="", height=min(300, 35 * len(rows) + 38)
+        rows.head(card.LISTED_CLAIMS), hide_index=True, placeholder="", height=grid_height(len(rows), 300)
     )
     st.download_button(
         "Download the list",
