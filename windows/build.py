@@ -23,7 +23,7 @@ LIBRARIES = "Lib/site-packages"
 UNUSED = {
     "": "conda-meta etc include libs share Tools Scripts bin Library pythonw.exe **/*.pdb **/__pycache__",
     "DLLs": "_test* _tkinter* _ctypes_test* tcl* tk*",
-    "Lib": "test idlelib tkinter turtledemo ensurepip venv pydoc_data",
+    "Lib": "test idlelib tkinter turtledemo ensurepip pydoc_data",
     LIBRARIES: (
         "bin share pip pip-* **/tests **/*.pyi **/*.pyx **/*.pxd **/*.h **/*.lib **/*.js.map "
         "pyarrow/include pyarrow/src pyarrow/*flight* "

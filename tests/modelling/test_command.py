@@ -14,7 +14,9 @@ from tests.modelling.making import claims
 @pytest.fixture
 def file(tmp_path):
     path = tmp_path / "claims.csv"
-    path.write_text("Motor claims\n\n" + claims(300).assign(Years=0.5).to_csv(index=False), encoding="utf-8")
+    path.write_text(
+        "Motor claims\n\n" + claims(300).assign(Years=0.5).to_csv(index=False), "utf-8", newline=""
+    )
     return str(path)
 
 

@@ -74,7 +74,7 @@ class Input:
             return np.append(known, 0).astype(np.min_scalar_type(len(self.levels)))[codes]
         if self.form == "word count":
             counts = pc.list_value_length(pc.utf8_split_whitespace(texts(distinct)))
-            return np.append(counts, 0).astype(np.float32)[codes]
+            return np.append(counts, np.int32(0)).astype(np.float32)[codes]
         rows, words = _words(distinct)
         found = self._places(pd.Index(words.dictionary.to_pylist(), object))[words.indices.to_numpy()]
         marks = (np.ones(np.count_nonzero(found >= 0), bool), (rows[found >= 0], found[found >= 0]))

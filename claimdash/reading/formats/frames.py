@@ -61,7 +61,8 @@ def _cells(column: pa.Array | pa.ChunkedArray) -> Cells:
             return Cells.of_encoded(column)
         column = column.dictionary_decode()
     if pa.types.is_timestamp(column.type) and column.type.tz:
-        column = pc.local_timestamp(column)
+        # Through pandas, since Arrow has no time zones on Windows.
+        column = pa.array(column.to_pandas().dt.tz_localize(None))
     if pa.types.is_duration(column.type):
         column = pa.array(column.to_pandas() / pd.Timedelta(days=1))
     if pa.types.is_nested(column.type) or pa.types.is_boolean(column.type) or "binary" in str(column.type):

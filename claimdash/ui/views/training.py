@@ -41,7 +41,7 @@ def show_ending() -> None:
         st.info("Training was cancelled. Any model that had finished is on the Compare page.")
 
 
-@st.fragment(run_every=0.25)
+@st.fragment(run_every=0.5)
 def watch() -> None:
     """On the Train page. Whoever pressed Train goes on to Compare once there is a model to see."""
     space = workspace.current()
@@ -58,7 +58,7 @@ def watch() -> None:
 def show_provisional(run: Run) -> None:
     """On the Compare page: the models that have finished."""
 
-    @st.fragment(run_every=0.5)
+    @st.fragment(run_every=1)
     def until_the_next() -> None:
         if _progress().so_far() is not run:
             st.rerun()
