@@ -7,8 +7,6 @@ from typing import Literal
 
 from msgspec import Struct
 
-from claimdash.wording import day, quoted
-
 Test = Literal["is", "is not", "contains", "does not contain", "over", "under", "after", "before", "as at"]
 Operation = Literal["days", "ratio", "difference"]
 
@@ -32,6 +30,8 @@ class Filter:
 
     def __str__(self) -> str:
         if self.test == "as at":
+            from claimdash.wording import day  # It brings pandas, and --help must not wait.
+
             return f"the as-at date is {day(datetime.date.fromisoformat(self.values[0]))}"
         if self.values:
             more = f" or {len(self.values) - 3} more" if len(self.values) > 3 else ""
@@ -97,7 +97,8 @@ class Merge(Step, frozen=True):
     into: str
 
     def __str__(self) -> str:
-        return f"In {self.column}, read {quoted(self.values)} as {quoted([self.into])}"
+        merged = " and ".join(f'"{value}"' for value in self.values)
+        return f'In {self.column}, read {merged} as "{self.into}"'
 
 
 class Rename(Step, frozen=True):

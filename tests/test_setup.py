@@ -119,3 +119,8 @@ def test_the_first_page_imports_no_modelling_or_document_library():
         [sys.executable, "-c", script], cwd=run.ROOT, capture_output=True, text=True, check=True
     )
     assert done.stdout.strip() == ""
+
+
+def test_help_imports_no_table_library():
+    script = "import sys, claimdash.cli; sys.exit('pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], cwd=run.ROOT).returncode == 0
