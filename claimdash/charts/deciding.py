@@ -27,8 +27,7 @@ from claimdash.wording import Format, number, tally
 def charts(run: Run, model: str, review: Review, accuracy: float | None = None) -> list[Chart]:
     """For a report. Savings are there only once the user has given the values that they rest on."""
     if len(run.target.classes) > 2 and review == default_review(run):  # No one outcome is being hunted.
-        test = tried_on(run, model)
-        decided = automation_charts(test, model, accuracy or default_accuracy(test, model))
+        decided = automation_charts(run, model, accuracy or default_accuracy(tried_on(run, model), model))
         return decided if len(decided) > 1 else [true_chances(run, model, review.label)]
     ways, curve = worklist_charts(run, model, review)
     shown = [ways, curve] if review.prices else [curve]
@@ -155,6 +154,7 @@ def first_to_open(run: Run, model: str, review: Review) -> Chart:
 @repeatable
 def automation_charts(run: Run, model: str, accuracy: float, limit: float = 0.0) -> list[Chart]:
     """The trade between share and accuracy; then, if any claim can be decided, what would slip through."""
+    run = tried_on(run, model)
     found, asked = automation(run, model, accuracy, limit), f"{100 * accuracy:g}%"
     caption = f"{source(run, model)} The cut-off was chosen on {tally(found.chosen_on)} claims "
     caption += f"and checked on {tally(found.checked)} others."

@@ -85,9 +85,7 @@ def automation(run: Run, model: str, accuracy: float, limit: float = 0.0) -> Aut
 
 @cached
 def _choosing(run: Run) -> np.ndarray:
-    """The earlier periods, or else a random half of the groups."""
-    if run.study.validation == "time" and len(run.fold_names) > 1:
-        return run.fold < len(run.fold_names) / 2
+    """A random half of the groups."""
     return np.random.default_rng(0).permutation(run.groups.max() + 1)[run.groups] % 2 == 0
 
 

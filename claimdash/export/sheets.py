@@ -48,11 +48,12 @@ def to_csv(frame: pd.DataFrame, separator: str = ",", decimal: str = ".") -> byt
 
 def _for_csv(column: pd.Series, separator: str, decimal: str) -> pa.Array:
     if column.dtype.kind == "f":
-        written = pc.replace_substring(
-            pa.array(column.to_numpy(float, na_value=np.nan), from_pandas=True).cast(pa.large_string()),
-            ".",
-            decimal,
+        written, long = (
+            pa.array(column).cast(pa.large_string()),
+            (column.abs() >= 1e10).to_numpy(bool, na_value=False),
         )
+        in_full = [np.format_float_positional(each, trim="-") for each in column[long]]  # Arrow gives 1e+10.
+        written = pc.replace_substring(pc.replace_with_mask(written, long, texts(in_full)), ".", decimal)
         return (_quoted(written, separator) if separator == decimal else written).fill_null("")
     distinct = pc.dictionary_encode(texts(column.astype("str")).fill_null(""))
     return _quoted(_inert(distinct.dictionary), separator).take(distinct.indices)

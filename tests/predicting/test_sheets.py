@@ -71,4 +71,5 @@ def test_a_csv_gives_pythons_reader_every_cell_back(separator):
     header, *rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
     assert header == list(frame) and [row[0] for row in rows] == cells
     np.testing.assert_array_equal([float(row[1].replace(",", ".") or "nan") for row in rows], frame["Paid"])
+    assert sheets.to_csv(pd.DataFrame({"No": [2015060222904.0]})) == b"No\r\n2015060222904\r\n"
     assert sheets.to_csv(pd.DataFrame({"Alone": ["", "a"]})) == b'Alone\r\n""\r\na\r\n'

@@ -177,17 +177,16 @@ def _beside_a_reserve(draft: Draft, amounts: _Amounts) -> Relabelled:
     costs, reserves = (
         [name for name in book.having(each) if name in amounts.values] for each in ("cost", "outstanding")
     )
-    if (
-        len(costs) != 1
-        or book.having("paid", "payment", "incurred")
-        or not any(map(amounts.nil_once_closed, reserves))
-    ):
+    if len(costs) != 1 or book.having("paid", "payment", "incurred"):
+        return
+    # "Claim amount" may be what was asked for, which is neither.
+    if costs[0] in names.CLAIM_AMOUNT or not any(map(amounts.nil_once_closed, reserves)):
         return
     held = sum(amounts.values[name] for name in reserves)
     below = (amounts.values[costs[0]] < held - CENT)[held > 0]
     if below.mean() >= 0.1:
         yield costs[0], "paid", f'It is often less than "{reserves[0]}", so it cannot include that.'
-    elif len(below) >= 10 and not below.any() and costs[0] not in names.CLAIM_AMOUNT:
+    elif len(below) >= 10 and not below.any():
         yield costs[0], "incurred", f'It is never less than "{reserves[0]}", so it includes that.'
 
 

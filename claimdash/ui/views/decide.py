@@ -8,7 +8,6 @@ import streamlit as st
 
 from claimdash.charts import deciding as decide
 from claimdash.deciding import automation, worklist
-from claimdash.deciding.worklist import tried_on
 from claimdash.explaining.reasons import QUICK_MODELS, SLOW_CLAIMS
 from claimdash.export import sheets
 from claimdash.modelling.run import Run
@@ -133,7 +132,7 @@ def worklist_file(run: Run, model: str, review: worklist.Review) -> bytes:
 
 
 def _no_review(run: Run, model: str) -> None:
-    own, limit, run = steps.need_project().decisions_for(run), 0.0, tried_on(run, model)
+    own, limit = steps.need_project().decisions_for(run), 0.0
     with st.container(horizontal=True):
         accuracy = _ask(
             st.selectbox,
@@ -143,7 +142,7 @@ def _no_review(run: Run, model: str) -> None:
             sets="accuracy",
             now=own.accuracy
             if own.accuracy in automation.ACCURACIES
-            else automation.default_accuracy(run, model),
+            else automation.default_accuracy(worklist.tried_on(run, model), model),
             format_func=lambda share: f"{100 * share:g}% of claims",
             width=260,
         )
