@@ -34,6 +34,7 @@ MAIN_MODELS = ("linear", "boosting", "forest")
 FORECAST_MODELS = ("linear", "boosting", "ensemble")
 PUBLISHED_MODELS = ("forest", "svm")
 USUAL_FOLDS = 10
+CLOCK_TICK = 1 / 64  # Seconds. Windows times a quicker fit as nothing.
 LARGE_LOSS_CAP = 0.99
 # One loss this large a part of the total would be all that a model learns.
 SWAMPING_LOSS = 0.05
@@ -159,9 +160,8 @@ def _first_immature(table: Table, target: str) -> tuple[str, str] | None:
 def improved(run: Run, seconds: float) -> Plan:
     """The run's plan with tuning and a blend. The time budget becomes trials, so that it repeats exactly."""
     tunable = [model for model in run.trained if model != "ensemble"]
-    untuned = (
-        sum(run.results[model].seconds for model in tunable) / cpu_count() / tuning_cost(run.study.trials)
-    )
+    spent = max(sum(run.results[model].seconds for model in tunable), CLOCK_TICK)
+    untuned = spent / cpu_count() / tuning_cost(run.study.trials)
     trials = max((n for n in range(2, MOST_TRIALS + 1) if untuned * tuning_cost(n) <= seconds), default=2)
     models = _models(run.table, run.plan, tunable + (["ensemble"] if len(tunable) > 1 else []))
     return run.plan.asking(trials=trials, models=models)
