@@ -96,9 +96,9 @@ def _of_reviews(run: Run, model: str, review: Review) -> Answer:
 def _of_classes(run: Run, test: Run, model: str) -> Answer:
     right, blind = (np.mean(test.predicted(each) == test.actual) for each in (model, "baseline"))
     usual = test.target.classes[np.bincount(test.predicted("baseline")).argmax()]
-    latest = " of the latest" if test.study.time else ""
+    latest = " of the latest period" if test.study.time else ""
     lead = (
-        f"The model gets {test.target.name} right for {tally(100 * right)} in 100{latest} claims, against "
+        f"The model gets {test.target.name} right for {tally(100 * right)} in 100 claims{latest}, against "
         f'{tally(100 * blind)} for always saying "{usual}".'
     )
     low, high = wilson(right * len(test.rows), len(test.rows))

@@ -44,7 +44,7 @@ def test_from_pasted_payments_to_a_cleaned_table(visitor):
     cleaned = visitor.download(page.get_by_role("button", name="As CSV", exact=True)).decode()
     assert list(csv.reader(io.StringIO(cleaned)))[1:] == [
         ["C1", "2025-05-04", "30.5", "North", "Pasted cells", "Full"],
-        ["C3", "", "7.0", "North", "may.csv", "Basic"],
+        ["C3", "", "7", "North", "may.csv", "Basic"],
     ]
 
 

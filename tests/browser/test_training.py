@@ -74,7 +74,7 @@ def test_five_browsers_train_at_once_and_each_sees_its_own(visit, tmp_path):
         visitor.train_button.click()
     for seed, (name, visitor) in enumerate(visitors.items()):
         text = visitor.until_page("compare").text
-        assert f"{name}, {900 + seed} rows. Predicting Status" in text
+        assert f"{name}, {900 + seed} claims. Predicting Status" in text
         assert [other for other in visitors if other in text] == [name]
 
 
