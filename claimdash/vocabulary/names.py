@@ -35,7 +35,7 @@ PLACE = Hint("zip* post* plz cep area region* branch* agen* broker* handler* adj
 PROSE = Hint("description desc descr note notes narrative comment comments remarks details summary text")
 
 # Outcomes
-FRAUD = Hint("*fraud* *betrug* frode oszust* *欺诈* *мошен*")
+FRAUD = Hint("*fraud* siu *betrug* frode oszust* *欺诈* *мошен*")
 DECISION = Hint(
     "target label outcome disposition decision result verdict approved denied rejected accepted *entscheid* "
     "ergebnis resultat* resultado esito decisao uitkomst besluit *结果*"

@@ -43,7 +43,8 @@ def around(step: Step) -> Iterator[None]:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(step.title, anchor=False, width="content")
         st.caption(step.question)
-        if space.training and step.name != "train":
+        has_its_own = step.name == "train" or (step.name == "compare" and space.job and space.job.so_far())
+        if space.training and not has_its_own:
             with st.container(width=200):
                 _progress()
         with st.container(
