@@ -55,6 +55,8 @@ def turn(memory: float) -> Iterator[None]:
 def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """On all cores. The first goes alone, so that what it caches is there for the rest."""
     first = work(items[0])
+    if len(items) == 1:
+        return [first]
     with ThreadPoolExecutor(cpu_count()) as pool:
         return [first, *pool.map(work, items[1:])]
 

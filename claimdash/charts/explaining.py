@@ -46,7 +46,7 @@ def charts(run: Run, model: str) -> list[Chart]:
 def outcome_format(run: Run) -> Format:
     if run.target.classes:
         return "share"
-    return "money" if run.target.name in book_of(run.table).money and not run.study.is_forecast else "number"
+    return "number" if run.study.is_forecast else book_of(run.table).format_of(run.target.name)
 
 
 def source(run: Run, model: str) -> str:

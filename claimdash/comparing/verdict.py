@@ -100,7 +100,7 @@ def verdict(run: Run) -> Verdict:
     scores: tuple[str, ...] = (
         (
             f"Only {listing([run.name(each) for each in clear])} clearly beat the baseline."
-            if bool(clear) and best not in clear
+            if clear and best not in clear
             else ""
         ),
         _estimate(run, best, tied),

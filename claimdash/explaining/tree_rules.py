@@ -110,9 +110,8 @@ def _clauses(
             word = feature.input.levels[feature.part[1]]
             yield f"{feature.input.columns[0]} {'has' if above else 'lacks'} {a_word(word)}"
         else:
-            outcome = feature.outcome
             side = "higher" if above else "lower"
-            yield f"the words in {feature.input.columns[0]} go with a {side} {outcome}"
+            yield f"the words in {feature.input.columns[0]} go with a {side} {feature.outcome}"
     for each, passes in passing.items():
         if each.is_category and run.table.kinds[each.columns[0]] == "text":
             yield f"{each.name} is one of certain texts"

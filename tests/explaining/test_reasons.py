@@ -56,7 +56,7 @@ def test_a_tree_has_reasons_for_just_the_columns_that_it_asks_about(runs):
     for run in runs.values():
         fit = final_model(run, "tree").fits["tree"]
         asked = {
-            fit.encoder.features[column].name
+            fit.encoder.features[column].input.name
             for column in fit.estimator.estimator_.tree_.feature
             if column >= 0
         }

@@ -233,17 +233,18 @@ def find_as_at(draft: Draft) -> None:
     stated = [day for source, day in titled.items() if day and (source in in_use or not in_use)]
     column, clock = (book.first(meaning) for meaning in ("as_at", "transaction_date"))
     latest = last_day_seen(draft)
-    if clock and table.kinds[clock] == "date" and table.frame[clock].count():
-        # The totals take in every transaction, so they are not as at an earlier day.
-        stated = [day for day in stated if day >= table.frame[clock].max().date()]
+    is_dated = clock and table.kinds[clock] == "date" and table.frame[clock].count()
+    last_transaction = table.frame[clock].max().date() if is_dated else None
+    # The totals take in every transaction, so they are not as at an earlier day.
+    stated = [day for day in stated if day >= (last_transaction or day)]
     if column and table.kinds[column] == "date" and table.frame[column].count():
         draft.set(
             as_at=whole_month(table.frame[column].max(), latest), why_as_at=f'It is the latest "{column}".'
         )
     elif stated and (latest is None or (latest[0].date() - max(stated)).days < 92):
         draft.set(as_at=max(stated), why_as_at="The title says so.")
-    elif clock and table.kinds[clock] == "date" and table.frame[clock].count():
-        draft.set(as_at=table.frame[clock].max().date(), why_as_at=f'It is the latest "{clock}".')
+    elif last_transaction:
+        draft.set(as_at=last_transaction, why_as_at=f'It is the latest "{clock}".')
         draft.set(states_its_date=False)
     elif latest and (end := named_period(table, slice(None), latest[0])):
         draft.set(as_at=end, why_as_at="It is the end of the period that the file names.")

@@ -102,7 +102,8 @@ def find_open(draft: Draft) -> None:
         found, labels = value_labels(table, status)
         words = _by_words(table, status)
         if (asked := draft.asked.open_statuses) is not None:
-            chosen = [text for text in labels if text in {find_name(labels, each) for each in asked}]
+            named = {find_name(labels, each) for each in asked}
+            chosen = [text for text in labels if text in named]
             draft.set(open_by=status, open_statuses=tuple(chosen), why_open=BY_USER)
             return
         shares = np.bincount(found + 1, held, len(labels) + 1)[1:] / np.bincount(

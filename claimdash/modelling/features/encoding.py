@@ -40,7 +40,6 @@ LEAST_EMPHASIS = 0.1
 class Feature:
     """Some columns of the matrix. `part` picks one of an input's rates or words; None is the input itself."""
 
-    name: str
     input: Input
     coder: Coder
     part: tuple[Literal["rate", "word"], int] | None = None
@@ -73,7 +72,7 @@ class Encoder:
                 self.rates[each.name] = Rates()
                 rates[each.name] = self.rates[each.name].fit_transform(own, len(counts), outcome)
                 self.features += [
-                    Feature(f"Usual {name} for {each.name}", each, self._number(column), ("rate", i), name)
+                    Feature(each, self._number(column), ("rate", i), name)
                     for i, (name, column) in enumerate(zip(outcome.names, rates[each.name].T, strict=True))
                 ]
             self.features += self._own_features(each, own, counts, outcome, room)
@@ -100,17 +99,17 @@ class Encoder:
         self, each: Input, own: Any, counts: np.ndarray | None, outcome: Outcome, room: int
     ) -> Iterator[Feature]:
         if counts is None:
-            yield Feature(each.name, each, self._number(own, min(MOST_STEPS, room - 2, len(own) // 200)))
+            yield Feature(each, self._number(own, min(MOST_STEPS, room - 2, len(own) // 200)))
         elif each.form == "words":
             for word in _telling_words(own, counts, outcome)[: min(MOST_WORDS, room)]:
-                yield Feature(f"A word in {each.columns[0]}", each, Flag(), ("word", word))
+                yield Feature(each, Flag(), ("word", word))
         elif self.view == "published":
-            yield Feature(each.name, each, OneHot(counts, min(MOST_PUBLISHED_LEVELS, room)))
+            yield Feature(each, OneHot(counts, min(MOST_PUBLISHED_LEVELS, room)))
         elif self.view != "ordered":
             most = min(MOST_LEVELS, room)
-            yield Feature(each.name, each, OneHot(counts, most // 3 if each.name in self.rates else most))
+            yield Feature(each, OneHot(counts, most // 3 if each.name in self.rates else most))
         elif each.name not in self.rates:
-            yield Feature(each.name, each, Ranked(own, each.levels, outcome))
+            yield Feature(each, Ranked(own, each.levels, outcome))
 
     def _matrix(self, values: Values, rows: Rows, rates: dict[str, np.ndarray]) -> np.ndarray:
         """The rows are taken a column at a time, so that a long file is never copied whole."""

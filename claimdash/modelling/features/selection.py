@@ -11,11 +11,9 @@ LEVELS = 10
 
 
 def most_informative(
-    inputs: tuple[Input, ...], values: Values, y: np.ndarray, top: int | None, classes: bool
+    inputs: tuple[Input, ...], values: Values, y: np.ndarray, top: int, classes: bool
 ) -> tuple[Input, ...]:
     """The inputs of the `top` columns. A column counts as its best input."""
-    if not top:
-        return inputs
     outcome = y if classes else Binned(y, LEVELS).codes(y)
     gains: dict[str, float] = {}
     for each in inputs:

@@ -138,7 +138,13 @@ def work(data: Data, part: Part) -> Done:
         sample.target.signed_score(sample.actual[test], output, sample.weight[test]) if len(test) else np.nan
     )
     return Done(
-        part, output, seconds, fitted.settings, fitted if keep else None, None, signed_score, fitted.cutoff
+        part,
+        output,
+        seconds,
+        fitted.settings,
+        fitted if keep else None,
+        signed_score=signed_score,
+        cutoff=fitted.cutoff,
     )
 
 
@@ -195,7 +201,9 @@ def _learn(data: Data, model: str, train: np.ndarray, settings: Settings, prior:
         fitted.scale, fitted.shift = (mean, 0.0) if target.power else (spread, mean)
         noise = max(1.0, (spread / fitted.scale) ** 2)
         y = (y - fitted.shift) / fitted.scale
-    fitted.encoder, X = _encoded(data, train, "published" if plan.study.published else entry.view, y, outcome)
+    fitted.encoder, X = _shared_encoding(
+        data, train, "published" if plan.study.published else entry.view, y, outcome
+    )
     shape = Shape(
         len(X), X.shape[1], len(target.classes), target.power, noise, plan.study.seed, plan.standard
     )
@@ -224,28 +232,30 @@ def _unseen(fitted: Fit, X: np.ndarray, y: np.ndarray) -> np.ndarray:
     return probabilities(first, X[cut:][:BATCH], 2)
 
 
-def _encoded(
+def _shared_encoding(
     data: Data, train: np.ndarray, view: View, y: np.ndarray, outcome: Outcome
 ) -> tuple[Encoder, np.ndarray]:
     """Models that take the same view of the same rows share it, while there is room."""
-    kept, key = data.matrices, (view, len(train), hash(train.tobytes()))
-    if kept and key in kept:
+    sharing = sum(MODELS[model].view == view for model in data.plan.models if MODELS[model].build)
+    if (kept := data.matrices) is None or sharing < 2:
+        return _encode(data, train, view, y, outcome)
+    if (key := (view, len(train), hash(train.tobytes()))) in kept:
         return kept[key]
-    top = data.plan.top_inputs
-    judged = train[:SCREENED_ROWS] if top else train[:0]
-    inputs = most_informative(
-        data.inputs, _take(data.values, judged), y[: len(judged)], top, bool(data.sample.target.classes)
-    )
-    encoder = Encoder(inputs, view)
-    X = encoder.fit_transform(data.values, train, outcome)
-    shared = sum(MODELS[model].view == view for model in data.plan.models if MODELS[model].build) > 1
-    if (
-        shared
-        and kept is not None
-        and X.nbytes + sum(own.nbytes for _, own in list(kept.values())) < SHARED_BYTES
-    ):
+    encoder, X = _encode(data, train, view, y, outcome)
+    if X.nbytes + sum(own.nbytes for _, own in list(kept.values())) < SHARED_BYTES:
         kept[key] = encoder, X
     return encoder, X
+
+
+def _encode(
+    data: Data, train: np.ndarray, view: View, y: np.ndarray, outcome: Outcome
+) -> tuple[Encoder, np.ndarray]:
+    inputs = data.inputs
+    if top := data.plan.top_inputs:
+        values, are_classes = _take(data.values, train[:SCREENED_ROWS]), bool(data.sample.target.classes)
+        inputs = most_informative(inputs, values, y[:SCREENED_ROWS], top, are_classes)
+    encoder = Encoder(inputs, view)
+    return encoder, encoder.fit_transform(data.values, train, outcome)
 
 
 def _tuned(data: Data, model: str, train: np.ndarray, trials: int) -> Settings:

@@ -125,15 +125,9 @@ class Training:
                 for fold, rows in enumerate(run.fold_rows()):
                     part, output = Part(model, fold), run.output(model)[rows]
                     fit, signed_score = result.fits.get(fold), signed_scores(run, model)[fold]
+                    settings, cutoff = result.settings[fold], result.cutoffs[fold]
                     self.done[part] = Done(
-                        part,
-                        output,
-                        seconds,
-                        result.settings[fold],
-                        fit,
-                        None,
-                        signed_score,
-                        result.cutoffs[fold],
+                        part, output, seconds, settings, fit, signed_score=signed_score, cutoff=cutoff
                     )
                 for fold, output in enumerate(result.inner):
                     self.done[Part(model, fold, True)] = Done(Part(model, fold, True), output, seconds)
