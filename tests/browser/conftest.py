@@ -41,3 +41,13 @@ def visit(browser, server):
 def visitor(visit):
     """A new visitor, on the Data page."""
     return visit().open()
+
+
+@pytest.fixture
+def held(visit, tmp_path_factory):
+    """A visitor, and the folder whose files hold up their training: see `held.py`."""
+    folder = tmp_path_factory.mktemp("held")
+    command = [sys.executable, "-m", "tests.browser.held", "--no-browser", "--port=0"]
+    with driving.Server(command=command, env={"HELD": str(folder)}) as server:
+        yield visit(at=server).open(), folder
+        assert "Traceback" not in server.log, server.log

@@ -166,7 +166,9 @@ def test_one_click_gives_a_report_with_the_users_choices(analyst, tmp_path):
     offline.close()
 
 
-def test_other_pages_show_training_until_a_new_file_ends_it(visitor, claims):
+def test_other_pages_show_training_until_a_new_file_ends_it(held, claims):
+    visitor, holds = held
+    (holds / "folds baseline").touch()
     page = visitor.click("Motor claims").go("train").page
     page.get_by_test_id("stMain").get_by_role("button", name=re.compile("Train$")).click()
     page.get_by_role("button", name="Cancel").wait_for()

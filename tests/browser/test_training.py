@@ -1,17 +1,9 @@
 """The dashboard keeps a true state, whatever is done to it during and after training."""
 
-import pytest
 from playwright.sync_api import expect
 
 from claimdash.synthetic import motor_claims
 from tests.modelling.making import costs, statuses
-
-
-@pytest.fixture(scope="module")
-def slow_file(tmp_path_factory):
-    path = tmp_path_factory.mktemp("slow") / "slow.csv"
-    motor_claims(40_000).to_csv(path, index=False)
-    return path
 
 
 def saved(frame, path):
@@ -42,8 +34,10 @@ def test_settings_and_results_survive_and_a_changed_cell_ends_them(visitor, tmp_
     assert "No model has been trained" in visitor.go("compare").text
 
 
-def test_training_outlives_a_refresh_and_is_cancelled_from_a_second_tab(visitor, slow_file):
-    visitor.upload(slow_file).go("train").type("Folds", 20).train_button.click()
+def test_training_outlives_a_refresh_and_is_cancelled_from_a_second_tab(held, tmp_path):
+    visitor, holds = held
+    (holds / "folds svm").touch()
+    visitor.upload(saved(motor_claims(1_500), tmp_path / "claims.csv")).go("train").train_button.click()
     visitor.page.get_by_text("Provisional").wait_for()
     visitor.card("leaderboard").get_by_text("Gradient boosting").first.wait_for()
     assert "Still to come" in visitor.text and "Add to report" not in visitor.text
@@ -55,6 +49,17 @@ def test_training_outlives_a_refresh_and_is_cancelled_from_a_second_tab(visitor,
     first_tab.get_by_text("Training:").wait_for(state="hidden")
     results = visitor.go("compare").text
     assert "SVM has no result. Cancelled" in results and "Logistic regression\t" in results
+
+
+def test_a_chart_that_was_provisional_can_go_in_the_report_once_training_ends(held, tmp_path):
+    visitor, holds = held
+    (hold := holds / "time baseline").touch()
+    visitor.upload(saved(motor_claims(1_500), tmp_path / "claims.csv")).go("train").train_button.click()
+    visitor.page.get_by_text("Still to come: the last checks").wait_for()
+    assert "Add to report" not in visitor.settle().text
+    hold.unlink()
+    assert visitor.until_page("compare").text == visitor.open("compare").text
+    assert "Add to report" in visitor.card("leaderboard").inner_text()
 
 
 def test_improving_shows_before_and_after_and_both_moments_stand_side_by_side(visitor, tmp_path):

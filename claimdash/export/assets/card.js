@@ -10,9 +10,11 @@ function cardElement(name, properties, ...children) {
 function drawCard(root, json, page) {
   const state = (root.cardState ??= { drawing: Promise.resolve() });
   state.page = page;
-  if (state.json !== json) {
+  // The same chart can gain a button, as when a provisional result becomes final.
+  const offers = [page.onAdd, page.onPick, page.onTitle].map(Boolean).join();
+  if (state.json !== json || state.offers !== offers) {
     removeCard(root);
-    Object.assign(state, { json, card: JSON.parse(json), look: null });
+    Object.assign(state, { json, offers, card: JSON.parse(json), look: null });
     state.title = cardElement(page.heading, { className: "card-title" });
     state.body = state.card.figure ? plotBody(state) : tableBody(state);
     const words = [state.card.caption, state.card.table?.note].filter(Boolean).join(" ");
