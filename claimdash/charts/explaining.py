@@ -12,7 +12,6 @@ from claimdash.explaining import effects, segments
 from claimdash.explaining.claim import Claim
 from claimdash.explaining.factors import default_class, levels, outcome_words
 from claimdash.explaining.importance import clear_ones, importance
-from claimdash.explaining.reasons import fact
 from claimdash.explaining.tree_rules import tree_rules
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.fitting import KEPT_FOLDS
@@ -159,11 +158,7 @@ def one_claim(claim: Claim, label: int | None) -> Chart:
     main = moves[moves.abs() > 0.01 * moves.abs().max()].head(MOST_REASONS)
     tangled = claim.contradicted(label, main)
     rows = [
-        (
-            fact(name, found.cells[name].iloc[0], wording.are_years(found.cells[name]))
-            + (" *" if name in tangled else ""),
-            move,
-        )
+        (found.facts(name, np.array([0]))[0] + (" *" if name in tangled else ""), move)
         for name, move in main.items()
     ]
     if len(moves) > len(main):

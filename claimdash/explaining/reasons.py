@@ -1,6 +1,7 @@
 """Why a model says that about a claim: a start, plus an effect for each column, makes the prediction."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from claimdash import wording
 from claimdash.book.values import draw
 from claimdash.explaining.additive import Terms, terms_of
 from claimdash.explaining.factors import factors, mixed, stacked, values_at
+from claimdash.explaining.mentions import mentions
 from claimdash.modelling.features.inputs import Values
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import Predictor, final_model, fold_model, training_data
@@ -25,7 +27,8 @@ BATCH_CELLS = 2_000_000
 class Reasons:
     """`start` plus a row of `effects` is `prediction`: the chance of class `labels`, or an amount if None.
 
-    `effects` and `cells` have the claims' index and a column for each factor.
+    `effects` and `cells` have the claims' index and a column for each factor. `mentions` has, for a column of
+    text, the words to quote from each claim's cell.
     """
 
     start: np.ndarray
@@ -33,6 +36,18 @@ class Reasons:
     cells: pd.DataFrame
     prediction: np.ndarray
     labels: np.ndarray | None
+    mentions: Mapping[str, np.ndarray] = field(default_factory=dict)
+
+    def facts(self, name: str, rows: np.ndarray) -> np.ndarray:
+        """What is so of these claims, as "Fault is Policy Holder"."""
+        cells = self.cells[name].iloc[rows]
+        if name in self.mentions:
+            quotes = self.mentions[name][rows]
+            vague = np.where(cells.isna(), fact(name, None, False), f"The wording of {name}")
+            return np.where(quotes != "", f"{name} mentions " + quotes, vague)
+        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+        year = wording.are_years(self.cells[name])
+        return np.array([fact(name, value, year) for value in distinct.tolist()], object)[codes]
 
     def words(self, top: int = 3) -> pd.DataFrame:
         """Each claim's largest effects, as "Fault is Policy Holder (+4.1 points)". Slight ones stay empty."""
@@ -42,13 +57,10 @@ class Reasons:
         texts = np.full((len(effects), top), "", dtype=object)
         for factor, name in enumerate(self.effects):
             rows, places = np.nonzero((order == factor) & (np.abs(effects[:, factor]) > least)[:, None])
-            codes, distinct = pd.factorize(self.cells[name].iloc[rows], use_na_sentinel=False)
-            year = wording.are_years(self.cells[name])
-            facts = np.array([fact(name, value, year) for value in distinct.tolist()], object)
             is_chance = self.labels is not None
             sizes, alike = np.unique(effects[rows, factor].round(3 if is_chance else 12), return_inverse=True)
             endings = np.array([f" ({size(each, is_chance)})" for each in sizes.tolist()], object)
-            texts[rows, places] = facts[codes] + endings[alike]
+            texts[rows, places] = self.facts(name, rows) + endings[alike]
         return pd.DataFrame(texts, index=self.effects.index, columns=[f"Reason {n + 1}" for n in range(top)])
 
 
@@ -103,7 +115,13 @@ def reasons(
         start, effects, prediction = start * exposure, effects * exposure[:, None], prediction * exposure
     cells = pd.DataFrame({name: factor.cells(frame) for name, factor in own.items()})
     table = pd.DataFrame(effects, index=frame.index, columns=list(own))
-    return Reasons(start, table, cells, prediction, labels if run.target.classes else None)
+    quotes = {
+        name: mentions(run, each, frame, labels, table[name].to_numpy())
+        for name, factor in own.items()
+        for each in factor.inputs
+        if each.form == "words"
+    }
+    return Reasons(start, table, cells, prediction, labels if run.target.classes else None, quotes)
 
 
 def held_out_words(run: Run, model: str, places: np.ndarray, label: int | None) -> pd.DataFrame:

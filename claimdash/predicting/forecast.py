@@ -181,7 +181,7 @@ def reasons_for(run: Run, model: str) -> pd.DataFrame:
         shares = [each.effects.reindex(first.effects.index, fill_value=0) * weight for each, weight in parts]
         effects = sum(shares[1:], shares[0])
         own = simple[first.effects.index]
-        whole = reasons.Reasons(own, effects, first.cells, own, own * 0 if closing else None)
+        whole = reasons.Reasons(own, effects, first.cells, own, own * 0 if closing else None, first.mentions)
         words.loc[first.effects.index, ["reason 2", "reason 3"]] = whole.words(2).to_numpy()
     return words
 

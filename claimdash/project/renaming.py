@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import msgspec
 
 from claimdash.edits import Edit, Filter, Merge
+from claimdash.modelling.study import Study
 from claimdash.project.choices import Recipe
 
 if TYPE_CHECKING:
-    from claimdash.project.project import Project
+    from claimdash.project.project import Decisions, Project
 
 Choice = TypeVar("Choice")
 Rewrite = Callable[[Any, str], Any]
@@ -90,8 +91,17 @@ def carried(project: "Project", rewrite: Rewrite) -> "tuple[Project, tuple[Edit,
         set_ups=set_ups,
         pack=rewritten(project.pack, rewrite),
         decisions={
-            rewrite(name, "target"): rewritten(each, rewrite) for name, each in project.decisions.items()
+            rewrite(name, "target"): _decisions(name, each, rewrite)
+            for name, each in project.decisions.items()
         },
     )
     edits = rewritten(project.sources.options.edits, rewrite, tuple[Edit, ...])
     return changed, edits, rewritten(project.filters, rewrite, filters)
+
+
+def _decisions(target: str, decisions: "Decisions", rewrite: Rewrite) -> "Decisions":
+    """Their outcome follows a value as that of a study of the same column does."""
+    if decisions.outcome:
+        [outcome] = rewritten(Study(target, outcome=(decisions.outcome,)), rewrite).outcome
+        decisions = replace(decisions, outcome=outcome)
+    return rewritten(decisions, rewrite)

@@ -19,7 +19,7 @@ DITTO = r'(?i)^(?:"|〃|″|ditto)$'
 OPEN = Hint(
     "new submitted lodged registered pended on_hold waiting under_assessment tbd tbc to_be_decided "
     "open opened opn reopen* re_open* reop pending pendng notif* outstanding undecided in_review "
-    "under_review "
+    "under_review ongoing on_going in_assessment being_assessed not_decided to_be_determined "
     "in_progress active in_litigation litigat* investigat* awaiting unsettled not_closed not_settled "
     "ouvert* rouvert* reouvert* en_cours offen wiedereroff* abiert* reabiert* pendiente abert* reabert* "
     "pendente apert* riapert* lopend heropend *未决* *未完* *未了* *対応中* *открыт*",

@@ -46,6 +46,7 @@ def test_from_pasted_payments_to_a_cleaned_table(visitor):
         ["C1", "2025-05-04", "30.5", "North", "Pasted cells", "Full"],
         ["C3", "", "7", "North", "may.csv", "Basic"],
     ]
+    assert "Key in covers.csv" not in tab(visitor, "Add files").click("Remove the join").text
 
 
 def test_a_sample_opens_with_one_click_and_can_be_read_another_way(visitor):

@@ -1,10 +1,14 @@
 import numpy as np
+import pandas as pd
 import pytest
 
+from claimdash import plan_study, train
+from claimdash.charts.explaining import one_claim
 from claimdash.explaining.additive import Terms
 from claimdash.explaining.claim import Claim, place_of
 from claimdash.explaining.reasons import reasons
 from claimdash.modelling.running.predictor import final_model, fold_model
+from tests.predicting.claims import as_table
 
 CASES = [
     (target, model) for target in ("Fraud", "Status", "Cost") for model in ("boosting", "linear", "tree")
@@ -81,3 +85,28 @@ def test_one_claim_is_judged_by_the_model_that_did_not_see_it(runs):
     assert before == pytest.approx(run.output("boosting")[place, 1]) == claim.reasons(1).prediction[0]
     assert after > 2 * before
     assert place_of(run, origin["source"], 10**6) is None
+
+
+@pytest.mark.parametrize("target", ["Fraud", "Cost"])
+def test_a_text_is_quoted_by_its_telling_word_and_no_other(target):
+    chance = np.random.default_rng(0)
+    fillers = chance.choice(["called", "wrote", "about", "the", "car", "van", "rear", "door"], (900, 7))
+    lawyer = chance.random(900) < 0.3
+    notes = [
+        f"Zebedee{'x' * (n % 400)} {' '.join(words)}{' solicitor' if own else ''}"
+        for n, (words, own) in enumerate(zip(fillers, lawyer, strict=True))
+    ]
+    outcomes = {
+        "Fraud": np.where(chance.random(900) < 0.05 + 0.6 * lawyer, "Yes", "No"),
+        "Cost": chance.gamma(4, 200 + 900 * lawyer).round(2),
+    }
+    table = as_table(pd.DataFrame({"Description": notes, "Age": chance.integers(18, 80, 900), **outcomes}))
+    run = train(
+        table, plan_study(table, target, models=["linear"], folds=2, drop=list(outcomes.keys() - {target}))
+    )
+    label = run.target.classes.index("Yes") if target == "Fraud" else None
+    first = reasons(run, "linear", table.frame, label).words()["Reason 1"]
+    assert first[lawyer].str.startswith('Description mentions "solicitor" (+').all()
+    assert first[~lawyer].str.startswith("The wording of Description (-").all()
+    chart = one_claim(Claim(run, "linear", int(np.flatnonzero(lawyer[run.rows])[0])), label)
+    assert "solicitor" in chart.title and "Zebedee" not in chart.title + chart.numbers.to_csv()

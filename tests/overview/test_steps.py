@@ -18,7 +18,7 @@ from claimdash.modelling.study import Study
 from claimdash.predicting.scoring import read_new
 from claimdash.project import editing, file, monthly, recipes
 from claimdash.project.journal import Journal
-from claimdash.project.project import Project
+from claimdash.project.project import Decisions, Project
 from claimdash.project.repeat import ready, repeated
 from claimdash.reading import Upload
 from claimdash.synthetic import history
@@ -109,6 +109,12 @@ def test_a_renamed_status_is_still_open_and_still_filtered():
     project = Project.opened([DECEMBER]).filtered((Filter("Status", ("Open",)),))
     project = stepped(project, [Merge("Status", ("Open",), "With us")])
     assert month_end(project.rows)["open"] == len(project.table) == (NOW.Status == "Open").sum()
+
+
+def test_the_outcome_chosen_on_decide_follows_its_value_and_its_column():
+    project = replace(Project.opened([DECEMBER]), decisions={"Cause": Decisions("Fire", 40)})
+    project = editing.with_name(stepped(project, [Merge("Cause", ("Fire",), "Blaze")]), "Cause", "Peril")
+    assert project.decisions == {"Peril": Decisions("Blaze", 40)}
 
 
 def test_a_correction_holds_while_the_file_still_has_the_wrong_value():

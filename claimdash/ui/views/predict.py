@@ -73,7 +73,7 @@ def show_file(run: Run) -> None:
 
 
 def _read(run: Run, uploads: list[Upload], answers: Options) -> NewClaims:
-    given = {name: getattr(answers, name) for name in ("files", "rows_in", "rows_out")}
+    given = {name: getattr(answers, name) for name in ("files", "rows_in", "rows_out", "newest")}
     return scoring.read_new(run, *Pattern.of(run.table).sorted_files(uploads), **given)
 
 

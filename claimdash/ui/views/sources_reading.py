@@ -17,7 +17,7 @@ from claimdash.reading import File, Upload, read
 from claimdash.reading.formats.files import name_of
 from claimdash.table import Table
 from claimdash.ui import card, workspace
-from claimdash.ui.views.sources import change, correct, receive, replace_options
+from claimdash.ui.views.sources import attempt, change, correct, receive, replace_options
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.grid import grid_height
 from claimdash.ui.widgets.text import plain
@@ -150,6 +150,10 @@ def _show_join(table: Table, appended: Sequence[File]) -> None:
         else:
             settings.update(joining=(files[0], other))
 
+    def join(file: Upload, on: str) -> None:
+        workspace.current().change(lambda now: now.with_files(appended, file, on=on))
+        del settings["joining"]
+
     receive(label, "join", take, several=False)
     if "joining" not in settings:
         return
@@ -161,7 +165,7 @@ def _show_join(table: Table, appended: Sequence[File]) -> None:
         )
         ours = table.reading.options.written(ours)
         if st.button("Join", type="primary"):
-            change(Project.with_files, appended, file, on=ours if ours == theirs else f"{ours}={theirs}")
+            attempt(join, file, ours if ours == theirs else f"{ours}={theirs}")
 
 
 def _place(table: Table, name: str | None) -> int:
