@@ -8,6 +8,7 @@ from copy import deepcopy
 from io import BytesIO
 from typing import Any
 
+from lxml import etree
 from pptx.dml.color import RGBColor
 from pptx.enum.dml import MSO_THEME_COLOR
 from pptx.enum.shapes import PP_PLACEHOLDER as KIND
@@ -38,7 +39,7 @@ class Deck:
         self.style = document.style
         self.file = template.opened(self.style)
         self.layout, self.accents = template.content_layout(self.file), template.accents(self.file)
-        self.body = template.body_of(self.layout)
+        self.body, self.ink = template.body_of(self.layout), template.text_colour(self.layout)
         # Sizes are chosen for a slide 540 points high. A template's letters may be wider than Calibri's.
         self.scale = self.file.slide_height / Pt(540)
         self.letter = 0.56 if self.style.template else 0.5
@@ -104,6 +105,8 @@ class Deck:
         run = paragraph.add_run()
         run.text = printable(text).replace("\n", " ").replace("\r", "")
         run.font.size, run.font.bold = Pt(round(size * self.scale)), bold
+        if self.ink is not None and not paragraph._p.xpath("ancestor::p:sp//p:ph"):
+            run.font._rPr.get_or_change_to_solidFill().append(deepcopy(self.ink))
         return run
 
     def note(self, slide: Any, box: Box, points: Sequence[Point], size: int) -> None:
@@ -112,6 +115,8 @@ class Deck:
     def chart(self, slide: Any, box: Box, plot: Plot, description: str) -> None:
         look = native.Look(round(13 * self.scale), self.accents if self.style.template else ())
         xml, workbook = native.parts(plot, look)
+        if self.ink is not None:
+            xml = xml.replace(b'<a:schemeClr val="tx1"/>', etree.tostring(self.ink, with_tail=False))
         package = slide.part.package
         part = Part(package.next_partname("/ppt/charts/chart%d.xml"), native.PART_TYPE, package, xml)
         data = Part(package.next_partname("/ppt/embeddings/data%d.xlsx"), sheets.XLSX_TYPE, package, workbook)

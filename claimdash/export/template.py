@@ -164,6 +164,19 @@ def accents(file: Any) -> tuple[str, ...]:
     return tuple(each if re.fullmatch("#[0-9a-f]{6}", each) else GREY for each in colours)
 
 
+def text_colour(layout: Any) -> Any:
+    """That of its body, as XML. Over dark artwork it is light, though the theme's text is not."""
+    body, master = holders(layout, KIND.OBJECT, KIND.BODY)[0], layout.slide_master
+    styles = [
+        *(each.element.xpath(".//a:lstStyle/a:lvl1pPr") for each in (body, *holders(master, KIND.BODY))),
+        master.element.xpath(".//p:bodyStyle/a:lvl1pPr"),
+    ]
+    fill = "/".join(map(qn, ("a:defRPr", "a:solidFill")))
+    return next(
+        (colour for style in styles for level in style for colour in level.findall(f"{fill}/*")), None
+    )
+
+
 def place(shape: Any, box: Box) -> None:
     shape.left, shape.top, shape.width, shape.height = (round(each * Pt(1)) for each in box)
 

@@ -152,6 +152,22 @@ def test_slides_use_a_templates_layouts_and_colours_and_none_of_its_slides():
     assert not any(b"secrets" in package.read(name) for name in package.namelist())
 
 
+def with_light_text(file):
+    file.slide_master.element.xpath(".//p:bodyStyle/a:lvl1pPr//a:schemeClr")[0].set("val", "bg1")
+
+
+def test_charts_tables_and_notes_take_the_colour_of_a_templates_own_text():
+    style = Style(template=template.template_from(company_file(with_light_text)))
+    saved = written(".pptx", chart_of(draw.bars(CAUSES, "Cause", "Paid")), chart_of(None), style=style)
+    own = [each for each in shapes(pptx.Presentation(saved)) if not each.is_placeholder]
+    [table], [chart] = [each.table for each in own if each.has_table], [e.chart for e in own if e.has_chart]
+    frames = [table.cell(1, 0).text_frame, *(each.text_frame for each in own if each.has_text_frame)]
+    assert len(frames) > 1
+    assert {each.paragraphs[0].runs[0].font.color.theme_color.xml_value for each in frames} == {"bg1"}
+    assert chart.category_axis.tick_labels.font.color.theme_color.xml_value == "bg1"
+    assert b'"tx1"' not in chart.part.blob
+
+
 def without_content(file):
     for layout in [each for each in file.slide_layouts if each.name != "Blank"]:
         for shape in list(layout.placeholders)[1:]:
