@@ -20,11 +20,13 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from claimdash.modelling.features.encoding import View
 from claimdash.modelling.models.estimators import (
+    REFIT_BELOW,
     Calibrated,
     Credible,
     Logistic,
     Neighbours,
     Stopped,
+    Thinned,
     TwoStages,
 )
 from claimdash.modelling.models.svm import LANDMARKS, ExactClassifier, KernelClassifier, KernelRegressor
@@ -52,6 +54,16 @@ class Shape:
     noise: float
     seed: int
     standard: bool = False
+
+    @property
+    def is_rare(self) -> bool:
+        """Under one row in six is outside the commonest class."""
+        return bool(self.classes) and self.noise > 3
+
+    @property
+    def step(self) -> int:
+        """Where an outcome is rare, a forest and neighbours lose nothing by skipping common rows."""
+        return 2 if self.is_rare and self.rows >= REFIT_BELOW else 1
 
     def leaf(self, telling_rows: float) -> int:
         return int(np.clip(telling_rows * self.noise, 1, max(2, self.rows // 25)))
@@ -107,11 +119,11 @@ def forest(shape: Shape, leaf: int = 0, columns: float = 0) -> Any:
     tried = columns * shape.columns or np.clip(
         shape.columns / 4,
         shape.columns**0.5,
-        (1.3 if shape.classes and shape.columns < 50 else 2) * shape.columns**0.5,
+        (1.3 if shape.classes and shape.columns < 50 and not shape.is_rare else 2) * shape.columns**0.5,
     )
     common = {
         "n_estimators": 50 if shape.rows < 20_000 else 30,
-        "max_samples": max(1, int(sample)),
+        "max_samples": max(1, int(sample / shape.step)),
         "max_features": int(np.clip(round(tried), 1, shape.columns)),
         "random_state": shape.seed,
     }
@@ -119,12 +131,19 @@ def forest(shape: Shape, leaf: int = 0, columns: float = 0) -> Any:
         leaf = leaf or min(shape.leaf(4), 8)
         # Small nodes hold mostly noise. Left whole, fewer trees do as well.
         common |= {
-            "n_estimators": int(np.clip(200_000 * max(1, shape.noise / 3) / sample, 17, 50)),
+            "n_estimators": int(
+                np.clip(200_000 * max(1, shape.noise / 3) / sample, 17, 50 if shape.step == 1 else 40)
+            ),
             "min_samples_leaf": leaf,
         }
         split = int(np.clip(shape.rows / 150 / shape.noise, 2, 40))
-        return Calibrated(RandomForestClassifier(criterion="entropy", min_samples_split=split, **common))
+        trees = RandomForestClassifier(criterion="entropy", min_samples_split=split, **common)
+        return Calibrated(_thinned(trees, shape.step))
     return Credible(RandomForestRegressor(min_samples_leaf=shape.leaf(leaf or 6), **common), shape.power)
+
+
+def _thinned(estimator: Any, step: int) -> Any:
+    return estimator if step == 1 else Thinned(estimator, step)
 
 
 def svm(shape: Shape, C: float = 1.0, width: float = 1.0) -> Any:
@@ -142,14 +161,14 @@ def boosting(shape: Shape, rate: float = 0, leaves: int = 0) -> Any:
     costly = max((shape.classes - 0.5) / 2, shape.rows / 500_000)
     size = shape.rows**0.5 / 4 if shape.classes else shape.rows / shape.noise / 200
     # Many claims of each class bear longer steps, smaller trees and an earlier stop.
-    ample = bool(shape.classes) and shape.rows > 20_000 and shape.noise <= 3
-    rate = rate or float(np.clip(0.08 * costly, 0.14 if ample else 0.08, 0.3))
+    ample = bool(shape.classes) and shape.rows > 20_000 and not shape.is_rare
+    rate = rate or float(np.clip(0.08 * costly, 0.14 if ample else 0.12 if shape.is_rare else 0.08, 0.3))
     common = {
         "learning_rate": rate,
         "max_leaf_nodes": leaves or int(np.clip(size, 4, max(31, 48 / shape.noise))),
         "min_samples_leaf": min(20, shape.leaf(20)) if shape.classes else shape.leaf(8),
-        "l2_regularization": 10.0 if shape.classes else 8 * shape.noise,
-        "max_features": 1.0 if shape.classes and shape.columns <= 12 else 0.5,
+        "l2_regularization": 20.0 if shape.is_rare else 10.0 if shape.classes else 8 * shape.noise,
+        "max_features": 1.0 if shape.classes and shape.columns <= (50 if shape.is_rare else 12) else 0.5,
         "max_iter": int(np.clip(400 / max(costly, 1), 25, 400)),
         "n_iter_no_change": max(4, round(0.8 / rate)),
         "tol": 1e-4,
@@ -200,9 +219,10 @@ def tree(shape: Shape, depth: int = 8, criterion: str = "gini") -> Any:
 
 
 def neighbours(shape: Shape, count: int = 0) -> Any:
+    step = 1 if count else shape.step
     count = max(1, min(count or min(shape.leaf(20), 300), shape.rows // 2))
     if shape.classes:
-        return Calibrated(Neighbours(count), floor=0.2 / count, most_rows=1_000)
+        return Calibrated(_thinned(Neighbours(count // step), step), floor=0.2 / count, most_rows=1_000)
     return Credible(Neighbours(count), shape.power)
 
 

@@ -22,6 +22,8 @@ REBOOST_BELOW = 25_000
 FEW_ROUNDS = 10
 LONG = 1_000_000
 NIL_STEP = 5
+HASTE = 2.5
+HASTIEST_RATE = 0.3
 MOST_CALIBRATION_ROWS = 2_000
 NEAR_CELLS = 2_000_000
 SLIGHT = 0.01  # Directions that together hold less of the spread hardly move a distance.
@@ -34,8 +36,8 @@ def probabilities(estimator: Any, X: np.ndarray, classes: int) -> np.ndarray:
     return full
 
 
-def _cut(rows: int, most: int) -> int:
-    share = 2.5 * HELD_OUT if rows < REFIT_BELOW else HELD_OUT
+def _cut(rows: int, most: int, share: float = HELD_OUT) -> int:
+    share = 2.5 * HELD_OUT if rows < REFIT_BELOW else share
     return rows - min(max(int(rows * share), 1), most)
 
 
@@ -119,46 +121,89 @@ class Credible(BaseEstimator):
         return self.trust_ * self._own(X) + (1 - self.trust_) * self.mean_
 
 
-def _thinned(amounts: np.ndarray) -> np.ndarray:
-    """Every row with a claim, and one in `NIL_STEP` of those without, which then stands for the others."""
-    return np.flatnonzero((amounts != 0) | (np.cumsum(amounts == 0) % NIL_STEP == 0))
+def _thinned(is_common: np.ndarray, step: int) -> np.ndarray:
+    """One in `step` of the common rows, which then stands for the others, and all the rest."""
+    return np.flatnonzero(~is_common | (np.cumsum(is_common) % step == 0))
+
+
+def _if_uneven(weight: np.ndarray | None) -> np.ndarray | None:
+    """Boosting is quicker with no weights."""
+    return None if weight is None or weight.min() == weight.max() else weight
+
+
+class Thinned(BaseEstimator):
+    """Learns a rare outcome from part of the commonest class, and then puts that class's odds back."""
+
+    def __init__(self, estimator: Any, step: int) -> None:
+        self.estimator, self.step = estimator, step
+
+    def fit(self, X: np.ndarray, y: np.ndarray) -> Self:
+        self.classes_, counts = np.unique(y, return_counts=True)
+        self.common_ = counts.argmax()
+        own = _thinned(y == self.classes_[self.common_], self.step)
+        self.estimator_ = clone(self.estimator).fit(X[own], y[own])
+        return self
+
+    def predict_proba(self, X: np.ndarray) -> np.ndarray:
+        odds = self.estimator_.predict_proba(X)
+        odds[:, self.common_] *= self.step
+        return odds / odds.sum(axis=1, keepdims=True)
 
 
 class Stopped(BaseEstimator):
-    """Boosting that stops on the last rows. Its own split ignores groups and fails on tiny classes."""
+    """Boosting that stops on the last rows. Its own split ignores groups and fails on tiny classes.
+
+    On a shorter file that only finds the number of rounds, and all the rows are then boosted.
+    """
 
     def __init__(self, estimator: Any, most_rows: int) -> None:
         self.estimator, self.most_rows = estimator, most_rows
 
     def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
-        cut, weight = _cut(len(X), self.most_rows), sample_weight
-        check = np.arange(cut, len(X))
-        if weight is None:
-            check = check[np.isin(y[cut:], y[:cut])]
-        elif weight.min() == weight.max():
-            weight = None  # Quicker.
-        rounds = FEW_ROUNDS
-        if len(check) and y[check].any():
-            self.estimator_ = clone(self.estimator).set_params(early_stopping=True)
-            own: Any = slice(cut)
-            weights = {}
-            if cut > LONG and sample_weight is not None and np.count_nonzero(y) < len(y) / 20:
-                own, weight = _thinned(y[:cut]), sample_weight * np.where(y == 0, NIL_STEP, 1)
-                self.estimator_.set_params(min_samples_leaf=1 + self.estimator.min_samples_leaf // NIL_STEP)
-            if sample_weight is not None and weight is not None:
-                weights = {"sample_weight": weight[own], "sample_weight_val": sample_weight[check]}
-            # scikit-learn would copy a long column-major matrix twice over, to convert it and to sample it.
-            seen = np.ascontiguousarray(X[own], float) if cut > LONG else X[own]
-            self.estimator_.fit(seen, y[own], X_val=X[check], y_val=y[check], **weights)
+        is_trial, rate = len(X) < REBOOST_BELOW, self.estimator.learning_rate
+        # A trial on classes takes longer steps, and so fewer, and can spare more rows to judge them.
+        is_hasty = is_trial and sample_weight is None
+        haste = float(np.clip(HASTIEST_RATE / rate, 1, HASTE)) if is_hasty else 1
+        cut = _cut(len(X), self.most_rows, HELD_OUT * (1 + is_hasty))
+        stopped, rounds = self._stopped(X, y, sample_weight, cut, haste), FEW_ROUNDS
+        if stopped is not None:
             if sample_weight is None:
-                self.unseen_ = self.estimator_.predict_proba(X[cut:])
-            # All the rows bear a little more boosting than most of them did.
-            rounds = max(1, round(1.15 * np.argmax(self.estimator_.validation_score_)))
-        if len(X) < REBOOST_BELOW or not hasattr(self, "estimator_"):
+                self.unseen_ = stopped.predict_proba(X[cut:])
+            # All the rows bear more boosting than most of them did, and so do shorter steps.
+            rounds = max(1, round((1.15 + 0.2 * (haste - 1)) * haste * np.argmax(stopped.validation_score_)))
+        self.estimator_: Any = stopped
+        if is_trial or stopped is None:
             self.estimator_ = clone(self.estimator).set_params(max_iter=rounds, early_stopping=False)
-            self.estimator_.fit(X, y, sample_weight=weight)
+            self.estimator_.fit(X, y, sample_weight=_if_uneven(sample_weight))
         self.classes_ = getattr(self.estimator_, "classes_", None)
         return self
+
+    def _stopped(
+        self, X: np.ndarray, y: np.ndarray, weight: np.ndarray | None, cut: int, haste: float
+    ) -> Any:
+        """Fitted on the rows before `cut`. None if those after it cannot judge it."""
+        check, own = np.arange(cut, len(X)), np.arange(cut)
+        check = check[np.isin(y[cut:], y[:cut])] if weight is None else check
+        if not y[check].any():
+            return None
+        model = clone(self.estimator)
+        model.set_params(
+            early_stopping=True,
+            learning_rate=model.learning_rate * haste,
+            max_iter=round(model.max_iter / haste),
+            n_iter_no_change=max(min(4, model.n_iter_no_change), round(model.n_iter_no_change / haste)),
+        )
+        own_weight = _if_uneven(weight)
+        if cut > LONG and weight is not None and np.count_nonzero(y) < len(y) / 20:
+            own, own_weight = _thinned(y[:cut] == 0, NIL_STEP), weight * np.where(y == 0, NIL_STEP, 1)
+            model.set_params(min_samples_leaf=1 + model.min_samples_leaf // NIL_STEP)
+        weights = {}
+        if weight is not None and own_weight is not None:
+            weights = {"sample_weight": own_weight[own], "sample_weight_val": weight[check]}
+        seen = X[:cut] if len(own) == cut else X[own]
+        # scikit-learn would copy a long column-major matrix twice over, to convert it and to sample it.
+        seen = np.ascontiguousarray(seen, float) if cut > LONG else seen
+        return model.fit(seen, y[own], X_val=X[check], y_val=y[check], **weights)
 
     def predict(self, X: np.ndarray) -> np.ndarray:
         return self.estimator_.predict(X)
