@@ -132,10 +132,14 @@ def calendar_columns(table: Table, target: str) -> list[str]:
     arrival = book_of(table).arrival
     if arrival is None or task_of(table, target) != "regression" or not _settled_only(table, target):
         return []
+    return telling_the_date(table, target, arrival)
+
+
+def telling_the_date(table: Table, target: str, date: str) -> list[str]:
     return [
         name
         for name in table.columns("date", "number")
-        if name != target and tells_the_date(table, name, arrival)
+        if name != target and tells_the_date(table, name, date)
     ]
 
 

@@ -117,10 +117,12 @@ def _text(found: "Outlook") -> str:
     from claimdash.comparing.verdict import verdict
     from claimdash.export.cells import cells
     from claimdash.predicting import forecast
+    from claimdash.wording import day
 
     blocks = [each.message for each in found.findings]
     if costs := found.costs:
-        blocks.insert(0, "\n".join([f"{forecast.headline(costs)}.", *forecast.notes(costs)]))
+        source = f"As at {day(found.now.as_at)}, by {costs.run.name(costs.model)}." if found.now.as_at else ""
+        blocks.insert(0, "\n".join([f"{forecast.headline(costs)}.", *forecast.notes(costs), source]))
     if found.chances is not None:
         basis = "" if found.closing else ", going by their ages alone"
         blocks.append(f"{forecast.closing_headline(found.chances)}{basis}.")

@@ -32,6 +32,7 @@ def run(options: argparse.Namespace) -> None:
     from claimdash.predicting import drift, scoring
     from claimdash.project import file
     from claimdash.reading.original import original
+    from claimdash.wording import counted
 
     project = file.load(options.project)
     runs = [each for each in (*project.runs, project.run) if each and each.trained]
@@ -71,4 +72,4 @@ def run(options: argparse.Namespace) -> None:
         print(outcome)
     for finding in drift.findings(new, latest, model):
         print(sources.in_a_line(finding, new.sheet))
-    print(f"Wrote {len(result):,} rows to {options.out}.")
+    print(f"Wrote {counted(len(result))} to {options.out}.")

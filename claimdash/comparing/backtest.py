@@ -42,19 +42,22 @@ def past_errors(run: Run, model: str) -> np.ndarray:
     return np.log(_by_date(run, cells(run, panel.PROJECTED)).clip(1e-9) / totals(run)[model].to_numpy())
 
 
+def _spread(run: Run, model: str) -> str:
+    """Errors either way cancel in a total over the dates, so it is never given alone."""
+    ratios = totals(run)[model] / totals(run)["actual"]
+    low, high = (number(each, "share", places=0) for each in (ratios.min(), ratios.max()))
+    return f" ({low} to {high})" if low != high else ""
+
+
 def record(run: Run, model: str) -> str:
     """Such as "104% of what followed (91% to 118%), and ranked the claims with a Gini of 0.74"."""
-    ratios = totals(run)[model] / totals(run)["actual"]
-    whole, low, high = (
-        number(each, "share", places=0)
-        for each in (score_of(run, model, "total_ratio"), ratios.min(), ratios.max())
-    )
+    whole = number(score_of(run, model, "total_ratio"), "share", places=0)
     what = "the closings" if run.plan.target == panel.CLOSES else "what followed"
     gini = score_of(run, model, "gini")
     ranked = (
         "" if np.isnan(gini) else f", and ranked the claims with a Gini of {number(gini, 'score', places=2)}"
     )
-    return f"{whole} of {what}{f' ({low} to {high})' if low != high else ''}{ranked}"
+    return f"{whole} of {what}{_spread(run, model)}{ranked}"
 
 
 @styled
@@ -73,7 +76,7 @@ def in_short(run: Run, model: str) -> str:
     other = "the reserves" if rival == "estimate" else "going by age alone"
     return (
         f"Tried on {counted(len(run.fold_names), 'past date')}, the forecast came to {own} of {what} "
-        f"that followed, and {other} to {theirs}."
+        f"that followed{_spread(run, model)}, and {other} to {theirs}."
     )
 
 

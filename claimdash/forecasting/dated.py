@@ -15,6 +15,9 @@ from claimdash.overview.durations import kaplan_meier, lives
 from claimdash.overview.standing import Standing
 from claimdash.table import cached
 
+MOST_WEIGHT = 10.0
+LIKE_CLAIMS = 20
+
 
 @dataclass(frozen=True, eq=False)
 class Dated:
@@ -64,6 +67,12 @@ class Dated:
         ]
 
 
+def stands_for(watched: np.ndarray, lasted: np.ndarray) -> np.ndarray:
+    """One over the share of claims that have been `watched` as long as each closed one took."""
+    seen_as_long = len(watched) - np.searchsorted(np.sort(watched), lasted)
+    return (len(watched) / seen_as_long.clip(1)).clip(max=MOST_WEIGHT)
+
+
 @cached
 def dated(now: Standing) -> Dated:
     if now.arrival is None or now.as_at is None:
@@ -71,9 +80,22 @@ def dated(now: Standing) -> Dated:
     if (found := lives(now)) is None:
         raise ClaimdashError("No closing date shows how long claims stay open. Add one, or earlier extracts.")
     today = day_number(now.as_at)
-    known = (found.starts <= today) & (found.ends >= found.starts)
+    ends = _with_lost_ends(now, found.starts, found.ends, today)
+    known = (found.starts <= today) & (ends >= found.starts)
     if not known.any():
         raise ClaimdashError("No claim has dates that show how long it has been open.")
-    return Dated(
-        now, found.starts, found.ends, known, float(np.quantile(found.starts[known], 0.002)) - 1, today
-    )
+    return Dated(now, found.starts, ends, known, float(np.quantile(found.starts[known], 0.002)) - 1, today)
+
+
+def _with_lost_ends(now: Standing, starts: np.ndarray, ends: np.ndarray, today: float) -> np.ndarray:
+    """A closed claim with no closing date took as long as one of like cost. Often they are the nil ones."""
+    lost, dated = np.flatnonzero(np.isnan(ends)), np.flatnonzero(np.isfinite(ends) & (ends >= starts))
+    if now.cost is None or not 0 < len(lost) <= len(dated):
+        return ends
+    dated = dated[np.argsort(now.cost[dated], kind="stable")]
+    low, high = (np.searchsorted(now.cost[dated], now.cost[lost], side) for side in ("left", "right"))
+    high[(now.cost[lost] == 0) & (low == high)] = len(dated)  # No nil claim has a date to go by.
+    places = np.random.default_rng(0).integers(low, np.maximum(high, low + LIKE_CLAIMS))
+    like, ends = dated[places.clip(max=len(dated) - 1)], ends.copy()
+    ends[lost] = np.minimum(starts[lost] + (ends - starts)[like], today)
+    return ends

@@ -8,7 +8,7 @@ import pandas as pd
 
 from claimdash.book.values import codes
 from claimdash.errors import ClaimdashError
-from claimdash.forecasting.dated import Dated
+from claimdash.forecasting.dated import MOST_WEIGHT, Dated, stands_for
 from claimdash.forecasting.panel import (
     AGE,
     FINAL,
@@ -16,6 +16,7 @@ from claimdash.forecasting.panel import (
     PROJECTED,
     RESERVE,
     SIMPLE,
+    TOKEN_RESERVE,
     UNSETTLED,
     Block,
     Simple,
@@ -30,8 +31,8 @@ from claimdash.table import Finding
 from claimdash.wording import counted, number
 
 FEWEST_CLOSED, FEWEST_TO_TEST, FEWEST_A_BAND = 50, 10, 60
-MOST_WEIGHT, SLOWEST = 10.0, 20
-MANY_BEYOND = 0.15
+SLOWEST = 20
+MANY_BEYOND, FEW_UNUSED = 0.15, 0.02
 
 
 def stack(now: Standing, dated: Dated, most_tests: int) -> Stack:
@@ -72,7 +73,20 @@ def stack(now: Standing, dated: Dated, most_tests: int) -> Stack:
         raise ClaimdashError(
             "Too few claims were open on earlier dates, with enough closed before them, to test a forecast."
         )
-    return Stack(now.claims, FINAL, [*learning, final], tests, present, list(_beyond(dated, closed, present)))
+    notes = [*_beyond(dated, closed, present), *_unused(dated, closed)]
+    return Stack(now.claims, FINAL, [*learning, final], tests, present, notes)
+
+
+def _unused(dated: Dated, closed: np.ndarray) -> list[Finding]:
+    lost = ~closed & ~np.isinf(dated.ends)
+    if lost.sum() < FEW_UNUSED * closed.sum():
+        return []
+    message = (
+        f"It cannot learn from {counted(lost.sum(), 'closed claim')} with no amount, or no sound dates. "
+        "If those cost less than the others, it runs high."
+    )
+    remedy = "Fill them in. Where nothing was paid, put 0."
+    return [Finding("closed_unused", "warning", message, remedy, rows=dated.now.claims.origin[lost])]
 
 
 def _learned(now: Standing, dated: Dated, closed: np.ndarray, day: float) -> tuple[Block, Simple]:
@@ -97,13 +111,13 @@ def _learned(now: Standing, dated: Dated, closed: np.ndarray, day: float) -> tup
 
 
 def _weights(dated: Dated, day: float, rows: np.ndarray) -> np.ndarray:
-    """One over the share of claims that have been in the book as long as each closed one took.
+    """How many claims each closed one stands for.
 
     Claims that outlast all that could be seen are given to the slowest that were, and priced no higher.
     """
     seen = dated.known & (dated.starts <= day)
-    watched, lasted = np.sort(day - dated.starts[seen]), (dated.ends - dated.starts)[rows]
-    weights = (len(watched) / (len(watched) - np.searchsorted(watched, lasted)).clip(1)).clip(max=MOST_WEIGHT)
+    watched, lasted = day - dated.starts[seen], (dated.ends - dated.starts)[rows]
+    weights = stands_for(watched, lasted)
     once = np.unique(rows, return_index=True)[1]
     slowest = lasted >= np.sort(lasted[once])[-min(SLOWEST, len(once))]
     unseen = dated.survival(day)(np.inf) * len(watched)
@@ -138,8 +152,10 @@ def above_the_reserves(
     """
     booked = paid + reserves.clip(0)
     short = max(predicted.sum() - booked.clip(max=largest).sum(), 0)
-    shares = sum(each / each.sum() for each in ((predicted - booked).clip(0), reserves.clip(0)) if each.any())
-    return booked + short * shares / np.sum(shares) if short else booked
+    # The handler and the model each know something of a claim's size, so a share is their geometric mean.
+    to_pay, held = (predicted - paid).clip(predicted / 10), reserves.clip(0)
+    shares = np.sqrt(to_pay * (held + TOKEN_RESERVE * held.mean())) if held.any() else to_pay
+    return booked + short * shares / shares.sum() if short else booked
 
 
 def _beyond(dated: Dated, closed: np.ndarray, present: Block) -> list[Finding]:
@@ -155,7 +171,7 @@ def _beyond(dated: Dated, closed: np.ndarray, present: Block) -> list[Finding]:
         "nearly all that have closed."
     )
     message += (
-        f" For the {older.sum():,} that are older than any, closed claims are no guide."
+        f" They are no guide to the {counted(older.sum(), 'open claim')} older than all of them."
         if older.any()
         else ""
     )

@@ -16,6 +16,7 @@ from claimdash.forecasting.panel import (
     RESERVE,
     SIMPLE,
     TO_PAY,
+    TOKEN_RESERVE,
     UNSETTLED,
     USUAL_DRIFT,
     Block,
@@ -30,8 +31,8 @@ from claimdash.forecasting.valuations import Valuations
 
 LEAST_BEFORE, LEAST_AFTER = 170, 170  # Days of history on either side of a test.
 FEWEST_TO_LEARN, FEWEST_TO_TEST, FEWEST_A_BAND = 40, 10, 40
-TOKEN_RESERVE = 0.05  # Of the mean reserve, added to each, so that a claim with none still has a cost.
 PRIOR_CLAIMS = 10
+MOST_LOST = 1 / 3
 MOST_FACTOR, MOST_YEARS = 8.0, 12
 # Of a band's reserves, the most that may be projected by its own factor. With more, that would run away.
 MOST_STAYING = 0.7
@@ -73,6 +74,14 @@ def stack(history: Valuations, most_tests: int) -> Stack | None:
         if tests
         else None
     )
+
+
+def drops_closed_claims(history: Valuations) -> bool:
+    """As lists of open claims do. Those that can be followed are then the slow ones."""
+    earlier = part(history.seen, history.seen[DATE] < history.days[-1])
+    if PAID not in earlier:
+        return False
+    return len(_followed(history, earlier, history.days[-1])[0][KEY]) < (1 - MOST_LOST) * len(earlier[KEY])
 
 
 def _followed(history: Valuations, block: Block, day: float) -> tuple[Block, Block]:

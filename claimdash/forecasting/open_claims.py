@@ -17,6 +17,8 @@ def _check(now: Standing) -> None:
         raise ClaimdashError("No status, closing date or reserve shows which claims are open.")
     if not now.money.open.any():
         raise ClaimdashError("The file holds settled claims only, so there is no open claim to forecast.")
+    if now.money.open.all() and not past.has_history(now.rows) and now.rows.reading.options.filters:
+        raise ClaimdashError("The filter leaves only open claims, and it learns from closed ones. Remove it.")
 
 
 @cached
@@ -31,7 +33,14 @@ def cost_stack(now: Standing, tests: int) -> Stack:
             f'It is not clear whether "{now.cost_name}" includes the reserve. Correct what it '
             "means, to paid or incurred."
         )
-    if (history := valuations(now)) and (found := from_history.stack(history, tests)):
+    history = valuations(now)
+    if history and from_history.drops_closed_claims(history):
+        if now.money.open is not None and now.money.open.mean() > 0.5:
+            raise ClaimdashError(
+                "Claims leave these extracts when they close, so what they finally cost cannot be seen. "
+                "Use extracts that keep the closed claims."
+            )
+    elif history and (found := from_history.stack(history, tests)):
         return found
     return from_closed.stack(now, dated(now), tests)
 

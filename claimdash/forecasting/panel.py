@@ -29,6 +29,7 @@ ONLY_TODAY = "The file has only today's value, and not the one on the earlier da
 MOST_TO_LEARN = 30_000
 AGE_LIMITS = np.array([30, 91, 182, 365, 547, 730, 1095, 1461, 1826, 2557, 3652])
 USUAL_DRIFT, MOST_DRIFT = 0.05, 0.15  # A year.
+TOKEN_RESERVE = 0.05  # Of the mean reserve, added to each, so that a claim with none still has a cost.
 MARKS_OPEN = "Its value shows whether the claim is open today."
 
 # Arrays of one length: "row" is a position in the source table, and the others are columns of the panel.

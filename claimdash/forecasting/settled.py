@@ -69,7 +69,8 @@ def by_outcome(now: Standing, name: str, wanted: tuple[str, ...]) -> Table:
             f"The decided claims all have one {name}, so there is nothing to set it against."
         )
     codes, labels = value_labels(claims, name)
-    own, other = " or ".join(chosen), rest[0] if len(rest) == 1 else f"Not {' or '.join(chosen)}"
+    own = " or ".join(chosen)
+    other = rest[0] if len(rest) == 1 else f"Not {own}" if len(chosen) == 1 else "Any other outcome"
     values = labelled(
         np.where(undecided(now, name), -1, codes), [own if text in chosen else other for text in labels]
     )

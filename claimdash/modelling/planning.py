@@ -13,7 +13,7 @@ from msgspec import UNSET
 from claimdash.book import bands, identity, roles
 from claimdash.book.understanding import book_of
 from claimdash.checks.amounts import odd_amounts
-from claimdash.checks.maturity import calendar_columns, immature_from
+from claimdash.checks.maturity import calendar_columns, immature_from, telling_the_date
 from claimdash.errors import ClaimdashError
 from claimdash.forecasting import panel
 from claimdash.forecasting.open_claims import USUAL_TESTS
@@ -73,7 +73,7 @@ def plan_of(table: Table, study: Study) -> Plan:
         exposure=_exposure(table, target, task) if study.exposure is UNSET else study.exposure,
         cap=_cap(amounts, task) if study.cap is UNSET else study.cap,
         bands=thirds(amounts) if isinstance(study.bands, str) else tuple(sorted(set(study.bands))),
-        before=study.before or (_first_immature(table, target) if study.mature else None),
+        before=study.before or (first_immature(table, target) if study.mature else None),
         odd_amounts=odd,
         standard=study.published and bool(amounts.count() <= MOST_STANDARD_ROWS),
     )
@@ -147,12 +147,12 @@ def repeatable(run: Run) -> Study:
     if run.study.is_forecast:
         return replace(run.study, estimate=None)
     study = replace(run.study, target=None if run.study.question == "new_cost" else run.plan.target)
-    if study.before and study.before == _first_immature(run.table, run.plan.target):
+    if study.before and study.before == first_immature(run.table, run.plan.target):
         return replace(study, before=None, mature=True)
     return study
 
 
-def _first_immature(table: Table, target: str) -> tuple[str, str] | None:
+def first_immature(table: Table, target: str) -> tuple[str, str] | None:
     found = immature_from(table, target)
     return (found[0], found[1].date().isoformat()) if found else None
 
@@ -296,6 +296,8 @@ def _columns(table: Table, plan: Plan) -> dict[str, Any]:
     if plan.group and plan.group not in reasons:
         reasons[plan.group] = "It keeps related rows in one fold, so a model never meets its values again."
     calendar = calendar_columns(table, target) if table.question != "new_cost" and not study.published else []
+    if table.question == "outcome" and not plan.before and (immature := immature_from(table, target)):
+        calendar = telling_the_date(table, target, immature[0])
     calendar = [name for name in calendar if name not in reasons]
     reasons |= dict.fromkeys(calendar, TOO_RECENT)
     kept = {name: reasons.pop(name) for name in study.keep if name in reasons}

@@ -68,9 +68,8 @@ def _of_panel(table: Table, plan: Plan) -> Sample:
     names = tuple(map(day, frame[panel.DATE].groupby(frame[panel.TESTED]).first()))
     order = shuffled(np.zeros(len(rows), int), groups, plan.study.seed)
     folds = Folds(fold, names, order, groups, learns=learns)
-    told = tuple(
-        each for each in table.findings if each.code in ("lower_bound", "older_than_closed", "not_counted")
-    )
+    telling = ("lower_bound", "older_than_closed", "closed_unused", "not_counted")
+    told = tuple(each for each in table.findings if each.code in telling)
     return Sample(
         Target(plan.target, "deviance", power=1.0),
         rows,

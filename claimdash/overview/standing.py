@@ -15,7 +15,9 @@ from claimdash.book.position import Balances, balances, can_add, countable
 from claimdash.book.timeline import timeline
 from claimdash.book.understanding import book_of
 from claimdash.book.values import label_counts, numbers
+from claimdash.checks import positions
 from claimdash.edits import Filter
+from claimdash.overview.doubts import HELD
 from claimdash.table import Table, cached
 
 NIL = 0.005
@@ -62,11 +64,19 @@ class Standing:
 
     @cached_property
     def cost(self) -> np.ndarray | None:
-        """Missing where the file has no amount: a blank is no nil claim."""
+        """Missing where the file has no amount, or only one in doubt."""
         own = {"Incurred": self.money.incurred, "Paid": self.money.paid}.get(self.cost_name or "")
         if own is None:
             return countable(self.claims, self.book, self.cost_name) if self.cost_name else None
-        return np.where(self.claims.frame[self.book.having(*LEDGER)].isna().all(axis=1), np.nan, own)
+        ledger = self.claims.frame[self.book.having(*LEDGER)]
+        blank = ledger.isna().to_numpy()
+        # A blank is a nil only in a file that never writes 0, and leaves its closed claims' reserves blank.
+        reserves = ledger[self.book.having("outstanding")][~blank.all(axis=1)]
+        unknown = blank.all(axis=1) & ((ledger == 0).any(axis=None) or not reserves.isna().any(axis=None))
+        for each in self.claims.findings:
+            if each.code == HELD and each.column and (rows := positions(self.claims, each)) is not None:
+                unknown[rows] |= own[rows] == 0
+        return np.where(unknown, np.nan, own)
 
     def date(self, *meanings: str) -> str | None:
         """The first column of dates with one of these meanings."""

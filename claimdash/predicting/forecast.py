@@ -38,6 +38,7 @@ class Costs:
     """An entry for each open claim. `misses` has, for each band of claims, the outcomes over their forecasts.
 
     It is `rough` if it comes from one extract. There a miss is of the whole cost, and else of what is unpaid.
+    `unfloored` is the total before it is raised to the reserves, with any claim far beyond the closed ones.
     """
 
     run: Run
@@ -48,6 +49,7 @@ class Costs:
     bands: np.ndarray
     misses: list[np.ndarray]
     rough: bool
+    unfloored: float
 
     @property
     def is_lower_bound(self) -> bool:
@@ -56,6 +58,12 @@ class Costs:
     @property
     def has_reserves(self) -> bool:
         return bool(np.any(self.booked != self.paid))
+
+    @property
+    def may_be_over_reserved(self) -> bool:
+        return (
+            not self.is_lower_bound and self.rough and self.unfloored < (1 - LEAST_ERROR) * self.booked.sum()
+        )
 
     @property
     def held(self) -> str:
@@ -99,6 +107,9 @@ class Costs:
         errors = backtest.past_errors(self.run, self.model)
         width = np.exp(Z_90 * np.sqrt(np.log1p(spread) + max(np.mean(errors**2), LEAST_ERROR**2)))
         low, high = self._fixed.sum() + unsure.sum() * np.array([1 / width, width])
+        if self.may_be_over_reserved:
+            low = self.unfloored / width
+        low = self.expected.sum() if self.is_lower_bound else low
         return float(max(low, self.paid.sum())), float(high)
 
 
@@ -111,14 +122,18 @@ def costs(run: Run, model: str) -> Costs:
     outcomes = backtest.cells(run, panel.PROJECTED)
     if rough:
         settled = backtest.cells(run, panel.FINAL)[backtest.cells(run, panel.UNSETTLED) == 0]
-        expected = above_the_reserves(own, paid, reserves, settled.max(initial=0) or np.inf)
+        largest = settled.max(initial=0) or np.inf
+        expected = above_the_reserves(own, paid, reserves, largest)
+        unfloored = max(own.sum() + (paid + reserves - 3 * largest).clip(0).sum(), paid.sum())
     else:
         expected = paid + own
+        unfloored = expected.sum()
     limits = band_edges(then, CLAIMS_A_BAND, MOST_BANDS)
     bands = np.searchsorted(limits, then)
     misses = [np.sort((outcomes / then)[bands == band]) for band in range(len(limits) + 1)]
     misses = [each / each.mean() if each.any() else each + 1 for each in misses]
-    return Costs(run, model, paid, paid + reserves, expected, np.searchsorted(limits, own), misses, rough)
+    bands = np.searchsorted(limits, own)
+    return Costs(run, model, paid, paid + reserves, expected, bands, misses, rough, float(unfloored))
 
 
 def headline(found: Costs) -> str:
@@ -137,11 +152,16 @@ def headline(found: Costs) -> str:
 def notes(found: Costs) -> list[str]:
     """What must be read with it."""
     low, high = found.range
+    paid = f", with the {rounded(found.paid.sum())} already paid" if found.paid.any() else ""
+    spread = f"Nine times in ten it should come to between {rounded(low)} and {rounded(high)}."
+    if found.is_lower_bound:
+        spread = f"It could well come to {rounded(high)}, or more if slow claims cost more than any so far."
+    elif found.may_be_over_reserved:
+        spread = (
+            f"Closed claims point to only {rounded(found.unfloored)}, so the reserves may be high. {spread}"
+        )
     said = [
-        f"That is their final cost, with the {rounded(found.paid.sum())} already paid. Nine times "
-        "in ten it should come to "
-        f"between {rounded(low)} and "
-        f"{rounded(high)}{', unless slow claims cost more than any so far' if found.is_lower_bound else ''}.",
+        f"That is their final cost{paid}. {spread}",
         "Claims that have not been reported yet are left out, and so are closed ones that may reopen.",
     ]
     if recoveries := book_of(found.run.table).having("recovery"):
@@ -152,7 +172,7 @@ def notes(found: Costs) -> list[str]:
         floor = "the reserves" if found.has_reserves else "what has been paid"
         said.append(
             f"It is rough. It rests on closed claims that lasted as long, and is never below {floor}. "
-            "Earlier extracts, a year or more back, would show how open claims really run off."
+            "Three or more extracts, over a year or more, would show how open claims really run off."
         )
     return said + [each.for_reports for each in found.run.findings]
 

@@ -17,6 +17,7 @@ from claimdash.errors import ClaimdashError
 from claimdash.explaining import reasons
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import final_model, fold_model
+from claimdash.predicting import lasting
 from claimdash.predicting.ranges import ranges
 from claimdash.reading import File, read
 from claimdash.table import Finding, Table, cached
@@ -31,12 +32,14 @@ class NewClaims:
     """`sheet` has every row of the files. `claims` is what the model sees, and `claim_of` links the two.
 
     They differ only where the training file's payments or snapshots were made into one row for each claim.
+    `undecided` ones are the training file's own.
     """
 
     files: tuple[File, ...]
     sheet: Table
     claims: Table
     claim_of: np.ndarray
+    undecided: bool = False
 
 
 def needed(run: Run) -> list[str]:
@@ -91,12 +94,18 @@ def output_for(new: NewClaims, run: Run, model: str) -> np.ndarray:
 
 
 @cached
+def _shifts(new: NewClaims, run: Run, model: str) -> np.ndarray:
+    return lasting.shifts(run, model, new.claims) if new.undecided else np.zeros(0)
+
+
+@cached
 def scored(
     new: NewClaims, run: Run, model: str, review: worklist.Review, all_reasons: bool = False
 ) -> pd.DataFrame:
     """The columns to add to the user's sheet. Slow models give reasons for the top of the worklist only."""
     frame, output = new.claims.frame, output_for(new, run, model)
-    result = described(run, model, output, frame)
+    shifts = _shifts(new, run, model)
+    result = described(run, model, lasting.shifted(output, shifts) if shifts.any() else output, frame)
     if review.money and review.money not in frame:
         review = replace(review, money=None, prices=None)
     wanted = PREDICTION if review.label is None else chance_name(run.target.classes[review.label])
@@ -149,7 +158,9 @@ def legend(new: NewClaims, run: Run, model: str, review: worklist.Review) -> lis
     else:
         times = f" times {review.money}" if review.prices and review.money in new.claims.kinds else ""
         ranked = f"chance of {run.target.classes[review.label]}{times}"
-    return [f"Rank 1 has the highest {ranked}.", *reading_the_answer(run, model)]
+    said = [f"Rank 1 has the highest {ranked}.", *reading_the_answer(run, model)]
+    aged = "Each chance also allows for how long the claim has been open."
+    return [*said, aged] if _shifts(new, run, model).any() else said
 
 
 def reading_the_answer(run: Run, model: str) -> list[str]:

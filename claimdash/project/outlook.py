@@ -125,11 +125,13 @@ def worklist(found: Outlook) -> pd.DataFrame:
     if costs and costs.rough and costs.has_reserves:
         lifted = costs.booked > forecast.predicted(costs.run, costs.model)
         listed.loc[lifted, "reason 3"] = (
-            "It is booked above that, so it gets its reserve's share of the whole shortfall"
+            "Its handler has booked more than that, and a larger reserve takes more of any shortfall"
         )
     listed = listed.sort_values([SHORTFALL, CLOSING], ascending=[False, True], kind="stable")
+    if costs and not costs.has_reserves:
+        return listed.assign(**{SHORTFALL: np.nan, RESERVE: np.nan})
     return (
-        listed.assign(**{SHORTFALL: np.nan, RESERVE: np.nan}) if costs and not costs.has_reserves else listed
+        listed.assign(**{PAID: np.nan, RESERVE: np.nan}) if costs and found.now.money.paid is None else listed
     )
 
 
@@ -156,4 +158,4 @@ def undecided(run: Run, sources: Sources) -> NewClaims | None:
     if run.study.question != "outcome":
         return None
     rows = np.flatnonzero(run.table.frame[run.plan.target].isna())
-    return in_their_files(sources, run.table.take(rows)) if len(rows) else None
+    return replace(in_their_files(sources, run.table.take(rows)), undecided=True) if len(rows) else None

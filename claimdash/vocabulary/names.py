@@ -32,7 +32,12 @@ CLASS = Hint(
     "segment flag"
 )
 PLACE = Hint("zip* post* plz cep area region* branch* agen* broker* handler* adjuster*")
-PROSE = Hint("description desc descr note notes narrative comment comments remarks details summary text")
+NOTES = Hint(
+    "note notes narrative comment comments remark remarks memo diary *bemerkung* *notiz* commentaire* "
+    "observacion* observac* comentario* opmerking* *备注*",
+    unless=Hint("type code credit cover"),
+)
+PROSE = Hint("description desc descr details summary text")
 
 # Outcomes
 FRAUD = Hint("*fraud* siu *betrug* frode oszust* *欺诈* *мошен*")
@@ -42,7 +47,7 @@ DECISION = Hint(
 )
 STATUS = Hint(
     "*status* sts stat statut etat estado estatus situacao situacion stato durum* *状态* *状態* *статус* "
-    "*ሁኔታ*",
+    "*ሁኔታ* bearbeitungsstand",
     unless=Hint(
         "occupancy resid* marital civil civile famil* employ* policy occupation* smok* driver vehicle licen* "
         "payment pmt cheque "

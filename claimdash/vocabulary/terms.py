@@ -20,6 +20,7 @@ OPEN = Hint(
     "new submitted lodged registered pended on_hold waiting under_assessment tbd tbc to_be_decided "
     "open opened opn reopen* re_open* reop pending pendng notif* outstanding undecided in_review "
     "under_review ongoing on_going in_assessment being_assessed not_decided to_be_determined "
+    "appeal* in_bearbeitung "
     "in_progress active in_litigation litigat* investigat* awaiting unsettled not_closed not_settled "
     "ouvert* rouvert* reouvert* en_cours offen wiedereroff* abiert* reabiert* pendiente abert* reabert* "
     "pendente apert* riapert* lopend heropend *未决* *未完* *未了* *対応中* *открыт*",
@@ -27,7 +28,8 @@ OPEN = Hint(
 )
 CLOSED = Hint(
     "clos* clsd reclosed settled final* paid denied deny declined rejected repudiated withdrawn cancel* "
-    "ferme* clotur* *geschlossen erledigt cerrad* encerrad* fechad* liquidad* chius* *gesloten *完了* "
+    "ferme* clotur* *geschlossen erledigt "
+    "reguliert abgelehnt cerrad* encerrad* fechad* liquidad* chius* *gesloten *完了* "
     "*结案* *закрыт*",
     unless=Hint("not partly part partially reopen* re_open* *未*"),
 )

@@ -14,6 +14,7 @@ from claimdash.table import Table
 from claimdash.vocabulary import names
 
 EVENTS = ("loss_date", "report_date", *LATE_DATES)
+MOST_STRAYS, RECENT_DAYS = 5, 60
 
 
 def find(draft: Draft) -> None:
@@ -189,14 +190,28 @@ def _arrival(draft: Draft) -> str | None:
 def latest_event(
     table: Table, columns: list[str], rows: np.ndarray | slice = slice(None)
 ) -> tuple[pd.Timestamp, str] | None:
-    """The last of these columns' dates, passing over any in the future or a year beyond all others."""
-    found = []
+    """The last of these columns' dates, passing over any in the future or well beyond all others."""
+    found = {}
     for name in (name for name in columns if table.kinds[name] == "date"):
         days = table.frame[name].iloc[rows].dropna()
         if len(days := days[days < pd.Timestamp.now() + pd.Timedelta(days=1)]):
             usual = days.quantile(0.99, interpolation="higher") + pd.Timedelta(days=366)
-            found.append((days[days <= usual].max(), name))
-    return max(found, default=None)
+            found[name] = days[days <= usual]
+    if not found:
+        return None
+    limit = _first_stray(np.concatenate([days.to_numpy("datetime64[D]") for days in found.values()]))
+    return max((kept.max(), name) for name, days in found.items() if len(kept := days[days < limit]))
+
+
+def _first_stray(dates: np.ndarray) -> np.datetime64:
+    """A few that follow a far longer pause than the book has lately had are mistyped."""
+    days, counts = np.unique(dates, return_counts=True)
+    pauses = np.diff(days).astype(int)
+    for at in range(max(len(days) - MOST_STRAYS, RECENT_DAYS + 1), len(days)):
+        usual = pauses[at - 1 - RECENT_DAYS : at - 1].max()
+        if pauses[at - 1] > max(14, 3 * usual) and counts[at:].sum() <= MOST_STRAYS:
+            return days[at]
+    return days[-1] + 1
 
 
 def last_day_seen(draft: Draft, rows: np.ndarray | slice = slice(None)) -> tuple[pd.Timestamp, str] | None:

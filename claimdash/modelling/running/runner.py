@@ -11,7 +11,7 @@ from claimdash.errors import ClaimdashError
 from claimdash.forecasting.panel import BOOKKEEPING
 from claimdash.modelling.catalogue import MODELS
 from claimdash.modelling.plan import Plan
-from claimdash.modelling.planning import plan_of
+from claimdash.modelling.planning import first_immature, plan_of
 from claimdash.modelling.questions import subject
 from claimdash.modelling.run import CANCELLED, LATEST_CANCELLED, Result, Run, signed_scores
 from claimdash.modelling.running.fitting import Done, Part, data_of
@@ -146,6 +146,10 @@ class Training:
             return run
         try:
             plan = tested_with(self.plan.asking(time=column, folds=1), run.trained[0])
+            if self.table.question == "new_cost":  # The newest claims' costs are our own forecasts.
+                plan = dataclasses.replace(
+                    plan, before=plan.before or first_immature(self.table, plan.target)
+                )
             training = Training(self.table, plan, [each.latest for each in self.earlier if each.latest])
         except ClaimdashError as error:
             return dataclasses.replace(run, no_latest=str(error).partition(". ")[0].rstrip(".") + ".")

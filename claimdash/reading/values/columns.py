@@ -16,7 +16,7 @@ from claimdash.reading.values import dates, kinds, labels, numbers
 from claimdash.reading.values.conventions import Conventions
 from claimdash.table import Finding, Severity
 from claimdash.vocabulary import names
-from claimdash.vocabulary.terms import BLANK_MARKS, BLANK_WORDS, NO_DATE, STAND_INS
+from claimdash.vocabulary.terms import BLANK_MARKS, BLANK_WORDS, NO_DATE, STAND_INS, YES
 from claimdash.wording import counted, quoted
 
 
@@ -64,7 +64,11 @@ class Converter:
                 settled = True
             if kind == "number":
                 self._note_currencies(name, pieces)
-                return kind, self._figures(name, "number", pieces, parsed)
+                values = self._figures(name, "number", pieces, parsed)
+                is_tick = name in names.FRAUD and set(pd.unique(values[~np.isnan(values)])) == {1}
+                return kind, np.nan_to_num(values) if is_tick and self._blank_is_no(
+                    name, np.isnan(values)
+                ) else values
         if not settled:
             self._check_unread_amounts(name, pieces)
         return self._labels(name, pieces, kind if settled else None)
@@ -179,7 +183,20 @@ class Converter:
                     rows,
                     said,
                 )
-        return kind, labels.categorical(cells, blank)
+        found = labels.categorical(cells, blank)
+        only = str(found.categories[0]) if len(found.categories) == 1 else ""
+        if only.casefold() in YES and self._blank_is_no(name, found.isna()):
+            no = "N" if only in ("Y", "y") else "No"
+            found = found.set_categories(sorted([no, only])).fillna(no)
+        return kind, found
+
+    def _blank_is_no(self, name: str, blank: np.ndarray) -> bool:
+        """Of a column that only ever says yes."""
+        if ticked := bool(blank.any()) and (name in names.FRAUD or name in names.DECISION):
+            message = f'"{name}" only ever says yes, so its {counted(blank.sum(), "blank")} are read as no.'
+            remedy = "Where a claim is still open, the answer counts as undecided."
+            self._report("blank_is_no", "note", message, remedy, name, blank, message)
+        return ticked
 
     def _report(
         self,

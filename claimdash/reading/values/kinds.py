@@ -160,7 +160,10 @@ def _are_lists(values: list[str]) -> bool:
 
 def _are_sentences(name: str, length: float, distinct: int, filled: int) -> bool:
     """Such as "Hit from behind at the lights": the longer they are, the less they need to vary."""
-    if name in names.PROSE and length >= 2 and distinct > min(FEW_VALUES, filled / 2):
+    if name in names.NOTES and length >= 2:  # Even a few stock ones may name someone.
+        return True
+    stock = length >= 6 and not any(name in hint for hint in names.KINDS_OF_CLAIM)
+    if name in names.PROSE and length >= 2 and (stock or distinct > min(FEW_VALUES, filled / 2)):
         return True
     return (length >= 4 and distinct > max(FEW_VALUES, filled / 4)) or (length >= 6 and distinct > FEW_VALUES)
 

@@ -14,6 +14,7 @@ from claimdash.modelling.run import Run
 from claimdash.project.project import Project
 from claimdash.ui import card
 from claimdash.ui.views.explain import choose_class, model_in_use, warn_if_no_skill
+from claimdash.ui.views.predict import undecided
 from claimdash.ui.widgets import steps
 from claimdash.ui.widgets.download import download
 from claimdash.ui.workspace import bind, keep
@@ -119,7 +120,11 @@ def _open_first(run: Run, model: str) -> None:
         all_explained = model in QUICK_MODELS or review.capacity <= SLOW_CLAIMS
         reasons = "the reasons for each" if all_explained else f"reasons for the first {SLOW_CLAIMS}"
         top = min(review.capacity, tested)
-        st.caption(f"For Excel: the top {top:,} of {tested:,} tested claims, with {reasons}.")
+        live = "Undecided claims" if undecided(run) else "New claims"
+        st.caption(
+            f"For Excel: the top {top:,} of {tested:,} tested claims, with {reasons}. Their outcomes are "
+            f"known. For a list to work through, see {live}."
+        )
     if review.prices:
         card.show(curve)
     card.show(decide.first_to_open(run, model, review))
