@@ -121,21 +121,23 @@ def number(value: float, format: Format = "number", places: int | None = None, u
     return sign + prefix + _separated(digits) + (" s" if format == "seconds" else unit)
 
 
-def excel_pattern(format: Format, places: int) -> str:
+def excel_pattern(values: pd.Series, format: Format) -> str:
     """Office's code for the same. Some programs heed its locale, and others the reader's own settings."""
 
     def digits(decimals: int) -> str:
         return "#,##0" + ("." + "0" * decimals if decimals else "")
 
-    locale = LOCALES.get(in_force().numbers, "")
+    locale, usual = LOCALES.get(in_force().numbers, ""), digits(places(values, format))
     if format != "money":
-        return locale + digits(places) + {"share": "%", "seconds": '" s"'}.get(format, "")
+        return locale + usual + {"share": "%", "seconds": '" s"'}.get(format, "")
     sign = locale + "".join(f"\\{letter}" for letter in in_force().money_prefix)
-    shorter = [
-        f'[>={least}]{sign}{digits(decimals)}{"," * round(np.log10(size) / 3)}"{letter}";'
-        for least, size, letter, decimals in UNITS
-    ]
-    return "".join(shorter) * in_force().units + sign + digits(places)
+    shorter = {
+        least: f'{sign}{digits(decimals)}{"," * round(np.log10(size) / 3)}"{letter}"'
+        for least, size, letter, decimals in (UNITS if in_force().units else ())
+    }
+    if values.min() < 0:  # A code has no room for their conditions too, so all share one unit.
+        return next((own for least, own in shorter.items() if values.abs().median() >= least), sign + usual)
+    return "".join(f"[>={least}]{own};" for least, own in shorter.items()) + sign + usual
 
 
 def tally(count: float) -> str:

@@ -38,7 +38,8 @@ def charts(run: Run, model: str, review: Review, accuracy: float | None = None) 
 def true_chances(run: Run, model: str, label: int | None) -> Chart:
     bands, style = calibration(run, model, label), outcome_format(run)
     what = f"predictions of {run.target.name}" if label is None else f"chances of {outcome_words(run, label)}"
-    title = f"The {what} match what happened"
+    within = bands["Predicted"].between(bands["Low"], bands["High"]).all()
+    title = f"The {what} {'' if within else 'roughly '}match what happened"
     if (miss := worst_miss(bands)) is not None:
         said, happened = (wording.number(miss[name], style) for name in ("Predicted", "Actual"))
         title = f"The {what} are off in places: where the model said {said}, it came to {happened}"
@@ -147,7 +148,7 @@ def first_to_open(run: Run, model: str, review: Review) -> Chart:
         list(dict.fromkeys([*numbers.columns[:2], *(name for name in named if name in numbers)]))
     ]
     formats: dict[str, Format] = {numbers.columns[1]: outcome_format(run), "Expected saving": "money"}
-    title = f"The first {len(numbers)} claims to open"
+    title = f"The first {len(numbers)} of the tested claims that it would have opened"
     return Chart("worklist-top", title, source(run, model), numbers, None, formats, claim_rows=True)
 
 

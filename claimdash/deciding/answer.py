@@ -110,7 +110,8 @@ def _of_classes(run: Run, test: Run, model: str) -> Answer:
         sure += f" It gets {tally(100 * mixed)} when old and new claims are mixed, but that flatters it."
     if low <= blind:
         return Answer(lead, f"{sure} That is no clear gain.", NO_USE)
-    classes = confusion.per_class(test, model).iloc[test.target.scored].sort_values("Recall")
+    classes = confusion.per_class(test, model).iloc[test.target.scored]
+    classes = classes.sort_values(["Recall", "Claims"], ascending=[True, False])
     worst, best = (
         f'{each["Recall"]:.0%} of "{each["Class"]}"' for each in (classes.iloc[0], classes.iloc[-1])
     )

@@ -15,10 +15,11 @@ from claimdash.export.document import Document
 from claimdash.export.translation import Plot, translated
 from claimdash.plotting.chart import Chart
 from claimdash.plotting.theme import GREY, Style, text_width, wrap
-from claimdash.wording import DATE_STYLES, excel_pattern, places
+from claimdash.wording import DATE_STYLES, excel_pattern
 
-LETTERS = 110  # Across the first sheet.
+LETTERS = 88  # Across the first sheet, and a page.
 TOP, CHART_COLUMNS = 3, 12
+A4, ROW_PIXELS, LONG_TABLE = 9, 20, 120
 PARAGRAPH = 2500  # Letters that the tallest row can show.
 
 
@@ -29,6 +30,7 @@ def write(document: Document) -> bytes:
         front = workbook.add_worksheet("Report")
         front.hide_gridlines(2)
         front.set_column(0, 0, LETTERS)
+        front.set_paper(A4)
         front.fit_to_pages(1, 0)
         rows = 0
 
@@ -48,7 +50,9 @@ def write(document: Document) -> bytes:
         if document.style.logo:
             logo = BytesIO(base64.b64decode(document.style.logo))
             scale = 48 / Image.open(logo).height
-            front.insert_image(0, 1, "logo.png", {"image_data": logo, "x_scale": scale, "y_scale": scale})
+            front.set_row(rows, 44)
+            front.insert_image(rows, 0, "logo.png", {"image_data": logo, "x_scale": scale, "y_scale": scale})
+            rows += 1
         for section in document.sections:
             rows += 1
             line(section.title, 14, bold=True, font_color=document.style.text_colour)
@@ -64,7 +68,7 @@ def write(document: Document) -> bytes:
 
 def _sheet(workbook: Any, document: Document, chart: Chart) -> str:
     patterns = {
-        str(name): excel_pattern(format, places(values, format))
+        str(name): excel_pattern(values, format)
         for name, values in chart.numbers.items()
         if is_numeric(values) and (name in chart.formats or not are_labels(values))
         for format in [chart.formats.get(name, "number")]
@@ -76,27 +80,45 @@ def _sheet(workbook: Any, document: Document, chart: Chart) -> str:
     sheet = sheets.write_sheet(
         workbook, wrap(title, 31, 9)[0].rstrip(",:"), chart.numbers, patterns, top_row=TOP
     )
-    sheets.write_text(sheet, 0, 0, title, workbook.add_format({"bold": True, "font_size": 13}))
-    sheets.write_text(sheet, 1, 0, chart.caption, workbook.add_format({"font_color": GREY}))
     beside = chart.numbers.shape[1] + 1
+    right, bottom = beside + CHART_COLUMNS - 1, TOP + len(chart.numbers)
     shown = None if chart.figure is None else translated(chart, document.style)
     if isinstance(shown, Plot):
         drawn = native.drawn(workbook, sheet, shown, native.Look(), TOP, beside + CHART_COLUMNS)
         sheets.write_text(sheet, TOP - 1, beside + CHART_COLUMNS, "The chart's data")
-        drawn.set_size(
-            {"width": 62 * CHART_COLUMNS, "height": max(380, 24 * len(shown.categories) * shown.horizontal)}
-        )
+        height = max(380, 24 * len(shown.categories) * shown.horizontal)
+        drawn.set_size({"width": 62 * CHART_COLUMNS, "height": height})
+        # A curve's points would fill pages.
+        bottom = max(TOP + height // ROW_PIXELS + 1, bottom if len(chart.numbers) <= LONG_TABLE else 0)
         sheet.insert_chart(TOP, beside, drawn, {"object_position": 3, "description": title})
     elif shown and shown.values:
         _matrix(workbook, sheet, shown, beside, document.style)
+        right = beside + len(shown.header) - 1
+    else:
+        right = max(beside - 2, 7)
+    _heading(workbook, sheet, 0, right, title, {"bold": True, "font_size": 13})
+    _heading(workbook, sheet, 1, right, chart.caption, {"font_color": GREY, "font_size": 11})
+    sheet.print_area(0, 0, bottom, right)
+    sheet.repeat_rows(TOP)
+    sheet.set_paper(A4)
     sheet.set_landscape()
     sheet.fit_to_pages(1, 0)
     return str(sheet.name)
 
 
+def _heading(workbook: Any, sheet: Any, row: int, right: int, text: str, look: dict[str, Any]) -> None:
+    """Wrapped across the columns that are printed, each of which holds ten letters or more."""
+    style = workbook.add_format(look | {"text_wrap": True, "valign": "top"})
+    sheet.merge_range(row, 0, row, right, "", style)
+    sheets.write_text(sheet, row, 0, text, style)
+    lines = math.ceil(text_width(text) * look["font_size"] / 11 / (10 * (right + 1))) or 1
+    sheet.set_row(row, min(1.4 * look["font_size"] * lines, 409))
+
+
 def _matrix(workbook: Any, sheet: Any, matrix: Cells, left: int, style: Style) -> None:
     bold = workbook.add_format({"bold": True, "text_wrap": True})
-    sheet.set_column(left, left + len(matrix.header), 16)
+    sheet.set_column(left, left, min(60, max(16, *(text_width(row[0]) + 1 for row in matrix.rows))))
+    sheet.set_column(left + 1, left + len(matrix.header), 16)
     for line, texts in enumerate([matrix.header, *matrix.rows], -1):
         for column, text in enumerate(texts):
             at = (TOP + 1 + line, left + column)

@@ -31,7 +31,9 @@ def slices(table: Cells, room: float) -> list[Slice]:
     for column in zip(*rows, strict=True):
         word = max((text_width(word) for text in column for word in text.split()), default=1)
         longest = max(map(text_width, column[1:]), default=0)
-        least.append(PADDING + max(min(word, LONGEST_WORD) * 1.1, min(longest, 12), min(longest / 5, 30)))
+        least.append(
+            PADDING + max(min(word, LONGEST_WORD) * 1.1, 5.5, min(longest, 12), min(longest / 5, 30))
+        )
         most.append(max(least[-1], PADDING + min(1.15 * max(longest, text_width(column[0]) / 2), 90)))
     naming = list(range(2 if table.together > 1 else 1))
     groups = [list(naming)] if least else []

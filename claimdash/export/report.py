@@ -77,7 +77,9 @@ def compose(project: Project, offered: Sequence[Section] | None = None) -> Docum
     choices, offered = project.report, offered or on_offer(project)
     ticked = [each for each in offered if each.key not in choices.unticked and (each.blocks or each.headline)]
     with printing(choices.style):
-        source = claims_of(project.table).caption
+        # A pack and a question leave out doubtful copies, and a study of any column does not.
+        counts_all = project.run is not None and project.run.study.question is None
+        source = claims_of(project.table if counts_all else project.rows).caption
         about = (choices.style.organisation, source, day(datetime.date.today()))
         title = choices.marked(TITLE) or default_title(project)
     return Document(

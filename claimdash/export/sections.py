@@ -20,6 +20,7 @@ from claimdash.export import summary
 from claimdash.export.audit import audit
 from claimdash.export.document import Block, Point, Section
 from claimdash.modelling.run import Run
+from claimdash.overview.doubts import HELD
 from claimdash.plotting.chart import Chart
 from claimdash.project.outlook import forecasts_of
 from claimdash.project.project import Project
@@ -40,6 +41,9 @@ def sections(project: Project, added: Sequence[Chart]) -> list[Section]:
     target = run.plan.target if run and of_a_column else None if run or parts else roles.likely_target(table)
     checked = checks.findings(table, None if run is None else target)
     found = [each for each in checked if each.severity != "note" and each.code != "several_rows"]
+    if parts:
+        found = [*(each for each in project.rows.findings if each.code == HELD), *found]
+    keys = {part: part.lower().replace(" ", "-") for part in parts}
     offered: list[Section] = []
 
     def offer(
@@ -61,7 +65,12 @@ def sections(project: Project, added: Sequence[Chart]) -> list[Section]:
     elif run or not parts:
         headline, points = summary.of_data(verdict(run).text if run else statement.headline(table), found)
     else:
-        headline, points = summary.of_pack(parts, found)
+        headings = {
+            part: choices.headings.get(key) or pack.heading_of(part, parts[part])
+            for part, key in keys.items()
+            if key not in choices.unticked
+        }
+        headline, points = summary.of_pack(parts, headings, found)
     offered.append(Section("summary", "Summary", points, headline))
     offer(
         "forecast",
@@ -79,11 +88,7 @@ def sections(project: Project, added: Sequence[Chart]) -> list[Section]:
         offer("drivers", "What drives it", lambda: _charts(run, explaining.charts, model))
         offer("use", "Putting it to use", lambda: _use(project, run, model))
     for part, charts in parts.items():
-        offer(
-            part.lower().replace(" ", "-"),
-            pack.heading_of(part, charts),
-            partial(_without_single_claims, charts),
-        )
+        offer(keys[part], pack.heading_of(part, charts), partial(_without_single_claims, charts))
     offer("patterns", "Patterns", lambda: _charts(claims_of(table), patterns.charts, target))
     shown = {block.identity for section in offered for block in section.blocks if isinstance(block, Chart)}
     offer("added", "Further charts", lambda: [each for each in added if each.identity not in shown])

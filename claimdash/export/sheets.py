@@ -94,19 +94,23 @@ def write_sheet(
             f"{len(frame):,} rows by {frame.shape[1]:,} columns is too much for Excel. Use CSV."
         )
     sheet = workbook.add_worksheet(_sheet_name(workbook, name))
-    heading = workbook.add_format({"bold": True, "bottom": 1, "bg_color": "#F1F3F5"})
+    look = {"bold": True, "bottom": 1, "bg_color": "#F1F3F5"}
+    # Over figures it stands to the right, clear of the filter's button.
+    headings = [workbook.add_format(look | own) for own in ({"indent": 1}, {"align": "right", "indent": 2})]
+    words = workbook.add_format({"indent": 1})
     shown_as = functools.cache(
         lambda pattern: workbook.add_format({"num_format": pattern}) if pattern else None
     )
     for at, (label, column) in enumerate(frame.items()):
         pattern = (number_formats or {}).get(str(label))
         patterns = pattern[frame.index] if isinstance(pattern, np.ndarray) else np.full(len(column), pattern)
-        write_text(sheet, top_row, at, str(label), heading)
+        are_figures = column.dtype.kind in "fiuM"
+        write_text(sheet, top_row, at, str(label), headings[are_figures])
         present = np.flatnonzero(column.notna())
         values = column.iloc[present].tolist()
         for row, value, own in zip((present + top_row + 1).tolist(), values, patterns[present], strict=True):
             if isinstance(value, str):
-                write_text(sheet, row, at, value)
+                write_text(sheet, row, at, value, words)
             elif isinstance(value, bool | np.bool_):
                 sheet.write_boolean(row, at, bool(value))
             elif isinstance(value, int | float | np.number) and math.isfinite(value):
@@ -122,7 +126,7 @@ def write_sheet(
             else:
                 write_text(sheet, row, at, str(value))
         shown = [f"{value:,.2f}" if isinstance(value, float) else str(value) for value in values[:200]]
-        sheet.set_column(at, at, min(60, max([len(str(label)) + 3, *map(len, shown)]) + 1))
+        sheet.set_column(at, at, min(60, max([len(str(label)) + 3, *map(len, shown)]) + 2))
     sheet.freeze_panes(top_row + 1, 0)
     if frame.shape[1]:
         sheet.autofilter(top_row, 0, top_row + len(frame), frame.shape[1] - 1)

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from claimdash.charts import forecasting
 from claimdash.charts.explaining import outcome_format
 from claimdash.charts.overview import pack
@@ -14,6 +16,7 @@ from claimdash.explaining.factors import outcome_words
 from claimdash.explaining.importance import clear_ones
 from claimdash.export.document import Point
 from claimdash.modelling.run import Run
+from claimdash.overview.doubts import HELD
 from claimdash.plotting.chart import Chart
 from claimdash.predicting import forecast
 from claimdash.table import Finding
@@ -51,18 +54,19 @@ def of_forecasts(forecasts: Sequence[tuple[Run, str]], found: Sequence[Finding])
         return closing[0], _points({SURE: record, DRIVERS: causes, CAUTIONS: _state_of_data(found), USE: use})
     costs = forecast.costs(run, model)
     range_, *cautions = forecast.notes(costs)
+    review = "Review the claims at the top of the worklist. " if np.any(costs.expected > costs.booked) else ""
     points = {
         SURE: f"{range_} {record}",
         DRIVERS: causes,
         "When they will close": " ".join(closing),
         CAUTIONS: " ".join([*cautions, _state_of_data(found)]),
-        USE: f"Review the claims at the top of the worklist. {forecasting.shortfalls(run, model).title}.",
+        USE: f"{review}{forecasting.shortfalls(run, model).title}.",
     }
     return f"{forecast.headline(costs)}.", _points(points)
 
 
-def of_pack(parts: dict[str, list[Chart]], found: Sequence[Finding]) -> Summary:
-    headline, said = pack.summary(parts)
+def of_pack(parts: dict[str, list[Chart]], headings: dict[str, str], found: Sequence[Finding]) -> Summary:
+    headline, said = pack.summary(parts, headings)
     return headline, _points(said | {CAUTIONS: _state_of_data(found)})
 
 
@@ -91,7 +95,9 @@ def _driver(run: Run, model: str, names: Sequence[str], label: int | None) -> st
         names[0] + (f" (with {listing(names[1:], 3)})" if len(names) > 1 else ""),
         outcome_format(run),
     )
-    if run.table.kinds.get(names[0]) == "text" or not (both := ends(run, model, names[0], label)):
+    if run.table.kinds.get(names[0]) == "text":
+        return f"The words in {name}."
+    if not (both := ends(run, model, names[0], label)):
         return f"{name}."
     places = 0 if format == "share" and both[0]["Actual"] > 0.05 else None
     high, low = (f"{number(each['Actual'], format, places)} where it is {each['Level']}" for each in both)
@@ -102,7 +108,9 @@ def _driver(run: Run, model: str, names: Sequence[str], label: int | None) -> st
 def _state_of_data(found: Sequence[Finding]) -> str:
     if len(found) <= FEW_FINDINGS:
         return " ".join(each.for_reports for each in found) or "The checks on the data found nothing wrong."
+    # What is kept out of the totals matters most to whoever reads them.
+    first = [each for each in found if each.code == HELD][:FEW_FINDINGS] or found[:1]
     return (
-        f"The checks on the data raised {len(found)} points, listed further on. The first: "
-        f"{found[0].for_reports}"
+        f"The checks on the data raised {len(found)} points. Among them: "
+        f"{' '.join(each.for_reports for each in first)}"
     )

@@ -56,15 +56,25 @@ def _amounts(table: Table) -> Iterator[tuple[Amounts | Copies, Finding]]:
                 continue
             asked |= rows
             values = tuple(np.unique(table.frame[name][rows]).tolist())
-            message = (
-                f"{name} is {listing([amount(value) for value in values[::-1]], 4)} in "
-                f"{counted(rows.sum())}, which "
-                f"{looks}. Until you say so, it is not counted."
+            found = (
+                f"{name} is {listing([amount(value) for value in values[::-1]], 4)} in {counted(rows.sum())}"
+            )
+            message, for_reports = (
+                f"{found}, which {looks}. {end} not counted." for end in ("Until you say so, it is", "It is")
             )
             answers = _answers(Amounts(name, values), Amounts(name, values, True))
             yield (
                 Amounts(name, values),
-                Finding("not_counted", "warning", message, "", name, table.origin[rows], answers),
+                Finding(
+                    "not_counted",
+                    "warning",
+                    message,
+                    "",
+                    name,
+                    table.origin[rows],
+                    answers,
+                    discreet=for_reports,
+                ),
             )
 
 
@@ -91,4 +101,5 @@ def _copies(table: Table) -> Iterator[tuple[Amounts | Copies, Finding]]:
         asked = Finding(
             "copies_counted", "warning", f"{finding.message} {meanwhile}", "", None, finding.rows, answers
         )
-        yield Copies(), replace(asked, code=HELD) if held else asked
+        left_out = replace(asked, code=HELD, discreet=f"{finding.for_reports} The copies are not counted.")
+        yield Copies(), left_out if held else asked

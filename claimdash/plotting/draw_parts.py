@@ -105,7 +105,7 @@ def printed(values: pd.Series, format: Format, among: pd.Series) -> Json:
     """A trace's values as text, with the decimals of those that they are `among`, and Office's code."""
     places = wording.places(among, format)
     text = [theme.escape(wording.number(each, format, places)) for each in values]
-    return {"text": text, "meta": {"pattern": wording.excel_pattern(format, places)}}
+    return {"text": text, "meta": {"pattern": wording.excel_pattern(among, format)}}
 
 
 def value_axis(title: str, format: Format, log: bool = False) -> Json:

@@ -1,6 +1,7 @@
 """The one look of every chart: colours, the house style, and how text and numbers are written."""
 
 import html
+import math
 import re
 import unicodedata
 from dataclasses import dataclass, field
@@ -43,6 +44,12 @@ class Style(NumberStyle):
         )
         if not colour or not logo or self.numbers not in NUMBER_STYLES or self.dates not in DATE_STYLES:
             raise ValueError("A house style needs a #rrggbb colour, a base64 logo and known formats.")
+
+    @property
+    def colours(self) -> dict[str, str]:
+        """Our oranges stand beside the main colour, so one that is too like it gives way to our blue."""
+        own = bytes.fromhex(self.colour[1:])
+        return {each: MAIN for each in (ACCENT, PALETTE[1]) if math.dist(own, bytes.fromhex(each[1:])) < 75}
 
     @property
     def text_colour(self) -> str:
@@ -155,5 +162,5 @@ def _restyle(part: Any, style: Style, key: str = "") -> Any:
     if key in ("data", "shapes", "annotations") or ("color" in key and isinstance(part, list | tuple)):
         return [_restyle(value, style, key) for value in part]
     if isinstance(part, str) and "color" in key:
-        return part.replace(MAIN, style.colour)
+        return style.colours.get(part, part.replace(MAIN, style.colour))
     return part

@@ -259,3 +259,24 @@ def test_no_note_is_repeated_and_the_recipe_is_in_excel_alone(project):
     assert "SHA-256" not in all_words(project) and b"SHA-256" in zipfile.ZipFile(
         io.BytesIO(report.render(document, ".xlsx"))
     ).read("xl/sharedStrings.xml")
+
+
+def test_amounts_in_units_keep_their_minus_and_headers_stand_over_them():
+    falls = CAUSES.assign(Paid=[-1_265_970.0, 20_000.0, -39_905.0])
+    saved = written(".xlsx", chart_of(None, falls), style=Style(units=True))
+    header, first = openpyxl.load_workbook(saved).worksheets[1]["B"][3:5]
+    assert (first.value, first.number_format) == (-1_265_970, '#,##0.0,"k"')
+    assert header.alignment.horizontal == "right"
+
+
+def test_page_one_counts_as_its_totals_do_and_follows_the_sections():
+    frame = history.extract(history.transactions(3, 400, "2022-01-01", "2024-12-31"), "2024-12-31")
+    project = Project.opened([csv(pd.concat([frame, frame.head(9)]), as_at="2024-12-31")])
+    document = report.compose(project.reporting(unticked={"large-losses"}, headings={"open-claims": "Live"}))
+    points = {each.label: each.text for each in document.sections[0].blocks}
+    assert (
+        f"{len(frame)} claims" in document.subtitle
+        and f"{len(frame)} claims" in document.sections[0].headline
+    )
+    assert "Live" in points and not {"Large losses", "Open claims"} & points.keys()
+    assert "The copies are not counted" in points["Read with it"]

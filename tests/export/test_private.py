@@ -152,3 +152,12 @@ def test_a_few_names_on_many_claims_are_personal_and_a_few_causes_are_not(values
     }
     frame = pd.DataFrame({name: np.resize(own, 600) for name, own in ({"F1": values} | causes).items()})
     assert book_of(from_frame(frame)).personal == ["F1"]
+
+
+@pytest.mark.parametrize("header", ["Notes", "Handler remarks", "Description"])
+def test_a_few_stock_notes_are_free_text_too(header):
+    notes = ["Insured rang from the Quillfeather clinic today", "Photos received and passed to the engineer"]
+    which = np.random.default_rng(0).integers(0, 2, 300)
+    frame = pd.DataFrame({header: np.take(notes, which), "Paid": 900 - 800 * which + np.arange(300.0)})
+    document = report.to_bytes(Project.of(from_frame(frame)), ".xlsx")
+    assert "Paid" in inside(document) and "Quillfeather" not in inside(document)

@@ -7,6 +7,7 @@ from claimdash.charts.overview import pack, ratios
 from claimdash.edits import Filter
 from claimdash.overview.doubts import questions, vetted
 from claimdash.overview.pack import Pack
+from claimdash.overview.standing import standing
 from claimdash.plotting import theme
 from claimdash.project.project import Project
 from claimdash.synthetic import history
@@ -86,6 +87,7 @@ def test_currencies_are_never_added(signs):
     assert {code: each["incurred"] for code, each in figures["currencies"].items()} == true.to_dict()
     years = [each for each in pack.whole(read(csv(frame)), Pack())["Position"] if each.key == "by-year"]
     assert [round(each.numbers.Incurred.sum(), 2) for each in years] == [true["GBP"], true["EUR"]]
+    assert [each.title[:5] for each in years] == ["GBP: ", "EUR: "]
     assert month_end(read(csv(frame), filters=(Filter("Currency", ("EUR",)),)))["incurred"] == true["EUR"]
 
 
@@ -106,6 +108,7 @@ def test_what_is_in_doubt_is_asked_about_once_before_it_is_counted(kind):
     [question] = questions(project.rows)
     assert month_end(project.rows)["incurred"] == round(sure, 2)
     assert questions(project.filtered((Filter("Status", ("Open",)),)).rows) == [question]
+    assert np.sum(standing(project.rows).cost == 0) == np.sum(CLAIMS.Incurred == 0), "Unknown is not nil"
     for answer, total in zip(question.answers, (sure, frame.Incurred.sum()), strict=True):
         answered = project.corrected(**answer.changes)
         assert not questions(answered.rows) and month_end(answered.rows)["incurred"] == round(total, 2)

@@ -78,7 +78,7 @@ def per_class(run: Run, model: str, plain: bool = False) -> Chart:
     """In the published studies' terms, unless it is `plain`."""
     numbers = confusion.per_class(run, model)
     tested = numbers.iloc[run.target.scored]
-    worst = tested.loc[tested["Recall"].idxmin()]
+    worst = tested.sort_values(["Recall", "Claims"], ascending=[True, False]).iloc[0]
     title = f'{run.name(model)} is weakest on "{worst["Class"]}", finding {worst["Recall"]:.0%} of them'
     title += among_large(tested["Claims"].min(), numbers["Recall"].min() < worst["Recall"], "classes")
     notes = " TP: found. FP: false alarms. FN: missed. TN: rightly passed over."

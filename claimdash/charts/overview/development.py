@@ -59,7 +59,7 @@ def _caption(now: Standing, found: Triangle, *notes: object) -> str:
             if found.from_dates
             else "as later extracts have none a whole period before them."
         ),
-        outside and f"Left out {counted(outside, 'claim')} with no date in these periods.",
+        outside and f"Left out {counted(outside, 'claim')} that have no date, or lie outside these periods.",
         *notes,
     )
 
@@ -158,10 +158,11 @@ def chain_ladder(table: Table, pack: Pack, figure: Figure) -> Chart | None:
     what, ultimate = "claims" if figure == "Claims" else figure, ultimates.sum()
     title = f"Chain ladder cannot take every {pack.grain.lower()}'s {what} to ultimate"
     if not np.isnan(ultimate):
-        more = ultimate - found.latest.sum()
+        more, last = ultimate - found.latest.sum(), found.diagonals[0] and found.diagonals[0].day
+        so_far = f"at {day(last)}" if last and last != now.as_at else "so far"
         title = (
             f"Chain ladder takes {what} to {_say(now, figure, ultimate)}, which is "
-            f"{_say(now, figure, abs(more))} {'more' if more >= 0 else 'less'} than so far"
+            f"{_say(now, figure, abs(more))} {'more' if more >= 0 else 'less'} than {so_far}"
         )
     notes = (
         "Factors are weighted by volume. It allows for claims not yet reported, and for nothing "

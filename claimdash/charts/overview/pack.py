@@ -61,13 +61,17 @@ def whole(table: Table, pack: Pack) -> dict[str, list[Chart]]:
     """The parts that have anything to show, with each currency's charts in turn."""
     packs = [replace(pack, currency=code) for code in currencies(table)] or [pack]
     parts = {
-        part: [
-            replace(chart, currency=each.currency) for each in packs for chart in charts(table, each, part)
-        ]
+        part: [_in_currency(chart, each.currency) for each in packs for chart in charts(table, each, part)]
         for part in PARTS
     }
     parts["Position"].insert(0, position.figures(table, pack))
     return {part: found for part, found in parts.items() if found}
+
+
+def _in_currency(chart: Chart, code: str | None) -> Chart:
+    if code is None:
+        return chart
+    return replace(chart, currency=code, title=f"{code or 'No currency'}: {chart.title}")
 
 
 def is_worth_showing(table: Table) -> bool:
@@ -80,23 +84,35 @@ def heading_of(part: str, charts: list[Chart]) -> str:
     return "How soon claims are reported" if only_delay else HEADINGS.get(part, part)
 
 
-def summary(parts: dict[str, list[Chart]]) -> tuple[str, dict[str, str]]:
-    """The position, and under each part's heading its main findings, in the charts' own words."""
+def summary(parts: dict[str, list[Chart]], headings: dict[str, str]) -> tuple[str, dict[str, str]]:
+    """The position, and under each of these parts' headings its main findings, in the charts' own words."""
     figures = parts["Position"][0]
-    if len(figures.numbers) > 1:
-        return f"{figures.title}. They are in {len(figures.numbers)} currencies, which are never added.", {}
     amounts = [name for name, format in figures.formats.items() if format != "count"]
-    money = listing([f"{name} is {number(figures.numbers[name][0], 'money')}" for name in amounts])
+    lines = [
+        listing([f"{name} is {number(row[name], figures.formats[name])}" for name in amounts])
+        for _, row in figures.numbers.iterrows()
+    ]
+    if len(lines) > 1:
+        own = {
+            f"In {code}": f"{line}."
+            for code, line in zip(figures.numbers["Currency"], lines, strict=True)
+            if line
+        }
+        return f"{figures.title}. They are in {len(lines)} currencies, which are never added.", own
     found = {
-        heading_of(part, charts): " ".join(f"{chart.title}." for chart in charts if chart.key in MAIN)
-        for part, charts in parts.items()
+        heading: " ".join(_finding(chart) for chart in parts[part] if chart.key in MAIN)
+        for part, heading in headings.items()
     }
-    if any(
-        each.key == "loss-ratio" and each.numbers.iloc[:, 0].str.contains("immature").any()
-        for each in parts.get("Loss ratio", ())
-    ):
-        found["Loss ratio"] += " That includes immature years, whose figures will change."
-    return f"{figures.title}. {money}." if money else f"{figures.title}.", found
+    return f"{figures.title}. {lines[0]}." if lines[0] else f"{figures.title}.", found
+
+
+def _finding(chart: Chart) -> str:
+    """Out of its chart, a movement has to say when it started, and a ratio what is in it."""
+    if chart.key == "movement":
+        return f"Since {chart.numbers['Step'].iloc[0].removeprefix('As at ')}, {chart.title}."
+    if chart.key == "loss-ratio" and chart.numbers.iloc[:, 0].str.contains("immature").any():
+        return f"{chart.title}. That includes immature years, whose figures will change."
+    return f"{chart.title}."
 
 
 def more(table: Table, pack: Pack, part: str) -> list[str]:
