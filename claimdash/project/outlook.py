@@ -127,7 +127,7 @@ def worklist(found: Outlook) -> pd.DataFrame:
         listed.loc[lifted, "reason 3"] = (
             "Its handler has booked more than that, and a larger reserve takes more of any shortfall"
         )
-    listed = listed.sort_values([SHORTFALL, CLOSING], ascending=[False, True], kind="stable")
+    listed = listed.sort_values([SHORTFALL, EXPECTED, CLOSING], ascending=[False, False, True], kind="stable")
     if costs and not costs.has_reserves:
         return listed.assign(**{SHORTFALL: np.nan, RESERVE: np.nan})
     return (

@@ -38,7 +38,7 @@ REFUSED = Hint(
     "abgelehnt respint* afgewezen *拒*",
     unless=Hint("dent* denmark denver density"),
 )
-MET = Hint("approv* accept* admit* agreed covered genuine valid no none")
+MET = Hint("approv* settle accept* admit* agreed covered genuine valid no none")
 VOID = Hint("void* stopped stop_pay* revers* cancelled canceled storn* annul* anulad*")
 RECEIPT = Hint("rec rcv sal sub")  # As a ledger abbreviates money that came back.
 YES = frozenset({"y", "yes", "true", "1", "x", "j", "ja", "oui", "si", "sí", "sim"})
