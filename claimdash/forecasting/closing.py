@@ -47,7 +47,7 @@ def from_dates(dated: Dated, most_tests: int) -> Stack:
         raise ClaimdashError(f"It takes {FEWEST_TO_LEARN} closed claims, and the file has {closed}.")
     days = dated.test_days(least_after=YEAR, least_before=YEAR)
     tested = spread_out(days, most_tests)
-    seen = dated.open_on(np.union1d(np.arange(dated.today - YEAR, dated.first, -61.0), tested))
+    seen = dated.open_on(np.union1d(np.arange(dated.today - YEAR, dated.whole_from, -61.0), tested))
     seen[CLOSES] = (dated.ends[seen["row"]] <= seen[DATE] + YEAR) * 1.0
     if (found := _stack(seen, dated.open_now(), dated, tested, most_tests, dated.now.claims)) is None:
         raise ClaimdashError(

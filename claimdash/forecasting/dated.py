@@ -11,7 +11,7 @@ from claimdash.book.periods import month_end
 from claimdash.book.values import numbers
 from claimdash.errors import ClaimdashError
 from claimdash.forecasting.panel import AGE, DATE, KEY, Block, aged
-from claimdash.overview.durations import kaplan_meier, lives
+from claimdash.overview.durations import entry_day, kaplan_meier, lives
 from claimdash.overview.standing import Standing
 from claimdash.table import cached
 
@@ -21,7 +21,10 @@ LIKE_CLAIMS = 20
 
 @dataclass(frozen=True, eq=False)
 class Dated:
-    """In days since 1970. An open claim's end is infinite. Those whose dates make sense are `known`."""
+    """In days since 1970. An open claim's end is infinite. Those whose dates make sense are `known`.
+
+    Claims that closed before the `entry` day are not in the file.
+    """
 
     now: Standing
     starts: np.ndarray
@@ -29,10 +32,16 @@ class Dated:
     known: np.ndarray
     first: float
     today: float
+    entry: float
+
+    @property
+    def whole_from(self) -> float:
+        """Since then the file shows every claim that was open."""
+        return max(self.first, self.entry)
 
     @property
     def span(self) -> float:
-        return self.today - self.first
+        return self.today - self.whole_from
 
     def open_on(self, days: np.ndarray, among: np.ndarray | bool = True, closing_day: bool = False) -> Block:
         rows = np.flatnonzero(self.known & among)
@@ -55,7 +64,8 @@ class Dated:
     def survival(self, day: float) -> Callable[[Any], np.ndarray]:
         """By Kaplan-Meier, as known on that day: the share of claims that stay open for over so many days."""
         seen = self.known & (self.starts <= day)
-        curve = kaplan_meier(np.minimum(self.ends[seen], day) - self.starts[seen], self.ends[seen] <= day)
+        starts, ends = self.starts[seen], self.ends[seen]
+        curve = kaplan_meier(np.minimum(ends, day) - starts, ends <= day, self.entry - starts)
         return lambda days: np.append(1, curve["still_open"])[np.searchsorted(curve["days"], days, "right")]
 
     def test_days(self, least_after: float, least_before: float = 0) -> np.ndarray:
@@ -63,7 +73,8 @@ class Dated:
         assert self.now.as_at is not None
         days = np.array([day_number(month_end(self.now.as_at, -back)) for back in range(1, 241)])
         return days[
-            (self.today - days >= least_after) & (days - self.first >= max(least_before, 0.4 * self.span))
+            (self.today - days >= least_after)
+            & (days - self.whole_from >= max(least_before, 0.4 * self.span))
         ]
 
 
@@ -84,7 +95,9 @@ def dated(now: Standing) -> Dated:
     known = (found.starts <= today) & (ends >= found.starts)
     if not known.any():
         raise ClaimdashError("No claim has dates that show how long it has been open.")
-    return Dated(now, found.starts, ends, known, float(np.quantile(found.starts[known], 0.002)) - 1, today)
+    first = float(np.quantile(found.starts[known], 0.002)) - 1
+    entry = -np.inf if found.rough else entry_day(found.starts, ends)
+    return Dated(now, found.starts, ends, known, first, today, entry)
 
 
 def _with_lost_ends(now: Standing, starts: np.ndarray, ends: np.ndarray, today: float) -> np.ndarray:

@@ -3,6 +3,8 @@
 Slow claims are the likeliest to be still open, so each closed one stands for those like it that are.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -32,7 +34,7 @@ from claimdash.wording import counted, number
 
 FEWEST_CLOSED, FEWEST_TO_TEST, FEWEST_A_BAND = 50, 10, 60
 SLOWEST = 20
-MANY_BEYOND, FEW_UNUSED = 0.15, 0.02
+MANY_BEYOND, FEW_IN_DOUBT = 0.15, 0.02
 
 
 def stack(now: Standing, dated: Dated, most_tests: int) -> Stack:
@@ -73,20 +75,25 @@ def stack(now: Standing, dated: Dated, most_tests: int) -> Stack:
         raise ClaimdashError(
             "Too few claims were open on earlier dates, with enough closed before them, to test a forecast."
         )
-    notes = [*_beyond(dated, closed, present), *_unused(dated, closed)]
+    notes = [*_beyond(dated, closed, present), *_in_doubt(dated, closed)]
     return Stack(now.claims, FINAL, [*learning, final], tests, present, notes)
 
 
-def _unused(dated: Dated, closed: np.ndarray) -> list[Finding]:
-    lost = ~closed & ~np.isinf(dated.ends)
-    if lost.sum() < FEW_UNUSED * closed.sum():
-        return []
-    message = (
-        f"It cannot learn from {counted(lost.sum(), 'closed claim')} with no amount, or no sound dates. "
-        "If those cost less than the others, it runs high."
-    )
-    remedy = "Fill them in. Where nothing was paid, put 0."
-    return [Finding("closed_unused", "warning", message, remedy, rows=dated.now.claims.origin[lost])]
+def _in_doubt(dated: Dated, closed: np.ndarray) -> Iterator[Finding]:
+    lost, nil = ~closed & ~np.isinf(dated.ends), closed & dated.now.blank & (dated.now.cost == 0)
+    origin, remedy = dated.now.claims.origin, "Fill them in. Where nothing was paid, put 0."
+    if lost.sum() >= FEW_IN_DOUBT * closed.sum():
+        message = (
+            f"It cannot learn from {counted(lost.sum(), 'closed claim')} with no amount, or no sound dates. "
+            "If those cost less than the others, it runs high."
+        )
+        yield Finding("closed_in_doubt", "warning", message, remedy, rows=origin[lost])
+    if nil.sum() >= FEW_IN_DOUBT * closed.sum():
+        message = (
+            f"The {counted(nil.sum(), 'closed claim')} with blank amounts are taken to have cost nothing. "
+            "If their amounts are missing, it runs low."
+        )
+        yield Finding("closed_in_doubt", "note", message, remedy, rows=origin[nil])
 
 
 def _learned(now: Standing, dated: Dated, closed: np.ndarray, day: float) -> tuple[Block, Simple]:
@@ -117,6 +124,9 @@ def _weights(dated: Dated, day: float, rows: np.ndarray) -> np.ndarray:
     """
     seen = dated.known & (dated.starts <= day)
     watched, lasted = day - dated.starts[seen], (dated.ends - dated.starts)[rows]
+    if np.isfinite(dated.entry):  # Any claim could close in the time covered, unless the book is too young.
+        covered = day - dated.entry
+        return (covered / (day - lasted - dated.first).clip(1, max(covered, 1))).clip(1, MOST_WEIGHT)
     weights = stands_for(watched, lasted)
     once = np.unique(rows, return_index=True)[1]
     slowest = lasted >= np.sort(lasted[once])[-min(SLOWEST, len(once))]
@@ -156,6 +166,11 @@ def above_the_reserves(
     to_pay, held = (predicted - paid).clip(predicted / 10), reserves.clip(0)
     shares = np.sqrt(to_pay * (held + TOKEN_RESERVE * held.mean())) if held.any() else to_pay
     return booked + short * shares / shares.sum() if short else booked
+
+
+def unfloored(predicted: np.ndarray, paid: np.ndarray, reserves: np.ndarray, largest: float) -> float:
+    """The total that closed claims point to, with any claim booked far beyond the `largest` of them."""
+    return float(max(predicted.sum() + (paid + reserves - 3 * largest).clip(0).sum(), paid.sum()))
 
 
 def _beyond(dated: Dated, closed: np.ndarray, present: Block) -> list[Finding]:

@@ -149,9 +149,13 @@ def _with_open_claims(now: Standing) -> tuple[np.ndarray, str]:
     if stack.target == TO_PAY:
         cost[still_open] = own[PAID] + own[SIMPLE]
     else:
-        cost[still_open] = from_closed.above_the_reserves(
-            own[SIMPLE], own[PAID], own[RESERVE], np.nanmax(cost[~still_open])
-        )
+        figures = (own[SIMPLE], own[PAID], own[RESERVE], np.nanmax(cost[~still_open]))
+        unpaid = from_closed.above_the_reserves(*figures) - own[PAID]
+        if all(
+            each.code != "lower_bound" for each in stack.notes
+        ):  # High reserves must not price new claims.
+            unpaid *= min(1, (from_closed.unfloored(*figures) - own[PAID].sum()) / max(unpaid.sum(), 1e-9))
+        cost[still_open] = own[PAID] + unpaid
     share = (cost[still_open] - own[PAID]).sum() / np.nansum(cost)
     return cost, (
         f"The {counted(still_open.sum(), 'open claim')} count at what they are expected to cost, "
@@ -168,8 +172,7 @@ def _in_whole_periods(now: Standing) -> tuple[np.ndarray, str]:
         return now.cost, ""
     found = dated(now)
     starts, ends = found.starts, np.where(found.known, found.ends, np.nan)
-    lasted, first_closing = ends - starts, np.nanquantile(ends, 0.002)
-    first = first_closing if first_closing - found.first > max(90, np.nanquantile(lasted, 0.1)) else -np.inf
+    lasted, first = ends - starts, found.entry
     early = found.known & (starts <= np.nanquantile(starts[starts >= first], 0.25)) & (starts >= first)
     last = found.today - np.quantile(lasted[early], MATURE)
     whole = (starts >= first) & (starts <= last)

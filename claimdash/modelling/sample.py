@@ -68,7 +68,7 @@ def _of_panel(table: Table, plan: Plan) -> Sample:
     names = tuple(map(day, frame[panel.DATE].groupby(frame[panel.TESTED]).first()))
     order = shuffled(np.zeros(len(rows), int), groups, plan.study.seed)
     folds = Folds(fold, names, order, groups, learns=learns)
-    telling = ("lower_bound", "older_than_closed", "closed_unused", "not_counted")
+    telling = ("lower_bound", "older_than_closed", "closed_in_doubt", "not_counted")
     told = tuple(each for each in table.findings if each.code in telling)
     return Sample(
         Target(plan.target, "deviance", power=1.0),
@@ -116,6 +116,7 @@ def _usable_rows(table: Table, plan: Plan) -> tuple[np.ndarray, list[Finding]]:
         reasons[f"{name} is {date} or later"] = frame[name] >= np.datetime64(date)
     used = np.ones(len(table), bool)
     findings = [each for each in table.findings if each.code == "counted_as_decided"]
+    findings += [each for each in table.findings if (each.code, each.column) == ("blank_is_no", plan.target)]
     for reason, unusable in reasons.items():
         if count := (lost := used & unusable.to_numpy()).sum():
             message = (

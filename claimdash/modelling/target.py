@@ -103,7 +103,7 @@ def class_codes(column: pd.Series, bands: tuple[float, ...] = ()) -> tuple[tuple
     classes = tuple(labelled.cat.categories)
     if len(classes) < 2:
         raise ClaimdashError(
-            f'"{column.name}" is "{classes[0]}" in every row, so there is nothing to tell apart. '
+            f'"{column.name}" is "{classes[0]}" in every row that has it, so there is nothing to tell apart. '
             "Pick a column with at least two outcomes."
         )
     if len(classes) > MOST_CLASSES:

@@ -13,15 +13,30 @@ from claimdash.book.values import numbers
 from claimdash.overview.standing import NIL, Standing, through_time
 from claimdash.table import cached
 
-FEWEST_EXTRACTS = 4
+FEWEST_EXTRACTS, FEWEST_CLOSED = 4, 50
 
 
-def kaplan_meier(days: np.ndarray, closed: np.ndarray) -> pd.DataFrame:
-    """At each time when some closed: how many were at risk, how many closed, and the share still open."""
+def kaplan_meier(days: np.ndarray, closed: np.ndarray, entered: np.ndarray | None = None) -> pd.DataFrame:
+    """At each time when some closed: how many were at risk, how many closed, and the share still open.
+
+    A claim is at risk from the age at which it `entered` the file's view.
+    """
     times, closings = np.unique(days[closed], return_counts=True)
-    at_risk = len(days) - np.searchsorted(np.sort(days), times)
+    seen = (
+        len(days) if entered is None else np.searchsorted(np.sort(np.minimum(entered, days)), times, "right")
+    )
+    at_risk = seen - np.searchsorted(np.sort(days), times)
     share = np.cumprod(1 - closings / at_risk)
     return pd.DataFrame({"days": times, "at_risk": at_risk, "closed": closings, "still_open": share})
+
+
+def entry_day(starts: np.ndarray, ends: np.ndarray) -> float:
+    """Many extracts drop the claims that closed before some day: that day, or else minus infinity."""
+    closed = np.isfinite(ends) & (ends >= starts)
+    if closed.sum() < FEWEST_CLOSED:
+        return -np.inf
+    first, quick = np.quantile(ends[closed], 0.002), np.quantile((ends - starts)[closed], 0.1)
+    return float(first) if np.mean(starts[ends >= starts] < first - max(90, quick)) > 0.05 else -np.inf
 
 
 def median_days(curve: pd.DataFrame) -> float | None:
@@ -46,6 +61,11 @@ class Lives:
         assert now.as_at is not None
         days = np.minimum(self.ends, past.day_number(now.as_at)) - self.starts
         return np.where(days >= 0, days, np.nan), np.isfinite(self.ends)
+
+    def curve(self, now: Standing) -> pd.DataFrame:
+        days, closed = self.durations(now)
+        known, entry = ~np.isnan(days), -np.inf if self.rough else entry_day(self.starts, self.ends)
+        return kaplan_meier(days[known], closed[known], entry - self.starts[known])
 
 
 @cached

@@ -68,15 +68,29 @@ class Standing:
         own = {"Incurred": self.money.incurred, "Paid": self.money.paid}.get(self.cost_name or "")
         if own is None:
             return countable(self.claims, self.book, self.cost_name) if self.cost_name else None
-        ledger = self.claims.frame[self.book.having(*LEDGER)]
-        blank = ledger.isna().to_numpy()
-        # A blank is a nil only in a file that never writes 0, and leaves its closed claims' reserves blank.
-        reserves = ledger[self.book.having("outstanding")][~blank.all(axis=1)]
-        unknown = blank.all(axis=1) & ((ledger == 0).any(axis=None) or not reserves.isna().any(axis=None))
+        unknown = (own == 0) & self._lacks_an_amount()
         for each in self.claims.findings:
             if each.code == HELD and each.column and (rows := positions(self.claims, each)) is not None:
                 unknown[rows] |= own[rows] == 0
         return np.where(unknown, np.nan, own)
+
+    @cached_property
+    def blank(self) -> np.ndarray:
+        """The claims with nothing in any amount but the reserve."""
+        return self._amounts.isna().all(axis=1).to_numpy()
+
+    @property
+    def _amounts(self) -> pd.DataFrame:
+        return self.claims.frame[self.book.having(*(each for each in LEDGER if each != "outstanding"))]
+
+    def _lacks_an_amount(self) -> np.ndarray:
+        """A blank is a nil only in a file that writes nil so, and where the reserves agree."""
+        reserves, amounts = self.claims.frame[self.book.having("outstanding")], self._amounts
+        unpaid = amounts.isna().any(axis=1) & (reserves > 0).any(axis=1)
+        if reserves.columns.empty or (amounts == 0).any(axis=1).sum() > unpaid.sum():
+            return self.blank
+        no_reserve = reserves.isna().all(axis=1).to_numpy()
+        return self.blank & no_reserve & ~no_reserve[~self.blank].any()
 
     def date(self, *meanings: str) -> str | None:
         """The first column of dates with one of these meanings."""

@@ -11,7 +11,7 @@ from claimdash.comparing.intervals import Z_90
 from claimdash.comparing.verdict import RESERVES_WIN, verdict
 from claimdash.explaining import reasons
 from claimdash.forecasting import panel
-from claimdash.forecasting.from_closed import above_the_reserves
+from claimdash.forecasting.from_closed import above_the_reserves, unfloored
 from claimdash.modelling.run import Run
 from claimdash.modelling.running.predictor import final_model
 from claimdash.predicting.ranges import band_edges
@@ -38,7 +38,7 @@ class Costs:
     """An entry for each open claim. `misses` has, for each band of claims, the outcomes over their forecasts.
 
     It is `rough` if it comes from one extract. There a miss is of the whole cost, and else of what is unpaid.
-    `unfloored` is the total before it is raised to the reserves, with any claim far beyond the closed ones.
+    `unfloored` is the total before it is raised to the reserves.
     """
 
     run: Run
@@ -124,16 +124,16 @@ def costs(run: Run, model: str) -> Costs:
         settled = backtest.cells(run, panel.FINAL)[backtest.cells(run, panel.UNSETTLED) == 0]
         largest = settled.max(initial=0) or np.inf
         expected = above_the_reserves(own, paid, reserves, largest)
-        unfloored = max(own.sum() + (paid + reserves - 3 * largest).clip(0).sum(), paid.sum())
+        total = unfloored(own, paid, reserves, largest)
     else:
         expected = paid + own
-        unfloored = expected.sum()
+        total = float(expected.sum())
     limits = band_edges(then, CLAIMS_A_BAND, MOST_BANDS)
     bands = np.searchsorted(limits, then)
     misses = [np.sort((outcomes / then)[bands == band]) for band in range(len(limits) + 1)]
     misses = [each / each.mean() if each.any() else each + 1 for each in misses]
     bands = np.searchsorted(limits, own)
-    return Costs(run, model, paid, paid + reserves, expected, bands, misses, rough, float(unfloored))
+    return Costs(run, model, paid, paid + reserves, expected, bands, misses, rough, total)
 
 
 def headline(found: Costs) -> str:

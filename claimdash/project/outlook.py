@@ -41,10 +41,8 @@ class Outlook:
 
     @property
     def median_days(self) -> float | None:
-        if (lives := durations.lives(self.now)) is None:
-            return None
-        days, closed = lives.durations(self.now)
-        return durations.median_days(durations.kaplan_meier(days[~np.isnan(days)], closed[~np.isnan(days)]))
+        lives = durations.lives(self.now)
+        return None if lives is None else durations.median_days(lives.curve(self.now))
 
 
 def studies(project: Project) -> list[Study]:

@@ -87,6 +87,7 @@ LATER = Hint(
     "approved allowed disburs* reimburs* award* agreed ex_gratia written_off write_off ceded invoice* cheque "
     "ocr rbns psap dcc uitgekeerd utbetal* wyplac* *выплач* labour labor parts paint latest_est* "
     "current_est* curr_est revised days_open claim_duration of_payments payment_count denial decline_reason "
+    "hire_days days_lost lost_days days_off weeks_paid "
     "declinature closure closing_reason reject* repudiat* siu litigat* reopen* re_open*",
     unless=Hint("prior previous* past repairer garage body"),
 )

@@ -68,8 +68,20 @@ def clean():
         CLEAN.assign(
             Status=CLEAN["Status"].mask(TRUTH["open"] & (CLEAN.index % 4 == 0), "Denied - Appealed")
         ),
+        CLEAN.assign(Stage=np.where(TRUTH["days so far"] > 200, "Court", "Desk")),
+        CLEAN.mask(
+            (~TRUTH["open"] & (CLEAN.index % 12 == 0)).to_numpy()[:, None] & (CLEAN.columns == "Paid")
+        ),
     ],
-    ids=["a count to date", "a mistyped date", "blank for nil", "nil claims undated", "appeals"],
+    ids=[
+        "a count to date",
+        "a mistyped date",
+        "blank for nil",
+        "nil claims undated",
+        "appeals",
+        "a stage",
+        "lost amounts",
+    ],
 )
 def test_it_is_forecast_as_the_clean_one_is(clean, untidy):
     found = costs_of(untidy)
@@ -78,9 +90,32 @@ def test_it_is_forecast_as_the_clean_one_is(clean, untidy):
     assert found.expected.sum() == pytest.approx(clean.expected.sum(), rel=0.03)
 
 
-def test_a_first_estimate_that_goes_with_slow_claims_is_still_known_on_arrival():
-    table = as_table(CLEAN.assign(Triage=(TRUTH["cost"] / 500).round()))
-    assert book_of(table).columns["Triage"].known == "arrival"
+def test_a_first_score_is_still_known_on_arrival_after_a_storm_of_small_claims():
+    scored = CLEAN.assign(Triage=(TRUTH["cost"] / 500).round())
+    storm = scored[TRUTH["open"]].tail(40).assign(Triage=0)
+    storm = pd.concat([storm] * 10).assign(**{"Claim No": [f"H{n:05}" for n in range(400)]})
+    for frame in (scored, pd.concat([scored, storm])):
+        assert book_of(as_table(frame)).columns["Triage"].known == "arrival"
+
+
+def test_the_last_closings_of_a_run_off_set_the_date_and_a_typo_is_listed():
+    old = CLEAN[~TRUTH["open"] & (CLEAN["Date Reported"] < "2021-01-01")]
+    assert book_of(as_table(old)).as_at == old["Date Closed"].max().date()
+    typo = CLEAN.assign(**{"Date Closed": CLEAN["Date Closed"].mask(CLEAN.index == 100, "2025-09-15")})
+    [listed] = [each for each in book_of(as_table(typo)).findings if each.code == "late_dates"]
+    assert listed.rows["row"].tolist() == [102]
+
+
+def test_an_extract_without_the_claims_closed_before_last_year_is_allowed_for():
+    recent = CLEAN[TRUTH["open"] | (CLEAN["Date Closed"] > "2023-12-31")]
+    medians = [outlook.outlook(Project.opened([as_file(each)]), ()).median_days for each in (CLEAN, recent)]
+    assert medians[1] == pytest.approx(medians[0], rel=0.06)
+    assert costs_of(recent).expected.sum() == pytest.approx(TRUTH["cost"][TRUTH["open"]].sum(), rel=0.1)
+
+
+def test_high_reserves_do_not_price_new_claims():
+    table = questions.subject(as_table(book(reserving=2.5)[0]), Study(question="new_cost"))
+    assert table.frame["Final cost"].sum() == pytest.approx(TRUTH["cost"].sum(), rel=0.03)
 
 
 def test_the_range_of_an_over_reserved_book_reaches_the_truth():
@@ -111,7 +146,10 @@ def test_a_new_claims_cost_is_tested_on_claims_that_have_mostly_closed():
 @pytest.mark.parametrize("no", ["N", ""])
 def test_undecided_claims_get_the_chances_of_claims_that_lasted_as_long(no):
     frame, truth = book(1, rows=8_000)
-    project = Project.opened([as_file(frame.replace({"Fraud": {"N": no}}))])
+    frame["Fraud"] = frame["Fraud"].mask(frame["Fraud"] == "N", no)
+    if not no:
+        frame.loc[frame.index[frame["Fraud"] == "Y"][:30], "Fraud"] = "Yes"
+    project = Project.opened([as_file(frame)])
     run = train(project.rows, plan_study(project.rows, question="outcome", models=["linear"], folds=3))
     waiting = outlook.undecided(run, project.sources)
     chances = scoring.scored(waiting, run, "linear", project.review_of(run))["probability Y"]

@@ -10,11 +10,13 @@ from claimdash.book.book import LATE_DATES
 from claimdash.book.chronology import is_blank_when_recent, lags, sampled_days, usual_order, year_columns
 from claimdash.book.meanings.draft import Draft
 from claimdash.book.values import missing_shares, sampled_distinct, sampled_values
-from claimdash.table import Table
+from claimdash.table import Finding, Table
 from claimdash.vocabulary import names
+from claimdash.wording import counted
 
 EVENTS = ("loss_date", "report_date", *LATE_DATES)
 MOST_STRAYS, RECENT_DAYS = 5, 60
+BUSY_PAUSE, LONG_PAUSE = 21, 31  # Days.
 
 
 def find(draft: Draft) -> None:
@@ -195,8 +197,9 @@ def latest_event(
     for name in (name for name in columns if table.kinds[name] == "date"):
         days = table.frame[name].iloc[rows].dropna()
         if len(days := days[days < pd.Timestamp.now() + pd.Timedelta(days=1)]):
-            usual = days.quantile(0.99, interpolation="higher") + pd.Timedelta(days=366)
-            found[name] = days[days <= usual]
+            last = days[days >= days.quantile(0.99, interpolation="higher")].sort_values()
+            beyond = last[last.diff() > pd.Timedelta(days=366)]
+            found[name] = days[days < beyond.iloc[0]] if len(beyond) else days
     if not found:
         return None
     limit = _first_stray(np.concatenate([days.to_numpy("datetime64[D]") for days in found.values()]))
@@ -204,12 +207,16 @@ def latest_event(
 
 
 def _first_stray(dates: np.ndarray) -> np.datetime64:
-    """A few that follow a far longer pause than the book has lately had are mistyped."""
+    """A few that follow a long pause in a busy book are mistyped. In a run-off, pauses are usual."""
     days, counts = np.unique(dates, return_counts=True)
     pauses = np.diff(days).astype(int)
     for at in range(max(len(days) - MOST_STRAYS, RECENT_DAYS + 1), len(days)):
         usual = pauses[at - 1 - RECENT_DAYS : at - 1].max()
-        if pauses[at - 1] > max(14, 3 * usual) and counts[at:].sum() <= MOST_STRAYS:
+        if (
+            usual <= BUSY_PAUSE
+            and pauses[at - 1] > max(LONG_PAUSE, 3 * usual)
+            and counts[at:].sum() <= MOST_STRAYS
+        ):
             return days[at]
     return days[-1] + 1
 
@@ -264,5 +271,20 @@ def find_as_at(draft: Draft) -> None:
     elif latest and (end := named_period(table, slice(None), latest[0])):
         draft.set(as_at=end, why_as_at="It is the end of the period that the file names.")
     elif latest:
-        draft.set(as_at=latest[0].date(), why_as_at=f'It is the latest date in the file, in "{latest[1]}".')
-        draft.set(states_its_date=False)
+        but = ", but for a few that look mistyped" if _list_later_dates(draft, latest[0]) else ""
+        why = f'It is the latest date in the file, in "{latest[1]}"{but}.'
+        draft.set(as_at=latest[0].date(), why_as_at=why, states_its_date=False)
+
+
+def _list_later_dates(draft: Draft, latest: pd.Timestamp) -> bool:
+    """Whether there are any. Those in the future are a check's to report."""
+    table = draft.table
+    dates = table.frame[[name for name in draft.book.having(*EVENTS[1:]) if table.kinds[name] == "date"]]
+    later = dates > latest
+    if (rows := (later & (dates < pd.Timestamp.now())).any(axis=1)).any():
+        message = (
+            f"A date comes long after all the others in {counted(rows.sum())}, and is taken to be mistyped."
+        )
+        remedy = "Correct it. If it is right, put the date of the extract in the file's title."
+        draft.tell(Finding("late_dates", "warning", message, remedy, rows=table.origin[rows]))
+    return bool(later.any(axis=None))

@@ -5,11 +5,11 @@ import numpy as np
 from claimdash.book.book import COVER, EXPECTED, LATE_DATES
 from claimdash.book.chronology import sampled_days, usual_order
 from claimdash.book.ledger import money_sums
+from claimdash.book.meanings import growing
 from claimdash.book.meanings.draft import Draft
 from claimdash.book.values import (
     codes,
     forms_runs,
-    label_counts,
     numbers,
     rank_correlation,
     sample,
@@ -21,7 +21,6 @@ from claimdash.vocabulary import names
 RESTATES = 0.97
 ROWS = 1500
 OFTEN_NIL = 0.02
-FEWEST, WITH_TIME, STANDARD_ERRORS = 20, 0.2, 4
 RUNNING = (
     "paid",
     "payment",
@@ -40,6 +39,9 @@ RUNNING = (
 
 
 def find(draft: Draft) -> None:
+    for name in growing.columns(draft):
+        why = "It seems to grow while a claim runs: slow claims have values that the newest ones lack."
+        draft.note(name, known="running", why_known=why)
     for name in _running(draft):
         draft.note(name, known="running", why_known="It changes while the claim is handled.")
     for name, why in _at_the_end(draft).items():
@@ -71,33 +73,7 @@ def _running(draft: Draft) -> set[str]:
         and name not in (*draft.said, *book.identifiers)
         and not (name in names.FIRST or name in names.NOT_THE_CLAIM or name in names.ASKED)
     ]
-    return ({*book.having(*RUNNING), *summed, *later, *costs, *_growing(draft)} - set(early)) | set(named)
-
-
-def _growing(draft: Draft) -> list[str]:
-    """Such as days off work: more on claims that took longer to close, and less on those just come in."""
-    table, book = draft.table, draft.book
-    arrival, closing = book.arrival, book.first("close_date")
-    if not (arrival and closing and {arrival, closing} <= set(table.columns("date"))):
-        return []
-    starts = sampled_days(table, arrival)
-    lasted, ages = sampled_days(table, closing) - starts, np.nanquantile(starts, 0.995) - starts
-    closed = np.flatnonzero(lasted >= 0)[:ROWS]
-    usual = np.median(lasted[closed]) if len(closed) else 0
-    young, older = ages <= usual / 2, (ages > 1.5 * usual) & (ages <= 8 * usual)
-    # In a file of settled claims the young ones are the quick ones, and so differ in everything.
-    if min(young.sum(), older.sum()) < FEWEST or np.isnan(lasted[young]).mean() < 0.5:
-        return []
-    rows, found = sample(table)[: len(starts)], []
-    flags = [name for name in table.columns("category") if len(label_counts(table, name)) <= 2]
-    for name in (name for name in (*book.measures, *flags) if name not in draft.said):
-        cells = table.frame[name]
-        values = np.nan_to_num(codes(cells, rows) if name in flags else numbers(cells, rows))
-        if abs(with_time := rank_correlation(values[closed], lasted[closed])) >= WITH_TIME:
-            both = young | older
-            lower = np.sign(with_time) * rank_correlation(values[both], older[both].astype(float))
-            found += [name] if lower * np.sqrt(both.sum()) > STANDARD_ERRORS else []
-    return found
+    return ({*book.having(*RUNNING), *summed, *later, *costs} - set(early)) | set(named)
 
 
 def _follows_the_status(draft: Draft, name: str) -> bool:

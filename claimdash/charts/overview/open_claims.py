@@ -159,7 +159,7 @@ def time_to_close(table: Table, pack: Pack) -> Chart | None:
         return None
     days, closed = lives.durations(now)
     known = ~np.isnan(days)
-    if (curve := durations.kaplan_meier(days[known], closed[known])).empty:
+    if (curve := lives.curve(now)).empty:
         return None
     numbers = curve.set_axis(["Days", "Open up to then", "Closed", "Share still open"], axis=1)
     median, end = durations.median_days(curve), curve.iloc[-1]

@@ -16,7 +16,7 @@ from claimdash.reading.values import dates, kinds, labels, numbers
 from claimdash.reading.values.conventions import Conventions
 from claimdash.table import Finding, Severity
 from claimdash.vocabulary import names
-from claimdash.vocabulary.terms import BLANK_MARKS, BLANK_WORDS, NO_DATE, STAND_INS, YES
+from claimdash.vocabulary.terms import BLANK_MARKS, BLANK_WORDS, NO_DATE, REFUSED, STAND_INS, YES
 from claimdash.wording import counted, quoted
 
 
@@ -65,10 +65,11 @@ class Converter:
             if kind == "number":
                 self._note_currencies(name, pieces)
                 values = self._figures(name, "number", pieces, parsed)
-                is_tick = name in names.FRAUD and set(pd.unique(values[~np.isnan(values)])) == {1}
-                return kind, np.nan_to_num(values) if is_tick and self._blank_is_no(
-                    name, np.isnan(values)
-                ) else values
+                blank = np.isnan(values)
+                if _is_an_outcome(name) and set(pd.unique(values[~blank])) == {1} and blank.any():
+                    self._read_blanks_as_no(name, blank)
+                    return kind, np.nan_to_num(values)
+                return kind, values
         if not settled:
             self._check_unread_amounts(name, pieces)
         return self._labels(name, pieces, kind if settled else None)
@@ -184,19 +185,18 @@ class Converter:
                     said,
                 )
         found = labels.categorical(cells, blank)
-        only = str(found.categories[0]) if len(found.categories) == 1 else ""
-        if only.casefold() in YES and self._blank_is_no(name, found.isna()):
-            no = "N" if only in ("Y", "y") else "No"
-            found = found.set_categories(sorted([no, only])).fillna(no)
+        says_yes = _is_an_outcome(name) and 0 < len(found.categories) <= len(YES)
+        if says_yes and all(each.casefold() in YES for each in found.categories) and found.isna().any():
+            self._read_blanks_as_no(name, found.isna())
+            yes = str(found.value_counts().idxmax())
+            answers = texts([yes, "N" if yes in ("Y", "y") else "No"])
+            return kind, labels.categorical(Cells(found.isna().astype(np.uint8), answers))
         return kind, found
 
-    def _blank_is_no(self, name: str, blank: np.ndarray) -> bool:
-        """Of a column that only ever says yes."""
-        if ticked := bool(blank.any()) and (name in names.FRAUD or name in names.DECISION):
-            message = f'"{name}" only ever says yes, so its {counted(blank.sum(), "blank")} are read as no.'
-            remedy = "Where a claim is still open, the answer counts as undecided."
-            self._report("blank_is_no", "note", message, remedy, name, blank, message)
-        return ticked
+    def _read_blanks_as_no(self, name: str, blank: np.ndarray) -> None:
+        message = f'"{name}" only ever says yes, so its {counted(blank.sum(), "blank")} are read as no.'
+        remedy = "Where a claim is still open, the answer counts as undecided."
+        self._report("blank_is_no", "note", message, remedy, name, blank, message)
 
     def _report(
         self,
@@ -240,3 +240,7 @@ def _are_codes(pieces: list[Cells], parsed: list[np.ndarray]) -> bool:
 def _spread(pieces: list[Cells], per_value: list[np.ndarray]) -> np.ndarray:
     parts = [values[piece.codes] for piece, values in zip(pieces, per_value, strict=True)]
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def _is_an_outcome(name: str) -> bool:
+    return (name in names.FRAUD or name in names.DECISION or name in REFUSED) and not names.is_money(name)
