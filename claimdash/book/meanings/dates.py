@@ -218,7 +218,7 @@ def _first_stray(dates: np.ndarray) -> np.datetime64:
             and counts[at:].sum() <= MOST_STRAYS
         ):
             return days[at]
-    return days[-1] + 1
+    return days[-1] + np.timedelta64(1, "D")
 
 
 def last_day_seen(draft: Draft, rows: np.ndarray | slice = slice(None)) -> tuple[pd.Timestamp, str] | None:
